@@ -1,0 +1,74 @@
+//! The two sides of a change, as reviewers read them.
+
+use std::collections::BTreeMap;
+
+/// The regular files of one side. Symbolic links and submodules are left out.
+pub trait Tree: Sync {
+    /// Sorted, relative to the repository's root, with `/` between the parts.
+    fn paths(&self) -> &[String];
+
+    /// The file's bytes, or why they cannot be had.
+    fn read(&self, path: &str) -> Result<Vec<u8>, String>;
+
+    /// As `read`, in the order given. Trees in git answer a batch much faster than single reads.
+    fn read_many(&self, paths: &[&str]) -> Vec<Result<Vec<u8>, String>> {
+        paths.iter().map(|path| self.read(path)).collect()
+    }
+
+    fn contains(&self, path: &str) -> bool {
+        self.paths().binary_search_by(|known| known.as_str().cmp(path)).is_ok()
+    }
+
+    /// The file as text, if it exists.
+    fn text(&self, path: &str) -> Option<String> {
+        self.read(path).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+    }
+}
+
+/// A path that differs between the sides. A rename has two different names.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ChangedFile {
+    pub old: Option<String>,
+    pub new: Option<String>,
+}
+
+impl ChangedFile {
+    /// The new name, or the old one of a deleted file.
+    pub fn path(&self) -> &str {
+        self.new.as_deref().or(self.old.as_deref()).unwrap_or_default()
+    }
+}
+
+/// A path that `files` does not list has the same bytes on both sides.
+#[derive(Clone, Copy)]
+pub struct Change<'a> {
+    pub old: &'a dyn Tree,
+    pub new: &'a dyn Tree,
+    /// May name symbolic links and submodules, which the trees do not hold.
+    pub files: &'a [ChangedFile],
+}
+
+/// A tree held in memory.
+#[derive(Clone, Debug, Default)]
+pub struct MemoryTree {
+    paths: Vec<String>,
+    files: BTreeMap<String, Vec<u8>>,
+}
+
+impl<P: Into<String>, B: Into<Vec<u8>>> FromIterator<(P, B)> for MemoryTree {
+    fn from_iter<I: IntoIterator<Item = (P, B)>>(files: I) -> Self {
+        let files: BTreeMap<String, Vec<u8>> =
+            files.into_iter().map(|(path, bytes)| (path.into(), bytes.into())).collect();
+        Self { paths: files.keys().cloned().collect(), files }
+    }
+}
+
+impl Tree for MemoryTree {
+    fn paths(&self) -> &[String] {
+        &self.paths
+    }
+
+    fn read(&self, path: &str) -> Result<Vec<u8>, String> {
+        self.files.get(path).cloned().ok_or_else(|| "no such file".to_owned())
+    }
+}

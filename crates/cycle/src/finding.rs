@@ -1,0 +1,165 @@
+//! One problem in a change, and the account of which files were read.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Severity {
+    Critical,
+    Warning,
+    Suggestion,
+}
+
+impl Severity {
+    pub const ALL: [Self; 3] = [Self::Critical, Self::Warning, Self::Suggestion];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Critical => "critical",
+            Self::Warning => "warning",
+            Self::Suggestion => "suggestion",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    Security,
+    Performance,
+    Architecture,
+    DataLoss,
+    Breaking,
+    Correctness,
+    Maintainability,
+}
+
+impl Kind {
+    pub const ALL: [Self; 7] = [
+        Self::Security,
+        Self::Performance,
+        Self::Architecture,
+        Self::DataLoss,
+        Self::Breaking,
+        Self::Correctness,
+        Self::Maintainability,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Security => "security",
+            Self::Performance => "performance",
+            Self::Architecture => "architecture",
+            Self::DataLoss => "data-loss",
+            Self::Breaking => "breaking",
+            Self::Correctness => "correctness",
+            Self::Maintainability => "maintainability",
+        }
+    }
+
+    pub fn always_blocks(self) -> bool {
+        !matches!(self, Self::Correctness | Self::Maintainability)
+    }
+}
+
+/// Which tree a line number refers to. Removed code exists only on the old side.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Side {
+    Old,
+    #[default]
+    New,
+}
+
+/// Lines and columns count from 1. Columns count characters, and `end_column` is exclusive.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Finding {
+    /// Eight hex digits that survive edits elsewhere in the file.
+    pub id: String,
+    pub severity: Severity,
+    pub kind: Kind,
+    pub rule: Option<String>,
+    pub cwe: Option<u32>,
+    pub path: Option<String>,
+    pub side: Side,
+    pub line: Option<u32>,
+    pub end_line: Option<u32>,
+    pub column: Option<u32>,
+    pub end_column: Option<u32>,
+    pub message: String,
+    pub help: Option<String>,
+    pub reviewer: String,
+    pub trace: Vec<TraceStep>,
+}
+
+impl Finding {
+    /// A finding with no place; callers fill in the rest with struct update syntax.
+    pub fn new(severity: Severity, kind: Kind, reviewer: &str, message: String) -> Self {
+        Self {
+            id: digest(&[&message]),
+            severity,
+            kind,
+            rule: None,
+            cwe: None,
+            path: None,
+            side: Side::New,
+            line: None,
+            end_line: None,
+            column: None,
+            end_column: None,
+            message,
+            help: None,
+            reviewer: reviewer.to_owned(),
+            trace: Vec::new(),
+        }
+    }
+
+    pub fn is_critical(&self) -> bool {
+        self.severity == Severity::Critical
+    }
+
+    /// What a waiver calls this finding: its rule, or its kind if the reviewer named no rule.
+    pub fn rule_or_kind(&self) -> &str {
+        self.rule.as_deref().unwrap_or(self.kind.name())
+    }
+
+    /// `path:line`, as far as they are known.
+    pub fn place(&self) -> Option<String> {
+        let path = self.path.as_ref()?;
+        Some(self.line.map_or_else(|| path.clone(), |line| format!("{path}:{line}")))
+    }
+}
+
+/// One stop on the way from a cause to a finding, such as from request data to a query.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TraceStep {
+    pub path: String,
+    pub side: Side,
+    pub line: Option<u32>,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Coverage {
+    pub reviewed: Vec<String>,
+    pub skipped: Vec<Skipped>,
+}
+
+/// A changed source file that could not be read in full.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Skipped {
+    pub path: String,
+    pub reason: String,
+    /// Its language has a front end, so the cause lies in the file.
+    pub supported: bool,
+}
+
+/// Eight hex digits that are the same on every machine and in every release.
+pub fn digest(parts: &[&str]) -> String {
+    let mut hash = sha1_smol::Sha1::new();
+    for part in parts {
+        hash.update(part.as_bytes());
+        hash.update(&[0]);
+    }
+    hash.digest().to_string()[..8].to_owned()
+}
