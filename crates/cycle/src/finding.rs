@@ -1,5 +1,7 @@
 //! One problem in a change, and the account of which files were read.
 
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -125,9 +127,26 @@ impl Finding {
 
     /// `path:line`, as far as they are known.
     pub fn place(&self) -> Option<String> {
-        let path = self.path.as_ref()?;
-        Some(self.line.map_or_else(|| path.clone(), |line| format!("{path}:{line}")))
+        Some(place(self.path.as_ref()?, self.line))
     }
+
+    /// Every line that the finding or its trace points at.
+    pub fn lines(&self) -> impl Iterator<Item = (Side, &str, RangeInclusive<u32>)> {
+        let own = self.path.as_deref().zip(self.line);
+        let own = own.map(|(path, line)| (self.side, path, line..=self.end_line.unwrap_or(line)));
+        let steps = self.trace.iter();
+        own.into_iter()
+            .chain(steps.filter_map(|step| Some((step.side, &*step.path, step.line?..=step.line?))))
+    }
+
+    /// Its own file and those on its trace.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.path.as_deref().into_iter().chain(self.trace.iter().map(|step| step.path.as_str()))
+    }
+}
+
+fn place(path: &str, line: Option<u32>) -> String {
+    line.map_or_else(|| path.to_owned(), |line| format!("{path}:{line}"))
 }
 
 /// One stop on the way from a cause to a finding, such as from request data to a query.
@@ -137,6 +156,12 @@ pub struct TraceStep {
     pub side: Side,
     pub line: Option<u32>,
     pub message: String,
+}
+
+impl TraceStep {
+    pub fn place(&self) -> String {
+        place(&self.path, self.line)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

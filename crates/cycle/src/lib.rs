@@ -2,8 +2,19 @@
 //!
 //! Internal to review-cycle: the command line is the product's only interface.
 
+pub mod backend;
 pub mod change;
+mod error;
 pub mod files;
 mod finding;
+pub mod machine;
+mod mode;
+mod question;
+mod score;
+pub mod words;
 
+pub use error::{Error, Result};
 pub use finding::{Coverage, Finding, Kind, Severity, Side, Skipped, TraceStep, digest};
+pub use mode::{Mode, Policy};
+pub use question::{Answer, Decision, Question, Reason, Via};
+pub use score::Score;

@@ -1,1 +1,16 @@
-//! Internal to review-cycle.
+//! Everything that touches the disk or another process: git, snapshots, the journal, children.
+//!
+//! Internal to review-cycle: the command line is the product's only interface.
+
+pub mod child;
+mod disk;
+pub mod git;
+pub mod interrupt;
+mod platform;
+pub mod repo_path;
+pub mod scratch;
+pub mod snapshot;
+pub mod store;
+
+pub use disk::OrFail;
+pub use platform::{user_config_folder, virtual_env_program};

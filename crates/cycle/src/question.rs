@@ -1,0 +1,111 @@
+//! What a run asks a person, and what they answer.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Question {
+    pub reason: Reason,
+    pub options: Vec<Answer>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reason {
+    CycleLimit,
+    TestsFailing,
+    NoFix,
+    NoProgress,
+    NotReviewed,
+    MinScore,
+    HumanMode,
+}
+
+impl Reason {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::CycleLimit => "cycle-limit",
+            Self::TestsFailing => "tests-failing",
+            Self::NoFix => "no-fix",
+            Self::NoProgress => "no-progress",
+            Self::NotReviewed => "not-reviewed",
+            Self::MinScore => "min-score",
+            Self::HumanMode => "human-mode",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Answer {
+    FixCritical,
+    FixAll,
+    FixWarnings,
+    FixManually,
+    Approve,
+    ApproveAnyway,
+    Abort,
+}
+
+impl Answer {
+    pub fn id(self) -> &'static str {
+        match self {
+            Self::FixCritical => "fix-critical",
+            Self::FixAll => "fix-all",
+            Self::FixWarnings => "fix-warnings",
+            Self::FixManually => "fix-manually",
+            Self::Approve => "approve",
+            Self::ApproveAnyway => "approve-anyway",
+            Self::Abort => "abort",
+        }
+    }
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::FixCritical => "Fix critical issues",
+            Self::FixAll => "Fix all issues",
+            Self::FixWarnings => "Fix warnings/suggestions",
+            Self::FixManually => "Fix manually",
+            Self::Approve => "Approve",
+            Self::ApproveAnyway => "Approve anyway",
+            Self::Abort => "Abort",
+        }
+    }
+
+    /// Such an answer is void once the files differ from those reviewed.
+    pub fn rests_on_review(self) -> bool {
+        !matches!(self, Self::FixManually | Self::Abort)
+    }
+}
+
+/// How a decision reached the run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Via {
+    Terminal,
+    Elicitation,
+    Flag,
+    Agent,
+}
+
+impl Via {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Terminal => "terminal",
+            Self::Elicitation => "elicitation",
+            Self::Flag => "flag",
+            Self::Agent => "agent",
+        }
+    }
+
+    /// A script or an agent can pass a flag, so that proves no person.
+    pub fn is_person(self) -> bool {
+        matches!(self, Self::Terminal | Self::Elicitation)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Decision {
+    pub answer: Answer,
+    pub via: Via,
+    pub reason: Option<String>,
+}

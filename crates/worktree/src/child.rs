@@ -1,0 +1,178 @@
+//! Running a user's command: in its own process group, under a time limit, never left behind.
+//!
+//! Its output goes to files, so a daemon that it starts cannot hold a pipe open. The child
+//! inherits a lock on its error file. After a crash that lock shows that the recorded process
+//! group is still the child's, and not a stranger's that got the same number.
+
+use std::ffi::OsString;
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::Path;
+use std::process::Child;
+use std::time::{Duration, Instant};
+
+use cycle::Result;
+use cycle::backend::Progress;
+
+use crate::disk::{self, OrFail};
+use crate::{git, interrupt, platform};
+
+const OUTPUT_LIMIT: u64 = 256 << 20;
+const TAIL_BYTES: u64 = 8 << 10;
+/// How long a program has to clean up before it is killed.
+const GRACE: Duration = Duration::from_secs(2);
+
+pub struct Job<'a> {
+    pub script: &'a str,
+    pub folder: &'a Path,
+    pub input: &'a str,
+    pub variables: Vec<(String, OsString)>,
+    pub timeout: Duration,
+    /// Whether standard output is wanted whole and apart from standard error.
+    pub capture: bool,
+    /// Where `end_leftovers` will look, should this process die first.
+    pub registry: &'a Path,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Exited(i32),
+    CouldNotStart,
+    TimedOut,
+    TooMuchOutput,
+}
+
+impl Ending {
+    /// Completes "the command ...".
+    pub fn describe(self, timeout: Duration) -> String {
+        match self {
+            Self::Exited(code) => format!("exited with {code}"),
+            Self::CouldNotStart => "could not start".to_owned(),
+            Self::TimedOut => format!("timed out after {}", humantime::format_duration(timeout)),
+            Self::TooMuchOutput => format!("printed more than {} MiB", OUTPUT_LIMIT >> 20),
+        }
+    }
+}
+
+pub struct Finished {
+    pub ending: Ending,
+    pub captured: Vec<u8>,
+    /// The end of whatever was not captured.
+    pub tail: String,
+    pub elapsed: Duration,
+}
+
+impl Finished {
+    pub fn last_lines(&self, count: usize) -> &str {
+        cycle::words::last_lines(&self.tail, count)
+    }
+}
+
+pub fn run(job: &Job<'_>, progress: Progress<'_>) -> Result<Finished> {
+    let _deferral = interrupt::defer();
+    interrupt::check()?;
+    let home = fs::create_dir_all(job.registry)
+        .and_then(|()| tempfile::TempDir::new_in(job.registry))
+        .or_fail("make a folder in", job.registry)?;
+    let (home, started) = (home.path(), Instant::now());
+
+    let mut child = spawn(job, home).or_fail("start a shell in", job.folder)?;
+    let ending = watch(&mut child, job, home, progress);
+    let elapsed = started.elapsed();
+    end_group(child.id(), home);
+    let _ = child.wait();
+    interrupt::check()?;
+
+    let ending = ending.or_fail("wait for a shell in", job.folder)?;
+    let captured = match ending {
+        Ending::Exited(_) => fs::read(home.join("out")).or_fail("read the output in", home)?,
+        _ => Vec::new(),
+    };
+    Ok(Finished { ending, captured, tail: tail(&home.join("err")), elapsed })
+}
+
+fn spawn(job: &Job<'_>, home: &Path) -> io::Result<Child> {
+    fs::write(home.join("in"), job.input)?;
+    let (out, err) = (File::create(home.join("out"))?, File::create(home.join("err"))?);
+    err.lock()?;
+    let mut shell = platform::shell(job.script, &home.join("group"));
+    git::forget_repository(&mut shell);
+    shell
+        .current_dir(job.folder)
+        .envs(job.variables.iter().map(|(name, value)| (name, value)))
+        .stdin(File::open(home.join("in"))?)
+        .stdout(if job.capture { out } else { err.try_clone()? })
+        .stderr(err)
+        .spawn()
+}
+
+fn watch(child: &mut Child, job: &Job<'_>, home: &Path, say: Progress<'_>) -> io::Result<Ending> {
+    let started = Instant::now();
+    let size = |name: &str| fs::metadata(home.join(name)).map_or(0, |file| file.len());
+    loop {
+        if let Some(status) = child.try_wait()? {
+            return Ok(match platform::exit_code(status) {
+                code if platform::is_start_failure(code) => Ending::CouldNotStart,
+                code => Ending::Exited(code),
+            });
+        }
+        if interrupt::is_requested() {
+            return Err(io::ErrorKind::Interrupted.into());
+        }
+        if started.elapsed() > job.timeout {
+            return Ok(Ending::TimedOut);
+        }
+        if size("out") + size("err") > OUTPUT_LIMIT {
+            return Ok(Ending::TooMuchOutput);
+        }
+        say(tail(&home.join("err")).rsplit(['\n', '\r']).next().unwrap_or_default());
+        let pause = started.elapsed() / 10;
+        std::thread::sleep(pause.clamp(Duration::from_millis(1), Duration::from_millis(80)));
+    }
+}
+
+fn end_group(id: u32, home: &Path) {
+    for by_force in [false, true] {
+        platform::end_group(id, by_force);
+        wait_while(GRACE, || platform::group_exists(id) && is_locked(&home.join("err")));
+    }
+}
+
+fn wait_while(patience: Duration, mut condition: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while condition() && started.elapsed() < patience {
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
+
+/// Ends the children of a process that died, and says how many were still running.
+pub fn end_leftovers(registry: &Path) -> Result<usize> {
+    let mut ended = 0;
+    for name in disk::names_in(registry)? {
+        let home = registry.join(name);
+        let id = || fs::read_to_string(home.join("group")).ok()?.trim().parse::<u32>().ok();
+        wait_while(GRACE, || is_locked(&home.join("err")) && id().is_none());
+        if let Some(id) = id().filter(|_| is_locked(&home.join("err"))) {
+            end_group(id, &home);
+            ended += 1;
+        }
+        fs::remove_dir_all(&home).or_fail("remove", &home)?;
+    }
+    Ok(ended)
+}
+
+fn is_locked(path: &Path) -> bool {
+    File::open(path).is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)))
+}
+
+fn tail(path: &Path) -> String {
+    let read = || -> io::Result<Vec<u8>> {
+        let mut file = File::open(path)?;
+        file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
+        let mut bytes = Vec::new();
+        file.take(TAIL_BYTES).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    };
+    let bytes = read().unwrap_or_default();
+    anstream::adapter::strip_str(&String::from_utf8_lossy(&bytes)).to_string().trim_end().to_owned()
+}

@@ -1,0 +1,238 @@
+//! A repository, read through git's plumbing, which users' settings do not reshape.
+//!
+//! Nothing here writes to the repository. The objects that describe the working tree or the
+//! index go to a temporary object folder, laid over the repository's own.
+
+mod capture;
+mod objects;
+mod revisions;
+mod tree;
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+
+use cycle::{Error, Result};
+use tempfile::TempDir;
+
+pub use capture::Exceptions;
+pub use revisions::Base;
+pub use tree::GitTree;
+
+use crate::{OrFail, platform, repo_path, scratch};
+
+/// Git sets these for its hooks. They are meant for us, and would mislead tests and fixers.
+const REPOSITORY_VARIABLES: [&str; 9] = [
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_PREFIX",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_QUARANTINE_PATH",
+    "GIT_IMPLICIT_WORK_TREE",
+];
+
+/// Settings that would run a user's programs, write beside the real index or hide an edit.
+const OVERRIDES: [&str; 9] = [
+    "core.hooksPath=/dev/null",
+    "core.fsmonitor=false",
+    "core.splitIndex=false",
+    "core.untrackedCache=false",
+    "core.ignoreStat=false",
+    "core.trustCtime=true",
+    "core.safecrlf=false",
+    "core.looseCompression=0",
+    "core.fsync=none",
+];
+
+#[derive(Clone)]
+pub struct Repo(Arc<Inner>);
+
+struct Inner {
+    started_in: PathBuf,
+    root: Option<PathBuf>,
+    git_dir: PathBuf,
+    common_dir: PathBuf,
+    index: PathBuf,
+    objects: PathBuf,
+    uses_sha256: bool,
+    is_shallow: bool,
+    overlay: TempDir,
+    reader: objects::Reader,
+}
+
+pub(crate) fn forget_repository(command: &mut Command) {
+    for name in REPOSITORY_VARIABLES {
+        command.env_remove(name);
+    }
+}
+
+impl Repo {
+    /// The repository that holds `folder`, found as git finds it.
+    pub fn discover(folder: &Path) -> Result<Self> {
+        Self::open(folder, |_| {})
+    }
+
+    /// The submodule or nested repository at `folder`, whatever the environment names.
+    pub(crate) fn nested(folder: &Path) -> Result<Self> {
+        Self::open(folder, forget_repository)
+    }
+
+    fn open(folder: &Path, prepare: fn(&mut Command)) -> Result<Self> {
+        let started_in = folder.canonicalize().or_fail("enter", folder)?;
+        let rev_parse = |arguments: &str| {
+            let mut git = Command::new("git");
+            prepare(git.current_dir(&started_in).env("LC_ALL", "C"));
+            output(
+                git.args(["rev-parse", "--path-format=absolute"]).args(arguments.split(' ')),
+                &[],
+            )
+        };
+        let facts = rev_parse(
+            "--git-dir --git-common-dir --git-path index --git-path objects \
+             --show-object-format --is-shallow-repository --is-inside-work-tree",
+        )
+        .map_err(|error| explain_missing_repository(error, &started_in))?;
+        let facts: Vec<&[u8]> = facts.trim_ascii_end().split(|byte| *byte == b'\n').collect();
+        let [git_dir, common_dir, index, objects, format, shallow, in_work_tree] = facts[..] else {
+            return Err(Error::new(
+                "git's description of this repository cannot be read",
+                "review-cycle needs git 2.36 or newer, and a repository path with no line break",
+            ));
+        };
+        let path = |bytes: &[u8]| PathBuf::from(platform::os_string(bytes.to_vec()));
+        let root = match in_work_tree {
+            b"true" => rev_parse("--show-toplevel")?.strip_suffix(b"\n").map(path),
+            _ => None,
+        };
+        Ok(Self(Arc::new(Inner {
+            started_in,
+            root,
+            git_dir: path(git_dir),
+            common_dir: path(common_dir),
+            index: path(index),
+            objects: path(objects),
+            uses_sha256: format == b"sha256",
+            is_shallow: shallow == b"true",
+            overlay: scratch::folder()?,
+            reader: objects::Reader::default(),
+        })))
+    }
+
+    /// The top of the working tree.
+    pub fn root(&self) -> Result<&Path> {
+        self.0.root.as_deref().ok_or_else(|| {
+            Error::new(
+                format!("{} has no working tree", self.0.git_dir.display()),
+                "in a bare repository, use `review --from A --to B` or `review --all --to B`",
+            )
+        })
+    }
+
+    /// Where commands start: the root, or the git directory of a bare repository.
+    pub fn home(&self) -> &Path {
+        self.0.root.as_deref().unwrap_or(&self.0.git_dir)
+    }
+
+    /// The repository's name for a path that the user typed.
+    pub fn locate(&self, typed: &Path) -> Option<String> {
+        match &self.0.root {
+            Some(root) => repo_path::inside(root, &self.0.started_in.join(typed)),
+            None => repo_path::inside(&self.0.started_in, &self.0.started_in.join(typed)),
+        }
+    }
+
+    pub(crate) fn git_dir(&self) -> &Path {
+        &self.0.git_dir
+    }
+
+    pub(crate) fn common_dir(&self) -> &Path {
+        &self.0.common_dir
+    }
+
+    pub(crate) fn uses_sha256(&self) -> bool {
+        self.0.uses_sha256
+    }
+
+    /// A git command that sees the repository's objects and the temporary ones.
+    pub(crate) fn git(&self) -> Command {
+        self.git_writing_to(&self.0.objects, self.0.overlay.path())
+    }
+
+    fn git_writing_to(&self, objects: &Path, also_reading: &Path) -> Command {
+        const ALTERNATES: &str = "GIT_ALTERNATE_OBJECT_DIRECTORIES";
+        let mut alternates = quoted(also_reading);
+        if let Some(inherited) = std::env::var_os(ALTERNATES) {
+            alternates.push(":");
+            alternates.push(inherited);
+        }
+        let mut git = Command::new("git");
+        forget_repository(&mut git);
+        git.current_dir(self.home())
+            .env("GIT_DIR", &self.0.git_dir)
+            .env("GIT_INDEX_FILE", &self.0.index)
+            .env("GIT_OBJECT_DIRECTORY", objects)
+            .env(ALTERNATES, alternates)
+            .env("GIT_OPTIONAL_LOCKS", "0")
+            .envs(self.0.root.iter().map(|root| ("GIT_WORK_TREE", root)))
+            .args(OVERRIDES.iter().flat_map(|setting| ["-c", setting]));
+        git
+    }
+}
+
+/// In git's own quoting, because a bare colon would split the list of object folders.
+fn quoted(path: &Path) -> OsString {
+    let bytes = path.as_os_str().as_encoded_bytes();
+    let octal: String = bytes.iter().map(|byte| format!("\\{byte:03o}")).collect();
+    format!("\"{octal}\"").into()
+}
+
+fn explain_missing_repository(error: Error, folder: &Path) -> Error {
+    if !error.message.contains("not a git repository") {
+        return error;
+    }
+    Error::new(
+        format!("{} is not in a git repository", folder.display()),
+        "go to a repository, name one with `-C DIR`, or make one with `git init`",
+    )
+}
+
+fn cannot_start(cause: &std::io::Error) -> Error {
+    Error::new(format!("cannot run git: {cause}"), "install git 2.36 or newer and put it on PATH")
+}
+
+pub(crate) fn output(git: &mut Command, input: &[u8]) -> Result<Vec<u8>> {
+    let piped = git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = piped.spawn().map_err(|cause| cannot_start(&cause))?;
+    let stdin = child.stdin.take();
+    let done = std::thread::scope(|scope| {
+        if let Some(mut stdin) = stdin.filter(|_| !input.is_empty()) {
+            // A failed write means that git has left, and its status says why.
+            scope.spawn(move || stdin.write_all(input));
+        }
+        child.wait_with_output()
+    })
+    .map_err(|cause| cannot_start(&cause))?;
+    if !done.status.success() {
+        return Err(Error::new(
+            format!("git failed: {}", String::from_utf8_lossy(&done.stderr).trim()),
+            "mend what git reports (`git status` may show it too), then try again",
+        ));
+    }
+    Ok(done.stdout)
+}
+
+fn line(git: &mut Command) -> Result<String> {
+    Ok(String::from_utf8_lossy(&output(git, &[])?).trim().to_owned())
+}
+
+/// The fields of a command that was given `-z`.
+pub(crate) fn fields(git: &mut Command) -> Result<Vec<String>> {
+    let bytes = output(git, &[])?;
+    let fields = bytes.split(|byte| *byte == 0).filter(|field| !field.is_empty());
+    Ok(fields.map(repo_path::from_bytes).collect())
+}

@@ -1,0 +1,99 @@
+//! Reading blobs through one long-lived `git cat-file --batch`.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::process::{Child, ChildStdin, ChildStdout, Stdio};
+use std::sync::{Mutex, PoisonError};
+
+use super::Repo;
+
+/// No reviewer reads a file of this size, so it is not brought into memory.
+const SIZE_LIMIT: u64 = 64 << 20;
+/// Few enough ids to fit the smallest pipe, so writing them never waits for our own reading.
+const BATCH: usize = 60;
+const MISSING: &str = "its object is missing from the clone";
+
+pub(crate) type Blob = Result<Vec<u8>, String>;
+
+#[derive(Default)]
+pub(super) struct Reader(Mutex<Option<Process>>);
+
+struct Process {
+    child: Child,
+    requests: ChildStdin,
+    replies: BufReader<ChildStdout>,
+}
+
+impl Repo {
+    pub(crate) fn blobs(&self, ids: &[&str]) -> Vec<Blob> {
+        let mut process = self.0.reader.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut blobs = Vec::with_capacity(ids.len());
+        while blobs.len() < ids.len() {
+            let batch = &ids[blobs.len()..ids.len().min(blobs.len() + BATCH)];
+            if self.read_batch(&mut process, batch, &mut blobs).is_err() {
+                // Git leaves when a partial clone cannot fetch the object that it was asked for.
+                *process = None;
+                blobs.push(Err(MISSING.to_owned()));
+            }
+        }
+        blobs
+    }
+
+    /// A blob of any size.
+    pub(crate) fn whole_blob(&self, id: &str) -> cycle::Result<Vec<u8>> {
+        super::output(self.git().args(["cat-file", "blob", id]), &[])
+    }
+
+    fn read_batch(
+        &self,
+        process: &mut Option<Process>,
+        ids: &[&str],
+        blobs: &mut Vec<Blob>,
+    ) -> io::Result<()> {
+        let process = match process {
+            Some(running) => running,
+            None => process.insert(Process::start(self)?),
+        };
+        process.requests.write_all((ids.join("\n") + "\n").as_bytes())?;
+        for _ in ids {
+            blobs.push(process.reply()?);
+        }
+        Ok(())
+    }
+}
+
+impl Process {
+    fn start(repo: &Repo) -> io::Result<Self> {
+        let mut git = repo.git();
+        git.args(["cat-file", "--batch"]);
+        let mut child =
+            git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+        let pipes = child.stdin.take().zip(child.stdout.take());
+        let (requests, replies) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
+        Ok(Self { child, requests, replies: BufReader::with_capacity(64 << 10, replies) })
+    }
+
+    fn reply(&mut self) -> io::Result<Blob> {
+        let mut header = String::new();
+        self.replies.read_line(&mut header)?;
+        let size = match header.split_whitespace().collect::<Vec<_>>()[..] {
+            [_, "missing"] => return Ok(Err(MISSING.to_owned())),
+            [_, _, size] => size.parse::<u64>().map_err(io::Error::other)?,
+            _ => return Err(io::ErrorKind::UnexpectedEof.into()),
+        };
+        if size > SIZE_LIMIT {
+            io::copy(&mut (&mut self.replies).take(size + 1), &mut io::sink())?;
+            return Ok(Err(format!("it is larger than {} MiB", SIZE_LIMIT >> 20)));
+        }
+        let mut bytes = vec![0; size as usize + 1];
+        self.replies.read_exact(&mut bytes)?;
+        bytes.pop();
+        Ok(Ok(bytes))
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}

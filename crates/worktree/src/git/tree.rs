@@ -1,0 +1,95 @@
+//! Git trees, and the differences between them.
+
+use cycle::Result;
+use cycle::change::{ChangedFile, Tree};
+
+use super::{Repo, fields};
+
+pub struct GitTree {
+    repo: Repo,
+    id: String,
+    paths: Vec<String>,
+    blob_ids: Vec<String>,
+}
+
+impl Repo {
+    /// The tree of a commit or tree id; the empty tree for `None`.
+    pub fn tree(&self, id: Option<&str>) -> Result<GitTree> {
+        let id = id.unwrap_or(self.empty_tree_id());
+        let listing = fields(self.git().args(["ls-tree", "-r", "-z", "--full-tree", id]))?;
+        let mut files: Vec<(String, String)> = listing
+            .iter()
+            .filter(|entry| entry.starts_with("100"))
+            .filter_map(|entry| {
+                let (about, path) = entry.split_once('\t')?;
+                Some((path.to_owned(), about.rsplit(' ').next()?.to_owned()))
+            })
+            .collect();
+        files.sort();
+        let (paths, blob_ids) = files.into_iter().unzip();
+        Ok(GitTree { repo: self.clone(), id: id.to_owned(), paths, blob_ids })
+    }
+
+    /// Git knows these two without storing them.
+    fn empty_tree_id(&self) -> &'static str {
+        match self.uses_sha256() {
+            true => "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
+            false => "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
+        }
+    }
+}
+
+impl GitTree {
+    /// The id that this tree was opened with.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    pub fn blob_id(&self, path: &str) -> Option<&str> {
+        let at = self.paths.binary_search_by(|known| known.as_str().cmp(path)).ok()?;
+        Some(&self.blob_ids[at])
+    }
+
+    pub(crate) fn into_blob_ids(self) -> Vec<String> {
+        self.blob_ids
+    }
+
+    pub fn changes_to(&self, new: &Self) -> Result<Vec<ChangedFile>> {
+        let compare = |renames: &str| {
+            let mut git = self.repo.git();
+            git.args(["diff-tree", "-r", "-z", "--name-status", "--ignore-submodules=none"]);
+            fields(git.args([renames, "-l2000", &self.id, &new.id, "--"]))
+        };
+        // Finding renames reads the files, which fails in a clone that lacks some of them.
+        let mut listing = compare("-M").or_else(|_| compare("--no-renames"))?.into_iter();
+        let mut files = Vec::new();
+        while let Some((status, path)) = listing.next().zip(listing.next()) {
+            files.push(match status.as_bytes()[0] {
+                b'A' => ChangedFile { old: None, new: Some(path) },
+                b'D' => ChangedFile { old: Some(path), new: None },
+                b'R' => ChangedFile { old: Some(path), new: listing.next() },
+                _ => ChangedFile { old: Some(path.clone()), new: Some(path) },
+            });
+        }
+        files.sort_by(|a, b| a.path().cmp(b.path()));
+        Ok(files)
+    }
+}
+
+impl Tree for GitTree {
+    fn paths(&self) -> &[String] {
+        &self.paths
+    }
+
+    fn read(&self, path: &str) -> std::result::Result<Vec<u8>, String> {
+        self.read_many(&[path]).remove(0)
+    }
+
+    fn read_many(&self, paths: &[&str]) -> Vec<std::result::Result<Vec<u8>, String>> {
+        let ids: Vec<Option<&str>> = paths.iter().map(|path| self.blob_id(path)).collect();
+        let known: Vec<&str> = ids.iter().flatten().copied().collect();
+        let mut blobs = self.repo.blobs(&known).into_iter();
+        let mut next = |id: &Option<&str>| id.and_then(|_| blobs.next());
+        ids.iter().map(|id| next(id).unwrap_or_else(|| Err("no such file".to_owned()))).collect()
+    }
+}

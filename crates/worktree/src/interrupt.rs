@@ -1,0 +1,47 @@
+//! Ctrl-C and its kin. The process leaves at once, unless there is a child to end or an edit
+//! to take back first. A second signal always leaves: the journal makes that safe.
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+
+use cycle::{Error, Result};
+
+/// What shells report for a program that Ctrl-C ended.
+pub const EXIT_CODE: u8 = 130;
+
+static REQUESTED: AtomicBool = AtomicBool::new(false);
+static DEFERRALS: AtomicUsize = AtomicUsize::new(0);
+
+pub fn install(before_exit: fn()) {
+    // Without the handler a signal acts like `kill -9`, which a run survives.
+    let _ = ctrlc::set_handler(move || {
+        if REQUESTED.swap(true, SeqCst) || DEFERRALS.load(SeqCst) == 0 {
+            before_exit();
+            std::process::exit(EXIT_CODE.into());
+        }
+    });
+}
+
+pub fn is_requested() -> bool {
+    REQUESTED.load(SeqCst)
+}
+
+pub fn check() -> Result<()> {
+    if is_requested() {
+        return Err(Error::new("interrupted", "start the command again when you are ready"));
+    }
+    Ok(())
+}
+
+/// While this lives, a signal only makes `check` fail.
+pub struct Deferral(());
+
+pub fn defer() -> Deferral {
+    DEFERRALS.fetch_add(1, SeqCst);
+    Deferral(())
+}
+
+impl Drop for Deferral {
+    fn drop(&mut self) {
+        DEFERRALS.fetch_sub(1, SeqCst);
+    }
+}
