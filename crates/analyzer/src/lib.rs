@@ -1,3 +1,71 @@
-//! The built-in reviewer and fixer. Reads through `cycle::change::Tree` and does no I/O.
+//! The built-in reviewer and fixer: languages, to one IR, to checks, to edits.
 //!
 //! Internal to review-cycle: the command line is the product's only interface.
+
+mod candidate;
+mod compare;
+mod file;
+mod fixes;
+mod importers;
+mod ir;
+mod languages;
+mod models;
+mod paths;
+mod project;
+mod review;
+mod rules;
+mod scope;
+mod source;
+mod taint;
+mod workers;
+
+use std::collections::BTreeMap;
+
+use cycle::change::Change;
+pub use rules::Rule;
+
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    pub exclude: globset::GlobSet,
+    /// A file counts as generated or vendored only if it did on the old side.
+    pub strict: bool,
+}
+
+#[derive(Debug)]
+pub struct Report {
+    pub findings: Vec<cycle::Finding>,
+    pub coverage: cycle::Coverage,
+}
+
+#[derive(Debug, Default)]
+pub struct Fixes {
+    /// The whole new contents of each file.
+    pub files: BTreeMap<String, Vec<u8>>,
+    /// The ids of the findings that were fixed.
+    pub fixed: Vec<String>,
+}
+
+/// Reports what the change introduces.
+pub fn review(change: Change<'_>, settings: &Settings) -> Report {
+    let (found, coverage) = workers::run(|| review::run(change, settings));
+    Report { findings: found.into_iter().map(|found| found.finding).collect(), coverage }
+}
+
+/// Fixes those of `ids` that have a safe mechanical fix, in the bytes that `change.new` gives.
+pub fn fix(change: Change<'_>, settings: &Settings, ids: &[&str]) -> Fixes {
+    workers::run(|| {
+        let (mut found, _) = review::run(change, settings);
+        found.retain(|found| ids.contains(&found.finding.id.as_str()));
+        fixes::apply(change.new, &found)
+    })
+}
+
+/// Why the file does not parse; `None` if it does, or if its language has no front end.
+pub fn syntax_error(path: &str, bytes: &[u8]) -> Option<String> {
+    let language = languages::of(path)?;
+    workers::run(|| file::File::parse(path, language, bytes).err())
+}
+
+pub fn rules() -> Vec<&'static Rule> {
+    rules::ALL.to_vec()
+}

@@ -1,0 +1,100 @@
+//! One parsed file, and the limits on what is parsed.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use crate::ir::{Module, Span};
+use crate::languages::Language;
+use crate::source::Source;
+
+const MAX_MEBIBYTES: usize = 4;
+const MAX_TOKENS: usize = 500_000;
+/// The parsers recurse, at worst once for each token.
+const STACK_BYTES_PER_TOKEN: usize = if cfg!(debug_assertions) { 8192 } else { 2048 };
+
+pub struct File {
+    pub path: String,
+    pub language: &'static dyn Language,
+    pub source: Source,
+    pub module: Module,
+}
+
+impl File {
+    pub fn parse(
+        path: &str,
+        language: &'static dyn Language,
+        bytes: &[u8],
+    ) -> Result<Self, String> {
+        if bytes.len() > MAX_MEBIBYTES << 20 {
+            return Err(format!("over the size limit of {MAX_MEBIBYTES} MiB"));
+        }
+        let source = Source::new(bytes);
+        let tokens = most_tokens(&source.text);
+        if tokens > MAX_TOKENS {
+            return Err(format!("over the size limit of {MAX_TOKENS} tokens"));
+        }
+        let stack = (1 << 20) + tokens * STACK_BYTES_PER_TOKEN;
+        let lower = || stacker::maybe_grow(stack, stack, || language.lower(path, &source.text));
+        let module = catch_unwind(AssertUnwindSafe(lower))
+            .map_err(|_| "the parser failed".to_owned())?
+            .map_err(|error| format!("line {}: {}", source.line(error.offset), error.message))?;
+        Ok(Self { path: path.to_owned(), language, source, module })
+    }
+
+    pub fn function_name_at(&self, span: Span) -> String {
+        self.module.qualified_name(self.module.function_at(span))
+    }
+}
+
+/// An upper bound: every mark and every word counts, in strings and comments too.
+fn most_tokens(text: &str) -> usize {
+    let marks = text.bytes().filter(u8::is_ascii_punctuation).count();
+    let words = text.split(|c: char| c.is_whitespace() || c.is_ascii_punctuation());
+    marks + words.filter(|word| !word.is_empty()).count()
+}
+
+/// A stretch of code in a file.
+#[derive(Clone, Copy)]
+pub struct Place<'p> {
+    pub file: &'p File,
+    pub span: Span,
+}
+
+impl<'p> Place<'p> {
+    pub fn excerpt(self) -> String {
+        self.file.source.excerpt(self.span)
+    }
+
+    pub fn normalised(self) -> String {
+        self.file.source.normalised(self.span)
+    }
+
+    pub fn contains(self, other: Self) -> bool {
+        self.file == other.file && self.span.contains(other.span)
+    }
+
+    /// Orders places as a report lists them.
+    pub fn key(self) -> (&'p str, Span) {
+        (&self.file.path, self.span)
+    }
+}
+
+impl PartialEq for Place<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.file == other.file && self.span == other.span
+    }
+}
+
+// A project parses each path once, so a file's address identifies it.
+impl PartialEq for File {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Eq for File {}
+
+impl std::hash::Hash for File {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self, state);
+    }
+}

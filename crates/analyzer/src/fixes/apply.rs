@@ -1,0 +1,61 @@
+//! Applies edits to a file's own bytes, whatever its line ends and byte order mark.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cycle::change::Tree;
+
+use super::Edit;
+use crate::ir::Span;
+use crate::review::Found;
+use crate::source::{BYTE_ORDER_MARK, Source};
+use crate::{Fixes, file::File, languages};
+
+/// A fix that collides with an earlier one, or that would break the file, is left out.
+pub fn apply(tree: &dyn Tree, found: &[Found]) -> Fixes {
+    let mut fixes = Fixes::default();
+    let mut accepted: BTreeMap<&str, BTreeSet<&Edit>> = BTreeMap::new();
+    for Found { finding, fix } in found.iter().filter(|it| !it.fix.is_empty()) {
+        let Some(path) = finding.path.as_deref() else { continue };
+        let known = accepted.entry(path).or_default();
+        let edits: BTreeSet<_> = known.iter().copied().chain(fix).collect();
+        if let Some(bytes) = rewritten(tree, path, &edits) {
+            *known = edits;
+            fixes.files.insert(path.to_owned(), bytes);
+            fixes.fixed.push(finding.id.clone());
+        }
+    }
+    fixes
+}
+
+fn rewritten(tree: &dyn Tree, path: &str, edits: &BTreeSet<&Edit>) -> Option<Vec<u8>> {
+    // Offsets hold only for a file that was decoded without loss.
+    let original = String::from_utf8(tree.read(path).ok()?).ok()?;
+    let mark = if original.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len_utf8() } else { 0 };
+    let dropped_returns = original[mark..].match_indices("\r\n").enumerate();
+    let dropped_returns: Vec<_> = dropped_returns.map(|(earlier, (at, _))| at - earlier).collect();
+    let raw = |offset: u32| {
+        mark + offset as usize + dropped_returns.partition_point(|&at| at < offset as usize)
+    };
+    let line_end =
+        if dropped_returns.len() * 2 > original.matches('\n').count() { "\r\n" } else { "\n" };
+
+    let (mut text, mut done) = (String::new(), 0);
+    for edit in edits {
+        text += original.get(done..raw(edit.span.start))?;
+        text += &edit.text.replace('\n', line_end);
+        done = raw(edit.span.end);
+    }
+    text += original.get(done..)?;
+    File::parse(path, languages::of(path)?, text.as_bytes()).ok()?;
+    Some(text.into_bytes())
+}
+
+/// The code at `span` after edits that lie inside it, in order.
+pub fn edited(source: &Source, span: Span, edits: &[Edit]) -> String {
+    let (mut text, mut done) = (String::new(), span.start);
+    for edit in edits {
+        text.extend([source.code(Span::new(done, edit.span.start)), &edit.text]);
+        done = edit.span.end;
+    }
+    text + source.code(Span::new(done, span.end))
+}

@@ -1,0 +1,60 @@
+//! Works out which database library runs a query.
+
+use crate::file::File;
+use crate::languages::Resolved;
+use crate::models::{Binding, Driver};
+use crate::paths::{ancestors, join};
+use crate::project::Project;
+use crate::source::has_word;
+
+const MAX_IMPORT_LEVELS: usize = 3;
+const MANIFESTS: [&str; 3] = ["package.json", "requirements.txt", "pyproject.toml"];
+
+/// By the path of what is called; else by the nearest imports; else by the project's dependencies.
+pub fn of(project: &Project<'_>, file: &File, callee: &str) -> Option<&'static Driver> {
+    let method = callee.rsplit('.').next()?;
+    let drivers = &file.language.models().driver;
+    let named_by = |uses: &dyn Fn(&str) -> bool| -> Vec<&'static Driver> {
+        drivers.iter().filter(|driver| driver.modules.iter().any(|module| uses(module))).collect()
+    };
+    let has_method = |driver: &&Driver| driver.methods.iter().any(|it| it == method);
+
+    let mut found = named_by(&|module| library_of(callee) == module);
+    let is_certain = !found.is_empty();
+    let mut level = vec![file];
+    for _ in 0..MAX_IMPORT_LEVELS {
+        if is_certain || found.iter().any(has_method) {
+            break;
+        }
+        let imports: Vec<_> = level.iter().flat_map(|file| project.imports(file)).collect();
+        found = named_by(&|module| {
+            imports
+                .iter()
+                .any(|it| matches!(it, Resolved::Library(path) if library_of(path) == module))
+        });
+        let mut paths: Vec<_> =
+            level.iter().flat_map(|file| project.imported_paths(file)).collect();
+        paths.sort_unstable();
+        paths.dedup();
+        level = project.files(&paths);
+    }
+    if !is_certain && !found.iter().any(has_method) {
+        let manifests =
+            ancestors(&file.path).flat_map(|folder| MANIFESTS.map(|name| join(folder, name)));
+        let text = manifests
+            .filter(|it| project.tree.contains(it))
+            .find_map(|it| project.tree.text(&it))?
+            .to_lowercase();
+        found = named_by(&|module| has_word(&text, &module.to_lowercase()));
+    }
+    found.retain(has_method);
+    let first = *found.first().filter(|it| it.binding != Binding::Unknown)?;
+    found
+        .iter()
+        .all(|it| (it.placeholder, it.binding) == (first.placeholder, first.binding))
+        .then_some(first)
+}
+
+fn library_of(path: &str) -> &str {
+    path.split(['.', '(', '/']).next().unwrap_or(path)
+}

@@ -1,0 +1,83 @@
+//! Edits, and the fixes that any language gets by implementing [`Writer`].
+
+mod apply;
+mod driver;
+mod escape;
+mod parameters;
+mod query;
+
+pub use apply::{apply, edited};
+pub use escape::escape_output;
+pub use parameters::bind_parameters;
+
+use crate::file::File;
+use crate::ir::{Node, Span};
+use crate::source::Source;
+
+/// Replaces part of a [`Source`]. Line breaks are written as LF.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Edit {
+    pub span: Span,
+    pub text: String,
+}
+
+impl Edit {
+    pub fn replace(span: Span, text: impl Into<String>) -> Self {
+        Self { span, text: text.into() }
+    }
+
+    pub fn insert(offset: u32, text: impl Into<String>) -> Self {
+        Self::replace(Span::at(offset), text)
+    }
+
+    pub fn wrap(span: Span, before: impl Into<String>, after: &str) -> Vec<Self> {
+        vec![Self::insert(span.start, before), Self::insert(span.end, after)]
+    }
+}
+
+/// Part of a string that is to be written as code.
+#[derive(Clone)]
+pub enum Piece<'a> {
+    Char(char),
+    Hole(&'a Node),
+    /// The code goes on in a new literal, on a new line with this indentation.
+    Break(&'a str),
+}
+
+/// A value that is to be escaped.
+pub struct Hole {
+    pub span: Span,
+    /// It is an operand of `+`, not a hole in a template.
+    pub is_operand: bool,
+}
+
+/// How a language spells the code that fixes add.
+pub trait Writer: Sync {
+    /// An expression for the string, quoted like the code `like` where that is possible.
+    fn string(&self, source: &Source, pieces: &[Piece<'_>], like: &str) -> Option<String>;
+
+    /// A literal that passes these values to a database driver.
+    fn sequence(&self, items: &[String]) -> String;
+
+    /// Escapes the holes for HTML, and brings in what that needs.
+    fn escape_html(&self, file: &File, holes: &[Hole]) -> Option<Vec<Edit>>;
+
+    /// A new set of the items of `list`, which may be empty.
+    fn set_of(&self, list: &str) -> String;
+
+    /// Turns an expression that makes a list into one that makes a set.
+    fn make_set(&self, source: &Source, list: &Node) -> Vec<Edit>;
+
+    /// A test of a set, or `None` if it is written as that of a list is.
+    fn membership(&self, set: &str, item: &str, is_negated: bool) -> Option<String>;
+
+    fn statement(&self, source: &Source, code: &str) -> String;
+
+    fn declaration(&self, source: &Source, name: &str, value: &str) -> String;
+
+    /// A variable's name, in the language's usual case.
+    fn name(&self, words: &[&str]) -> String;
+
+    /// What a block of statements starts with.
+    fn block_opener(&self) -> &'static str;
+}

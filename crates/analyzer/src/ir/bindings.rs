@@ -1,0 +1,52 @@
+//! Where each of a function's names gets a value.
+
+use rustc_hash::FxHashMap;
+
+use super::{Assign, Function, Node, NodeKind, Param};
+
+#[derive(Clone, Copy)]
+pub enum Definition<'m> {
+    Param(&'m Param),
+    /// The statement and its parts.
+    Assigned(&'m Node, &'m Assign),
+    /// An item of this collection, in a loop.
+    Item(&'m Node),
+}
+
+pub struct Bindings<'m>(FxHashMap<&'m str, Vec<Definition<'m>>>);
+
+impl<'m> Bindings<'m> {
+    pub fn of(function: &'m Function) -> Self {
+        let mut names: FxHashMap<&str, Vec<_>> = FxHashMap::default();
+        for param in &function.params {
+            names.entry(&param.name).or_default().push(Definition::Param(param));
+        }
+        for statement in &function.body {
+            statement.walk(&mut |node| {
+                let (pattern, definition) = match &node.kind {
+                    NodeKind::Assign(assign) => {
+                        (&assign.target, Definition::Assigned(node, assign))
+                    }
+                    NodeKind::Loop(repeat) => match &repeat.each {
+                        Some((item, collection)) => (item, Definition::Item(collection)),
+                        None => return,
+                    },
+                    _ => return,
+                };
+                for name in pattern.bound_names() {
+                    names.entry(name).or_default().push(definition);
+                }
+            });
+        }
+        Self(names)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &'m str> {
+        self.0.keys().copied()
+    }
+
+    /// In source order.
+    pub fn definitions(&self, name: &str) -> &[Definition<'m>] {
+        self.0.get(name).map_or(&[], Vec::as_slice)
+    }
+}

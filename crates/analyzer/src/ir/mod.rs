@@ -1,0 +1,154 @@
+//! The language-neutral form of a source file. Checks read this, never a syntax tree.
+
+mod bindings;
+mod node;
+mod walk;
+
+pub use bindings::{Bindings, Definition};
+pub use node::*;
+
+pub type Name = smol_str::SmolStr;
+pub type FunctionId = usize;
+pub type ClassId = usize;
+pub type ImportId = usize;
+
+/// The function that holds a file's top-level statements.
+pub const TOP_LEVEL: FunctionId = 0;
+/// The name of what a module exports as a whole.
+pub const DEFAULT_EXPORT: &str = "default";
+/// The name in an import or export of everything that another module offers.
+pub const EVERYTHING: &str = "*";
+
+/// Byte offsets into a [`crate::source::Source`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn new(start: u32, end: u32) -> Self {
+        Self { start, end }
+    }
+
+    pub fn at(offset: u32) -> Self {
+        Self::new(offset, offset)
+    }
+
+    pub fn contains(self, other: Self) -> bool {
+        self.start <= other.start && other.end <= self.end
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Module {
+    /// Each function comes after the one that encloses it.
+    pub functions: Vec<Function>,
+    pub classes: Vec<Class>,
+    pub imports: Vec<Import>,
+    pub exports: Vec<Export>,
+    /// The module may offer names that `exports` does not list.
+    pub has_computed_exports: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Function {
+    pub name: Name,
+    pub span: Span,
+    pub parent: Option<FunctionId>,
+    pub class: Option<ClassId>,
+    /// What the body calls the object of a method. It is not among `params`.
+    pub receiver: Option<Name>,
+    pub is_constructor: bool,
+    /// Reading a field of this name calls the function.
+    pub is_getter: bool,
+    pub is_private: bool,
+    pub params: Vec<Param>,
+    pub returns: Option<Type>,
+    pub decorators: Vec<Node>,
+    pub body: Vec<Node>,
+}
+
+#[derive(Debug, Default)]
+pub struct Param {
+    pub name: Name,
+    pub span: Span,
+    pub ty: Option<Type>,
+    pub default: Option<Node>,
+    pub decorators: Vec<Node>,
+    /// Collects the arguments that no other parameter takes.
+    pub is_rest: bool,
+}
+
+/// A class, a struct or an interface.
+#[derive(Debug, Default)]
+pub struct Class {
+    pub name: Name,
+    /// What it extends and implements.
+    pub bases: Vec<Node>,
+    pub decorators: Vec<Node>,
+    pub fields: Vec<Field>,
+    pub methods: Vec<FunctionId>,
+}
+
+#[derive(Debug)]
+pub struct Field {
+    pub name: Name,
+    pub ty: Option<Type>,
+    pub value: Option<Node>,
+}
+
+/// A declared type, without any "or null".
+#[derive(Clone, Debug)]
+pub struct Type {
+    /// As written, with dots between the parts.
+    pub name: Name,
+    pub arguments: Vec<Type>,
+}
+
+impl Type {
+    pub fn named(name: impl Into<Name>) -> Self {
+        Self { name: name.into(), arguments: Vec::new() }
+    }
+
+    pub fn short_name(&self) -> &str {
+        self.name.rsplit('.').next().unwrap_or_default()
+    }
+}
+
+#[derive(Debug)]
+pub struct Import {
+    /// The module, as written.
+    pub specifier: Name,
+    /// The name taken from it, or `None` for the module itself.
+    pub member: Option<Name>,
+    pub span: Span,
+    pub timing: Timing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Timing {
+    /// Runs while the importing module loads.
+    Eager,
+    Lazy,
+    /// Never runs.
+    TypeOnly,
+}
+
+/// A name that the module offers to other packages.
+#[derive(Debug)]
+pub struct Export {
+    pub name: Name,
+    pub span: Span,
+    pub origin: Exported,
+    /// The author listed it, where the language would also offer names that nobody listed.
+    pub is_explicit: bool,
+}
+
+#[derive(Debug)]
+pub enum Exported {
+    Local(Name),
+    Import(ImportId),
+    /// The field of the same name in the default export.
+    FieldOfDefault,
+}

@@ -1,0 +1,96 @@
+//! The JavaScript and TypeScript front end, JSX included.
+
+mod definitions;
+mod expressions;
+mod jsx;
+mod modules;
+mod package;
+mod patterns;
+mod resolver;
+mod statements;
+mod writer;
+
+use cycle::change::Tree;
+use oxc_allocator::Allocator;
+use oxc_parser::{ParseOptions, Parser};
+use oxc_span::{GetSpan, SourceType};
+
+use super::builder::{Builder, Lowering};
+use super::{Language, Package, ParseError, Resolver};
+use crate::fixes::Writer;
+use crate::ir::{Module, Name, Span};
+use crate::models::{Models, embedded};
+
+/// In the order in which an import without one tries them.
+const EXTENSIONS: &[&str] = &["ts", "tsx", "js", "jsx", "mts", "mjs", "cts", "cjs"];
+
+pub struct JavaScript;
+
+impl Language for JavaScript {
+    fn extensions(&self) -> &'static [&'static str] {
+        EXTENSIONS
+    }
+
+    fn lower(&self, path: &str, text: &str) -> Result<Module, ParseError> {
+        let dialect = SourceType::from_path(path).unwrap_or_default();
+        let dialect = if dialect.is_javascript() { dialect.with_jsx(true) } else { dialect };
+        let options = ParseOptions {
+            allow_return_outside_function: true,
+            preserve_parens: false,
+            ..ParseOptions::default()
+        };
+        let allocator = Allocator::default();
+        let parsed = Parser::new(&allocator, text, dialect).with_options(options).parse();
+        if let Some(error) = parsed.diagnostics.iter().next() {
+            let offset = error.labels.first().map_or(0, |label| label.offset());
+            return Err(ParseError { offset, message: error.message.to_string() });
+        }
+        let mut lowerer = Lowerer { builder: Builder::new(text), next_name: Name::default() };
+        let body = lowerer.statements(&parsed.program.body);
+        let mut module = lowerer.builder.finish(body)?;
+        if dialect.is_typescript() {
+            modules::mark_erased_imports(&mut module, dialect.is_typescript_definition());
+        }
+        Ok(module)
+    }
+
+    fn models(&self) -> &'static Models {
+        embedded!("javascript/core", "javascript/databases", "javascript/servers")
+    }
+
+    fn resolver<'t>(&self, tree: &'t dyn Tree) -> Option<Box<dyn Resolver + 't>> {
+        Some(Box::new(resolver::Modules::new(tree)))
+    }
+
+    fn package(&self, tree: &dyn Tree, path: &str) -> Option<Package> {
+        package::around(tree, path)
+    }
+
+    fn writer(&self) -> Option<&'static dyn Writer> {
+        Some(&JavaScript)
+    }
+}
+
+struct Lowerer {
+    builder: Builder,
+    /// The name for the function or class that is lowered next, if it has none of its own.
+    next_name: Name,
+}
+
+impl Lowering for Lowerer {
+    fn builder(&mut self) -> &mut Builder {
+        &mut self.builder
+    }
+}
+
+fn span(node: &impl GetSpan) -> Span {
+    Span::new(node.span().start, node.span().end)
+}
+
+/// Reads a manifest or a compiler configuration, which may hold comments.
+fn read_json(tree: &dyn Tree, path: &str) -> Option<serde_json::Value> {
+    /// The parser recurses once for each level.
+    const MAX_BRACKETS: usize = 10_000;
+    let text = tree.contains(path).then(|| tree.text(path))??;
+    (text.matches(['{', '[']).count() <= MAX_BRACKETS).then(|| json5::from_str(&text).ok())?
+}

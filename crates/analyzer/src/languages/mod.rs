@@ -1,0 +1,97 @@
+//! Front ends. Everything that differs between languages is behind [`Language`].
+
+mod builder;
+mod javascript;
+mod python;
+mod sql;
+
+use cycle::change::Tree;
+
+use crate::fixes::Writer;
+use crate::ir::{Import, Module, Name};
+use crate::models::Models;
+
+pub static LANGUAGES: &[&dyn Language] = &[&python::Python, &javascript::JavaScript, &sql::Sql];
+
+/// The position in [`LANGUAGES`] of the file's front end.
+pub fn index_of(path: &str) -> Option<usize> {
+    let extension = cycle::files::extension(path);
+    LANGUAGES.iter().position(|language| {
+        language.extensions().iter().any(|known| known.eq_ignore_ascii_case(extension))
+    })
+}
+
+pub fn of(path: &str) -> Option<&'static dyn Language> {
+    index_of(path).map(|index| LANGUAGES[index])
+}
+
+pub trait Language: Sync {
+    fn extensions(&self) -> &'static [&'static str];
+
+    fn lower(&self, path: &str, text: &str) -> Result<Module, ParseError>;
+
+    /// What is known about the language's libraries.
+    fn models(&self) -> &'static Models;
+
+    /// `None` if the language has no imports.
+    fn resolver<'t>(&self, _tree: &'t dyn Tree) -> Option<Box<dyn Resolver + 't>> {
+        None
+    }
+
+    /// Whether every top-level name can be imported, exported or not.
+    fn imports_any_name(&self) -> bool {
+        false
+    }
+
+    /// The published package that `path` belongs to.
+    fn package(&self, _tree: &dyn Tree, _path: &str) -> Option<Package> {
+        None
+    }
+
+    /// `None` if no fix is written in this language.
+    fn writer(&self) -> Option<&'static dyn Writer> {
+        None
+    }
+}
+
+pub struct ParseError {
+    pub offset: u32,
+    pub message: String,
+}
+
+/// Finds the files that imports name, in one tree.
+pub trait Resolver: Send + Sync {
+    fn resolve(&self, importer: &str, import: &Import) -> Resolved;
+
+    /// A word that any file that imports `path` is all but sure to hold.
+    fn import_word<'a>(&self, path: &'a str) -> &'a str;
+
+    /// The file that `name` stands for as a member of the module at `path`.
+    fn submodule(&self, _path: &str, _name: &str) -> Option<String> {
+        None
+    }
+
+    /// Whether `path` has always begun to load before `importer` does, with or without an import.
+    fn loads_before(&self, _path: &str, _importer: &str) -> bool {
+        false
+    }
+}
+
+#[derive(Debug)]
+pub enum Resolved {
+    File {
+        path: String,
+        member: Option<Name>,
+    },
+    /// Outside the repository, under the name by which models know it.
+    Library(Name),
+}
+
+/// Something that others install and import.
+pub struct Package {
+    pub name: String,
+    pub manifest: String,
+    pub version: Option<String>,
+    /// What users write to import each public module, and its file.
+    pub modules: Vec<(String, String)>,
+}

@@ -1,0 +1,59 @@
+//! Lists the names that a Python module offers: `__all__`, or else what it defines.
+
+use crate::ir::*;
+
+const LISTING: &str = "__all__";
+
+pub fn list(module: &mut Module, path: &str) {
+    let is_package = crate::paths::stem(path) == "__init__";
+    let mut defined: Vec<(&Name, &Node, Span)> = Vec::new();
+    let mut listed: Option<Vec<&Node>> = None;
+    for statement in &module.functions[TOP_LEVEL].body {
+        statement.walk(&mut |node| {
+            let NodeKind::Assign(assign) = &node.kind else { return };
+            for name in assign.target.bound_names() {
+                if name == LISTING {
+                    let names = listed.get_or_insert_default();
+                    assign.value.walk(&mut |item| names.extend(item.as_text().map(|_| item)));
+                }
+                defined.push((name, &assign.value, node.span));
+            }
+        });
+    }
+
+    let mut exports = Vec::new();
+    let mut add = |name: &Name, span, origin, is_explicit| {
+        exports.push(Export { name: name.clone(), span, origin, is_explicit });
+    };
+    for item in listed.iter().flatten() {
+        if let Some(name) = item.as_text() {
+            let span = defined.iter().find(|it| it.0 == name).map_or(item.span, |it| it.2);
+            add(name, span, Exported::Local(name.clone()), true);
+        }
+    }
+    for &(name, value, span) in &defined {
+        match value.kind {
+            NodeKind::Import(id) if name == EVERYTHING => {
+                add(name, span, Exported::Import(id), false)
+            }
+            _ if listed.is_some() || name.starts_with('_') => {}
+            NodeKind::Import(id) if is_package && is_own(&module.imports[id], path) => {
+                add(name, span, Exported::Local(name.clone()), true);
+            }
+            NodeKind::Function(_) | NodeKind::Class(_) => {
+                add(name, span, Exported::Local(name.clone()), false);
+            }
+            _ => {}
+        }
+    }
+    module.has_computed_exports = defined.iter().any(|it| it.0 == "__getattr__");
+    module.exports = exports;
+}
+
+/// Whether an `__init__` takes a name from its own package, which is how it re-exports one.
+fn is_own(import: &Import, path: &str) -> bool {
+    let package = import.specifier.split('.').next().unwrap_or_default();
+    import.member.is_some()
+        && import.timing == Timing::Eager
+        && (package.is_empty() || cycle::files::folders(path).any(|folder| folder == package))
+}

@@ -1,0 +1,80 @@
+//! Finds the published Python distribution that a file belongs to.
+
+use std::sync::LazyLock;
+
+use cycle::change::Tree;
+use cycle::files;
+use regex::Regex;
+
+use super::resolver::is_package;
+use crate::languages::Package;
+use crate::models::fixed_regex;
+use crate::paths::{ancestors, below, join};
+
+const MANIFESTS: [&str; 3] = ["pyproject.toml", "setup.cfg", "setup.py"];
+/// A project with one of these is deployed, and nobody imports it.
+const APPLICATION_FILES: [&str; 6] =
+    ["manage.py", "Procfile", "wsgi.py", "asgi.py", "app.py", "alembic.ini"];
+const INTERNAL_FOLDERS: [&str; 11] = [
+    "app",
+    "benchmarks",
+    "docs",
+    "example",
+    "examples",
+    "internal",
+    "migrations",
+    "scripts",
+    "tools",
+    "vendor",
+    "vendored",
+];
+
+static UNPUBLISHED: LazyLock<Regex> =
+    LazyLock::new(|| fixed_regex(r"Private ::|(?m)^package(-mode)?\s*=\s*false"));
+static SETTING: LazyLock<Regex> =
+    LazyLock::new(|| fixed_regex(r#"(?m)(?:^\s*|[(,]\s*)_*(name|version)_*\s*=\s*["']?([\w.-]+)"#));
+
+pub fn around(tree: &dyn Tree, path: &str) -> Option<Package> {
+    let has =
+        |folder: &str, names: &[&str]| names.iter().any(|it| tree.contains(&join(folder, it)));
+    let root = ancestors(path).find(|folder| has(folder, &MANIFESTS))?;
+    if has(root, &APPLICATION_FILES) {
+        return None;
+    }
+    let (manifest, name, version) = MANIFESTS.iter().find_map(|file| {
+        let manifest = join(root, file);
+        let text = tree.text(&manifest).filter(|text| !UNPUBLISHED.is_match(text))?;
+        let text = text.trim_start_matches(crate::source::BYTE_ORDER_MARK);
+        let read = if *file == "pyproject.toml" { project_setting } else { setting };
+        Some((manifest, read(text, "name")?, read(text, "version")))
+    })?;
+    let public = |path: &String| Some((module_name(tree, root, &name, path)?, path.clone()));
+    let modules: Vec<_> = tree.paths().iter().filter_map(public).collect();
+    let version = version.filter(|it| it.starts_with(|c: char| c.is_ascii_digit())).or_else(|| {
+        let (_, top) = modules.iter().find(|(module, _)| !module.contains('.'))?;
+        setting(&tree.text(top)?, "version")
+    });
+    Some(Package { name, manifest, version, modules })
+}
+
+fn project_setting(text: &str, key: &str) -> Option<String> {
+    let table: toml::Table = text.parse().ok()?;
+    let project = table.get("project").or_else(|| table.get("tool")?.get("poetry"))?;
+    Some(project.get(key)?.as_str()?.to_owned())
+}
+
+fn setting(text: &str, key: &str) -> Option<String> {
+    SETTING.captures_iter(text).find(|found| &found[1] == key).map(|found| found[2].to_owned())
+}
+
+/// The dotted name of a module that users may import.
+fn module_name(tree: &dyn Tree, root: &str, distribution: &str, path: &str) -> Option<String> {
+    let inside = below(root, path)?.strip_suffix(".py").filter(|_| !files::is_test(path))?;
+    let source = ["src", "lib"].into_iter().find(|it| below(it, inside).is_some()).unwrap_or("");
+    let inside = below(source, inside)?;
+    let parts: Vec<_> = inside.strip_suffix("/__init__").unwrap_or(inside).split('/').collect();
+    let is_shipped = is_package(tree, &join(&join(root, source), parts[0]))
+        || parts[0].eq_ignore_ascii_case(&distribution.replace('-', "_"));
+    let is_hidden = |part: &&str| part.starts_with('_') || INTERNAL_FOLDERS.contains(part);
+    (is_shipped && !parts.iter().any(is_hidden)).then(|| parts.join("."))
+}

@@ -1,0 +1,22 @@
+//! A SQL file is one text constant, so that checks read it as they read SQL in a string.
+
+use super::builder::Builder;
+use super::{Language, ParseError};
+use crate::ir::{Module, NodeKind, Span};
+use crate::models::{Models, embedded};
+
+pub struct Sql;
+
+impl Language for Sql {
+    fn extensions(&self) -> &'static [&'static str] {
+        &["sql"]
+    }
+
+    fn lower(&self, _path: &str, text: &str) -> Result<Module, ParseError> {
+        Builder::new(text).finish(vec![NodeKind::text(text).at(Span::new(0, text.len() as u32))])
+    }
+
+    fn models(&self) -> &'static Models {
+        embedded!()
+    }
+}

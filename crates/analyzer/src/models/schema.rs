@@ -1,0 +1,315 @@
+//! The fields of a model file. An unknown field is an error.
+
+use std::collections::BTreeSet;
+
+use regex::Regex;
+use serde::{Deserialize, Deserializer};
+
+use super::table::Table;
+use crate::ir::Name;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Models {
+    pub kind: Vec<SinkKind>,
+    pub alias: Table<Alias>,
+    pub source: Table<Source>,
+    pub sink: Table<Sink>,
+    pub sanitizer: Table<Sanitizer>,
+    pub flow: Table<Flow>,
+    pub guard: Table<Guard>,
+    pub disarm: Table<Disarm>,
+    /// Calls that never return.
+    pub exit: Table<Listed>,
+    pub handler: Table<Handler>,
+    /// Defaults and decorators by which a framework supplies a parameter that is not input.
+    pub injected: Table<Listed>,
+    pub convention: Vec<Convention>,
+    pub driver: Vec<Driver>,
+    pub migration: Table<Migration>,
+    pub collections: Collections,
+    pub words: Words,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Listed {}
+
+pub struct Pattern(Regex);
+
+impl std::ops::Deref for Pattern {
+    type Target = Regex;
+
+    fn deref(&self) -> &Regex {
+        &self.0
+    }
+}
+
+impl<'de> Deserialize<'de> for Pattern {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Regex::new(&String::deserialize(deserializer)?).map(Self).map_err(serde::de::Error::custom)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SinkKind {
+    pub name: String,
+    /// Matches constant text in the sink's language.
+    pub text: Option<Pattern>,
+    /// Matches the code of options under which the sink interprets nothing.
+    pub harmless: Option<Pattern>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Alias {
+    pub is: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Source {
+    /// A map or an object, whose parts are the strings.
+    #[serde(default)]
+    pub structured: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Sink {
+    pub kind: String,
+    #[serde(default)]
+    pub argument: usize,
+    /// The same argument, when it is given by name.
+    #[serde(default)]
+    pub keywords: Vec<String>,
+    /// Where the text is if the argument is a record.
+    #[serde(default)]
+    pub fields: Vec<String>,
+    /// It is a sink only for a string whose constant part matches the kind's `text`.
+    #[serde(default)]
+    pub needs_text: bool,
+    /// It is assigned to, not called.
+    #[serde(default)]
+    pub assigned: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Sanitizer {
+    /// None at all means every kind.
+    #[serde(default)]
+    pub kinds: Vec<String>,
+    /// Must match the first argument, a constant.
+    pub with: Option<Pattern>,
+    /// Must match the code of the call.
+    pub with_code: Option<Pattern>,
+    /// It fails on anything unsafe, so the argument itself is safe afterwards.
+    #[serde(default)]
+    pub validates: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Flow {
+    pub from: Operands,
+    #[serde(default)]
+    pub to: Destination,
+    #[serde(default)]
+    pub form: Form,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Operands {
+    Receiver,
+    First,
+    Last,
+    Arguments,
+    All,
+    /// What the functions among the arguments return.
+    Callback,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Destination {
+    #[default]
+    Result,
+    Receiver,
+    First,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Form {
+    #[default]
+    Same,
+    /// Joined into a string.
+    Text,
+    /// Parsed into an object.
+    Structured,
+    /// Put into a collection.
+    Items,
+    /// Taken out of a collection.
+    Item,
+    /// Taken out, or put in, under the key that the first argument gives.
+    Keyed,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Guard {
+    pub checks: Operands,
+    /// The operand is safe when the result is false, not when it is true.
+    #[serde(default)]
+    pub negated: bool,
+    /// Must match the code of the call.
+    pub with_code: Option<Pattern>,
+}
+
+/// A call or an assignment whose code may match the kind's `harmless`.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Disarm {
+    pub kind: String,
+    /// It also applies to sinks that the function reached before.
+    #[serde(default)]
+    pub afterwards: bool,
+}
+
+/// A call or a decorator that makes a function serve requests.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Handler {
+    /// The library paths of the first parameters.
+    #[serde(default)]
+    pub params: Vec<String>,
+    /// Its groups capture, in the route, the names of the parameters that take any text.
+    pub route_inputs: Option<Pattern>,
+    /// Every parameter is input, converted to its declared type.
+    #[serde(default)]
+    pub typed_inputs: bool,
+    /// The kind of sink that a returned string goes to.
+    pub returns: Option<String>,
+    /// Must match the code of the registration for `returns` to hold.
+    pub returns_with: Option<Pattern>,
+}
+
+/// Parameter names that tell what the parameters are.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Convention {
+    pub names: Vec<Vec<String>>,
+    pub params: Vec<String>,
+}
+
+/// How a database library takes bound parameters.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Driver {
+    pub modules: Vec<String>,
+    pub placeholder: Placeholder,
+    pub binding: Binding,
+    /// The methods that take parameters in this way.
+    pub methods: Vec<String>,
+    /// `LIMIT` and `OFFSET` accept a number that is bound as a string.
+    #[serde(default)]
+    pub text_limits: bool,
+    /// Double quotes make a string, not an identifier.
+    #[serde(default)]
+    pub double_quoted_text: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+pub enum Placeholder {
+    #[serde(rename = "?")]
+    Question,
+    #[serde(rename = "%s")]
+    Percent,
+    #[serde(rename = "$1")]
+    Numbered,
+    #[serde(rename = ":name")]
+    Named,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Binding {
+    /// A sequence after the query.
+    Sequence,
+    /// One argument each, after the query.
+    Arguments,
+    /// One argument each, in the call that runs the prepared statement.
+    NextCall,
+    /// The `replacements` option.
+    Replacements,
+    /// Keywords of a `bindparams` call on the result.
+    Bindparams,
+    /// It depends on the database behind the library.
+    Unknown,
+}
+
+/// A call of a migration library that can lose data.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Migration {
+    pub does: SchemaStep,
+    /// The names of its first arguments, where they can be given by name.
+    #[serde(default)]
+    pub keywords: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum SchemaStep {
+    CreateTable,
+    RenameTable,
+    DropTable,
+    AddColumn,
+    DropColumn,
+    /// Runs its first argument as SQL.
+    Sql,
+    /// Gives a callback or a block an object whose calls apply to the named table.
+    AlterTable,
+}
+
+/// The names of a language's list operations.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Collections {
+    pub list_types: BTreeSet<Name>,
+    pub text_types: BTreeSet<Name>,
+    /// Types whose values can be members of a set.
+    pub hashable_types: BTreeSet<Name>,
+    /// Functions and methods that return a list as long as their operand.
+    pub list_makers: BTreeSet<Name>,
+    /// Those that return something else that is as long as their operand.
+    pub views: BTreeSet<Name>,
+    /// Those that return every row of a query.
+    pub fetches: BTreeSet<Name>,
+    /// Methods that return a string.
+    pub text_makers: BTreeSet<Name>,
+    /// Methods that call their argument for each item.
+    pub iterations: BTreeSet<Name>,
+    /// Methods that compare their argument with each item.
+    pub searches: BTreeSet<Name>,
+    /// Methods that only lists have, and that search with a predicate.
+    pub predicate_searches: BTreeSet<Name>,
+    pub appends: BTreeSet<Name>,
+    /// The `in` operator searches a list's items.
+    pub in_searches: bool,
+    /// Any value can be a member of a set.
+    pub hashes_everything: bool,
+}
+
+/// What the last word of a name tells, in any language.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Words {
+    /// Collections whose size the program or its configuration sets.
+    pub small: BTreeSet<String>,
+    /// Strings and numbers.
+    pub scalar: BTreeSet<String>,
+}

@@ -1,0 +1,75 @@
+//! Looks up entries by library path, such as `sqlite3.connect().execute`.
+
+use rustc_hash::FxHashMap;
+use serde::de::{DeserializeOwned, Error};
+use serde::{Deserialize, Deserializer};
+
+/// An array of TOML tables, each of which lists in `on` the paths that it applies to.
+pub struct Table<T> {
+    entries: Vec<T>,
+    /// Patterns and their entries, by the path's last part.
+    patterns: FxHashMap<String, Vec<(String, usize)>>,
+}
+
+impl<T> Default for Table<T> {
+    fn default() -> Self {
+        Self { entries: Vec::new(), patterns: FxHashMap::default() }
+    }
+}
+
+impl<T> Table<T> {
+    pub fn entries(&self) -> impl Iterator<Item = &T> {
+        self.entries.iter()
+    }
+
+    /// In the order of the file.
+    pub fn all<'a>(&'a self, path: &str) -> impl Iterator<Item = &'a T> {
+        let candidates = self.patterns.get(last_part(path)).into_iter().flatten();
+        candidates
+            .filter(move |(pattern, _)| matches(pattern, path))
+            .map(|(_, index)| &self.entries[*index])
+    }
+
+    pub fn first(&self, path: &str) -> Option<&T> {
+        self.all(path).next()
+    }
+}
+
+impl<'de, T: DeserializeOwned> Deserialize<'de> for Table<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut table = Self::default();
+        for mut fields in Vec::<toml::Table>::deserialize(deserializer)? {
+            let on = fields.remove("on").ok_or_else(|| Error::missing_field("on"))?;
+            let on: Vec<String> = on.try_into().map_err(Error::custom)?;
+            for pattern in on.iter().flat_map(|pattern| expand(pattern)) {
+                if pattern.matches('*').count() > 1 || last_part(&pattern).contains(['*', '{', '}'])
+                {
+                    return Err(Error::custom(format!("`{pattern}` is not a valid path")));
+                }
+                let same_end = table.patterns.entry(last_part(&pattern).to_owned()).or_default();
+                same_end.push((pattern, table.entries.len()));
+            }
+            table.entries.push(fields.try_into().map_err(Error::custom)?);
+        }
+        Ok(table)
+    }
+}
+
+fn last_part(path: &str) -> &str {
+    path.rsplit('.').next().unwrap_or(path)
+}
+
+fn matches(pattern: &str, path: &str) -> bool {
+    match pattern.split_once('*') {
+        Some((start, end)) => path.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
+        None => pattern == path,
+    }
+}
+
+/// `a.{b,c}` stands for `a.b` and `a.c`.
+fn expand(pattern: &str) -> Vec<String> {
+    let group =
+        pattern.split_once('{').and_then(|(start, rest)| Some((start, rest.split_once('}')?)));
+    let Some((start, (choices, end))) = group else { return vec![pattern.to_owned()] };
+    choices.split(',').flat_map(|choice| expand(&format!("{start}{choice}{end}"))).collect()
+}

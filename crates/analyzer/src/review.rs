@@ -1,0 +1,111 @@
+//! Runs every rule on a change.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use cycle::change::Change;
+use cycle::{Coverage, Finding, Side, Skipped, digest};
+use rayon::prelude::*;
+
+use crate::candidate::Candidate;
+use crate::compare::introduced;
+use crate::file::File;
+use crate::fixes::Edit;
+use crate::project::Project;
+use crate::rules::{self, Check, Rule};
+use crate::scope::Scope;
+use crate::taint::{self, Flow};
+use crate::{Settings, importers};
+
+pub struct Found {
+    pub finding: Finding,
+    /// Edits to the finding's file. There are none if no fix is safe.
+    pub fix: Vec<Edit>,
+}
+
+pub fn run(change: Change<'_>, settings: &Settings) -> (Vec<Found>, Coverage) {
+    let (old, new) = (Project::new(change.old), Project::new(change.new));
+    let (scope, mut coverage) = Scope::new(change, settings, &old, &new);
+    let (old_flows, new_flows) = flows(&scope, &mut coverage);
+    let mut faults = Vec::new();
+    for &rule in rules::ALL {
+        let found = match &rule.check {
+            Check::Flow(check) => introduced(
+                &scope,
+                &check.candidates(&old, &old_flows),
+                check.candidates(&new, &new_flows),
+            ),
+            Check::EachSide(check) => match check(&scope.new) {
+                none if none.is_empty() => none,
+                found => introduced(&scope, &check(scope.old()), found),
+            },
+            Check::Change(check) => check(&scope),
+        };
+        faults.extend(found.into_iter().map(|fault| (rule, fault)));
+    }
+    faults.retain(|(_, fault)| fault.side == Side::Old || scope.reports_on(&fault.place.file.path));
+    (identify(faults), coverage)
+}
+
+/// The flows on the old side and on the new.
+fn flows<'p>(scope: &Scope<'p>, coverage: &mut Coverage) -> (Vec<Flow<'p>>, Vec<Flow<'p>>) {
+    let project = scope.new.project;
+    let mut entries = scope.new.files.clone();
+    entries.extend(importers::of(project, &scope.new.files, |path| scope.is_product(path)));
+    let analyses: Vec<_> = entries.par_iter().map(|file| taint::analyse(project, file)).collect();
+
+    // Unchanged code that leads to a fault now is run on the old side too.
+    let (mut new, mut involved) = (Vec::new(), BTreeSet::new());
+    for (file, analysis) in entries.iter().zip(analyses) {
+        if !analysis.is_complete {
+            skip(coverage, file);
+        }
+        involved
+            .extend(analysis.flows.iter().flat_map(|flow| [&file.path, &flow.source.file.path]));
+        new.extend(analysis.flows);
+    }
+    if new.is_empty() {
+        return (Vec::new(), new);
+    }
+    let old = scope.old();
+    let unchanged =
+        involved.into_iter().map(String::as_str).filter(|path| !scope.new.is_changed(path));
+    let entries = [old.files.clone(), old.project.files(&unchanged.collect::<Vec<_>>())].concat();
+    (
+        entries.par_iter().flat_map_iter(|file| taint::analyse(old.project, file).flows).collect(),
+        new,
+    )
+}
+
+fn skip(coverage: &mut Coverage, file: &File) {
+    if let Ok(index) = coverage.reviewed.binary_search(&file.path) {
+        let path = coverage.reviewed.remove(index);
+        let reason = "a function in it is over the limit on analysis steps".to_owned();
+        coverage.skipped.push(Skipped { path, reason, supported: true });
+        coverage.skipped.sort_by(|a, b| a.path.cmp(&b.path));
+    }
+}
+
+/// Sorts the faults, makes one finding of those that say the same, and gives each its id.
+fn identify(mut faults: Vec<(&Rule, Candidate<'_>)>) -> Vec<Found> {
+    faults.sort_by_key(|(rule, fault)| (fault.place.key(), rule.name, fault.severity));
+    faults.dedup_by(|(rule, fault), (earlier_rule, earlier)| {
+        (rule.name, fault.place, &fault.identity.code)
+            == (earlier_rule.name, earlier.place, &earlier.identity.code)
+    });
+    faults.sort_by_key(|(_, fault)| fault.severity);
+    let (mut copies, mut ids) = (HashMap::<_, usize>::new(), HashSet::new());
+    let identified = faults.into_iter().map(|(rule, fault)| {
+        let identity = &fault.identity;
+        let base = digest(&[rule.name, &fault.place.file.path, &identity.function, &identity.code]);
+        let copy = copies.entry(base.clone()).or_default();
+        let id = loop {
+            *copy += 1;
+            let id = digest(&[&base, &copy.to_string()]);
+            if ids.insert(id.clone()) {
+                break id;
+            }
+        };
+        Found { finding: fault.to_finding(rule, id), fix: fault.fix }
+    });
+    identified.collect()
+}

@@ -1,0 +1,89 @@
+//! Turns the taint engine's flows into a rule's faults.
+
+use crate::candidate::{Candidate, Identity};
+use crate::file::Place;
+use crate::fixes::Edit;
+use crate::project::Project;
+use crate::taint::{Flow, Step, StepKind};
+
+/// Given every flow that ends at one place.
+type Fix = for<'p> fn(&Project<'_>, &[&Flow<'p>]) -> Option<Vec<Edit>>;
+
+pub struct FlowCheck {
+    /// The kind of sink, as the models name it.
+    pub kind: &'static str,
+    /// Completes "Request data ...".
+    pub outcome: &'static str,
+    pub help: &'static str,
+    pub fix: Option<Fix>,
+}
+
+impl FlowCheck {
+    /// One for each input that reaches each place.
+    pub fn candidates<'p>(&self, project: &Project<'_>, flows: &[Flow<'p>]) -> Vec<Candidate<'p>> {
+        let mut flows: Vec<_> = flows.iter().filter(|flow| flow.kind == self.kind).collect();
+        flows.sort_by_key(|flow| (flow.site.key(), flow.source.key(), flow.steps.len()));
+        let mut candidates = Vec::new();
+        for group in flows.chunk_by(|a, b| a.site == b.site) {
+            let fix = self.fix.and_then(|fix| fix(project, group)).unwrap_or_default();
+            let code = code_of(group);
+            let first = candidates.len();
+            for flow in group {
+                let mut candidate = self.candidate(flow);
+                candidate.identity.code.clone_from(&code);
+                if !candidates[first..]
+                    .iter()
+                    .any(|it: &Candidate<'_>| it.identity == candidate.identity)
+                {
+                    candidates.push(Candidate { fix: fix.clone(), ..candidate });
+                }
+            }
+        }
+        candidates
+    }
+
+    fn candidate<'p>(&self, flow: &Flow<'p>) -> Candidate<'p> {
+        let source = flow.source.excerpt();
+        let message = format!("Request data from `{source}` {}", self.outcome);
+        let mut trace = vec![(flow.source, format!("`{source}` comes from the request"))];
+        trace.extend(flow.steps.iter().map(describe));
+        trace.dedup_by_key(|(place, _)| {
+            (&place.file.path, place.file.source.line(place.span.start))
+        });
+        trace.push((flow.sink, format!("it {}", self.outcome)));
+        let candidate = Candidate::new(flow.site, message, self.help.to_owned());
+        let identity = Identity {
+            cause: if flow.key.is_empty() {
+                flow.source.normalised()
+            } else {
+                flow.key.to_string()
+            },
+            origin: flow.source.file.function_name_at(flow.source.span),
+            ..candidate.identity
+        };
+        Candidate { trace, identity, ..candidate }
+    }
+}
+
+/// The call, and the statement that builds its string: `run(query)` alone tells little.
+fn code_of(group: &[&Flow<'_>]) -> String {
+    let site = group[0].site;
+    let is_hole = |step: &&Step<'_>| matches!(step.kind, StepKind::Embedded(_));
+    let hole = group[0].steps.iter().rev().find(is_hole).map(|step| step.place);
+    let string = hole.filter(|hole| !site.contains(*hole)).and_then(|hole| {
+        let around = hole.file.module.ancestors(hole.span);
+        let string = around.iter().rev().find(|node| node.span != hole.span)?;
+        Some(hole.file.source.normalised(string.span))
+    });
+    site.normalised() + &string.unwrap_or_default()
+}
+
+fn describe<'p>(step: &Step<'p>) -> (Place<'p>, String) {
+    let code = step.place.excerpt();
+    let message = match step.kind {
+        StepKind::Embedded(_) => format!("`{code}` is put into a string"),
+        StepKind::Passed => format!("it is passed to `{code}`"),
+        StepKind::Returned => format!("`{code}` returns it"),
+    };
+    (step.place, message)
+}

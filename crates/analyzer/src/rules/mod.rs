@@ -1,0 +1,45 @@
+//! The built-in rules.
+
+mod destructive_migration;
+mod flow;
+mod import_cycle;
+mod quadratic_search;
+mod removed_public_name;
+mod sql_injection;
+mod xss;
+
+use cycle::{Kind, Severity};
+
+use crate::candidate::Candidate;
+use crate::scope::{Scope, Side};
+
+pub static ALL: &[&Rule] = &[
+    &destructive_migration::RULE,
+    &import_cycle::RULE,
+    &quadratic_search::RULE,
+    &removed_public_name::RULE,
+    &sql_injection::RULE,
+    &xss::RULE,
+];
+
+pub struct Rule {
+    pub name: &'static str,
+    pub kind: Kind,
+    /// That of a confident finding.
+    pub severity: Severity,
+    pub cwe: Option<u32>,
+    pub summary: &'static str,
+    pub fixable: bool,
+    /// Markdown: why, a faulty and a good example, and when to waive it.
+    pub explanation: &'static str,
+    pub(crate) check: Check,
+}
+
+pub(crate) enum Check {
+    /// Request data reaches a kind of sink.
+    Flow(flow::FlowCheck),
+    /// Runs on each side; what only the new side has is reported.
+    EachSide(for<'p> fn(&Side<'p>) -> Vec<Candidate<'p>>),
+    /// Compares the sides itself.
+    Change(for<'p> fn(&Scope<'p>) -> Vec<Candidate<'p>>),
+}

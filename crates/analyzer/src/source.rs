@@ -1,0 +1,106 @@
+//! A file's text in the one form that analysis sees: no byte order mark, and LF line ends.
+
+use crate::ir::Span;
+
+pub const BYTE_ORDER_MARK: char = '\u{feff}';
+
+#[derive(Debug)]
+pub struct Source {
+    pub text: String,
+    line_starts: Vec<u32>,
+}
+
+impl Source {
+    pub fn new(bytes: &[u8]) -> Self {
+        let text = String::from_utf8_lossy(bytes);
+        let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&text).replace("\r\n", "\n");
+        let breaks = text.match_indices('\n').map(|(offset, _)| offset as u32 + 1);
+        Self { line_starts: std::iter::once(0).chain(breaks).collect(), text }
+    }
+
+    pub fn code(&self, span: Span) -> &str {
+        self.text.get(span.start as usize..span.end as usize).unwrap_or_default()
+    }
+
+    /// The code on one line, cut to a length that suits a message.
+    pub fn excerpt(&self, span: Span) -> String {
+        const LENGTH: usize = 48;
+        let code = self.code(span).split_whitespace().collect::<Vec<_>>().join(" ");
+        match code.char_indices().nth(LENGTH) {
+            Some((cut, _)) => format!("{}...", &code[..cut]),
+            None => code,
+        }
+    }
+
+    /// The code without what a formatter may change.
+    pub fn normalised(&self, span: Span) -> String {
+        let layout = |c: char| c.is_whitespace() || "'\"`,;()\\".contains(c);
+        self.code(span).chars().filter(|&c| !layout(c)).collect()
+    }
+
+    /// Counts from 1.
+    pub fn line(&self, offset: u32) -> u32 {
+        self.line_starts.partition_point(|&start| start <= offset) as u32
+    }
+
+    /// Counts characters from 1.
+    pub fn column(&self, offset: u32) -> u32 {
+        self.before_on_line(offset).chars().count() as u32 + 1
+    }
+
+    pub fn line_start(&self, offset: u32) -> u32 {
+        self.line_starts[self.line(offset) as usize - 1]
+    }
+
+    /// The offset of the line break, or of the end of the file.
+    pub fn line_end(&self, offset: u32) -> u32 {
+        let next = self.line_starts.get(self.line(offset) as usize);
+        next.map_or(self.text.len() as u32, |start| start - 1)
+    }
+
+    pub fn whole_lines(&self, span: Span) -> &str {
+        self.code(Span::new(self.line_start(span.start), self.line_end(span.end)))
+    }
+
+    pub fn before_on_line(&self, offset: u32) -> &str {
+        self.code(Span::new(self.line_start(offset), offset))
+    }
+
+    pub fn starts_line(&self, offset: u32) -> bool {
+        self.before_on_line(offset).trim().is_empty()
+    }
+
+    pub fn indentation(&self, offset: u32) -> &str {
+        let line = self.whole_lines(Span::at(offset));
+        &line[..line.len() - line.trim_start().len()]
+    }
+
+    /// The start of the comment lines right above `offset`, or else of its own line.
+    pub fn start_of_comments_above(&self, offset: u32) -> u32 {
+        let mut start = self.line_start(offset);
+        while start > 0 {
+            let above = self.whole_lines(Span::at(start - 1)).trim_start();
+            if !["# ", "//", "/*", "*"].iter().any(|mark| above.starts_with(mark)) {
+                break;
+            }
+            start = self.line_start(start - 1);
+        }
+        start
+    }
+}
+
+/// Whether `word` occurs in `text` other than as part of a longer name.
+pub fn has_word(text: &str, word: &str) -> bool {
+    let in_name = |c: char| c.is_alphanumeric() || c == '_';
+    text.match_indices(word).any(|(at, _)| {
+        !text[..at].ends_with(in_name) && !text[at + word.len()..].starts_with(in_name)
+    })
+}
+
+/// The last word of `userIds`, `user_ids` or `USER_IDS`, in lower case.
+pub fn last_word(name: &str) -> String {
+    let name = name.trim_end_matches('_').rsplit('_').next().unwrap_or_default();
+    let pairs = name.char_indices().skip(1).zip(name.chars());
+    let humps = pairs.filter(|((_, c), before)| c.is_uppercase() && before.is_lowercase());
+    name[humps.last().map_or(0, |((at, _), _)| at)..].to_lowercase()
+}

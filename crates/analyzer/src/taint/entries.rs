@@ -1,0 +1,177 @@
+//! Entry points, and what their parameters hold when a framework calls them.
+
+use super::calls::{Callee, Given, Operand};
+use super::state::Frame;
+use super::value::{Origin, Taint, Value, What};
+use super::{Engine, MAX_STEPS};
+use crate::file::{File, Place};
+use crate::ir::*;
+use crate::models::Handler;
+
+impl<'p> Engine<'p> {
+    /// Returns whether every function was analysed in full.
+    pub(super) fn run_entries(&mut self, file: &'p File) -> bool {
+        let mut is_complete = true;
+        for (id, function) in file.module.functions.iter().enumerate() {
+            // A closure runs as part of the function around it.
+            if function.class.is_none() && function.parent.is_some_and(|parent| parent != TOP_LEVEL)
+            {
+                continue;
+            }
+            self.steps = 0;
+            let given = self.entry_operands(&mut Frame::new(file, TOP_LEVEL, None), (file, id));
+            self.run_entry((file, id), given);
+            if self.steps > MAX_STEPS {
+                is_complete = false;
+                self.summaries.clear();
+                self.statics.clear();
+            }
+        }
+        is_complete
+    }
+
+    /// What a function is called with, as far as its decorators tell.
+    pub(super) fn entry_operands(
+        &mut self,
+        frame: &mut Frame<'p>,
+        callee: Callee<'p>,
+    ) -> Given<'p> {
+        let function = &callee.0.module.functions[callee.1];
+        for decorator in &function.decorators {
+            let named = decorator.as_call().map_or(decorator, |call| &call.callee);
+            let path = match (self.evaluate(frame, named).what, named.last_name()) {
+                (What::Library(path), _) => path.to_string(),
+                (_, Some(name)) => super::members::member_path(&Value::default(), name),
+                _ => continue,
+            };
+            if let Some(handler) = self.models.handler.first(&path) {
+                return self.handler_operands(callee, handler, frame.place(decorator.span));
+            }
+        }
+        Given::method_of(Value::default(), function.span)
+    }
+
+    pub(super) fn handler_operands(
+        &mut self,
+        (file, id): Callee<'p>,
+        handler: &'static Handler,
+        registration: Place<'p>,
+    ) -> Given<'p> {
+        let function = &file.module.functions[id];
+        let code = registration.file.source.code(registration.span);
+        let captures = handler.route_inputs.iter().flat_map(|pattern| pattern.captures_iter(code));
+        let inputs: Vec<_> = captures
+            .filter_map(|it| it.iter().skip(1).flatten().next())
+            .map(|it| it.as_str())
+            .collect();
+        let operand = |(index, param): (usize, &'p Param)| {
+            let place = Place { file, span: param.span };
+            let value = match handler.params.get(index) {
+                Some(path) => self.library(path, place),
+                None if inputs.contains(&param.name.as_str()) => input(place, &param.name),
+                None if handler.typed_inputs && !self.is_injected(file, param) => {
+                    self.typed_input(place, &param.name, param.ty.as_ref(), true)
+                }
+                None => Value::default(),
+            };
+            Operand { value, node: None, keyword: Some(&param.name) }
+        };
+        let arguments = function.params.iter().enumerate().map(operand).collect();
+        let sink = handler
+            .returns
+            .as_deref()
+            .filter(|_| handler.returns_with.as_ref().is_none_or(|it| it.is_match(code)));
+        Given { arguments, sink, ..Given::method_of(Value::default(), registration.span) }
+    }
+
+    fn is_injected(&mut self, file: &'p File, param: &'p Param) -> bool {
+        param.default.iter().chain(&param.decorators).any(|node| {
+            let value = self.evaluate(&mut Frame::new(file, TOP_LEVEL, None), node);
+            value.library_path().is_some_and(|path| self.models.injected.first(path).is_some())
+        })
+    }
+
+    /// Input after its conversion to `ty`. Only strings can carry an attack.
+    fn typed_input(
+        &mut self,
+        place: Place<'p>,
+        name: &Name,
+        ty: Option<&Type>,
+        with_fields: bool,
+    ) -> Value<'p> {
+        let is_text = |ty: &Type| self.models.collections.text_types.contains(ty.short_name());
+        let Some(ty) = ty.filter(|ty| !is_text(ty)) else { return input(place, name) };
+        if ty.arguments.iter().any(is_text) || ty.short_name().eq_ignore_ascii_case("dict") {
+            return input(place, name).restructured();
+        }
+        let mut value = self.instance_of_type(place.file, ty);
+        if let (&What::Instance(file, id), true) = (&value.what, with_fields) {
+            let fields = self
+                .lineage(file, id)
+                .into_iter()
+                .flat_map(|(file, id)| &file.module.classes[id].fields);
+            for field in fields.filter(|field| field.ty.is_some()) {
+                value.set_field(
+                    &field.name,
+                    self.typed_input(place, &field.name, field.ty.as_ref(), false),
+                );
+            }
+        }
+        value
+    }
+
+    /// What each parameter's type, decorators, default and name tell about it.
+    pub(super) fn declared_params(
+        &mut self,
+        frame: &mut Frame<'p>,
+        function: &'p Function,
+    ) -> Vec<Value<'p>> {
+        let params = &function.params;
+        let by_name = self.models.convention.iter().find_map(|convention| {
+            let fits = |it: &[Param]| {
+                it.iter()
+                    .zip(&convention.names)
+                    .all(|(param, names)| names.iter().any(|it| param.name == it))
+            };
+            Some((
+                params.windows(convention.names.len().max(1)).position(fits)?,
+                &convention.params,
+            ))
+        });
+        let declared = |(index, param): (usize, &'p Param)| {
+            let place = frame.place(param.span);
+            let is_converted = param
+                .ty
+                .as_ref()
+                .is_some_and(|ty| matches!(ty.name.as_str(), "number" | "boolean"));
+            let marks = param.decorators.iter().filter(|_| !is_converted);
+            let marked = Value::any_of(marks.map(|node| self.evaluate(frame, node)));
+            if marked.is_tainted() {
+                return marked;
+            }
+            let typed = param
+                .ty
+                .as_ref()
+                .map(|ty| self.instance_of_type(frame.file, ty))
+                .unwrap_or_default();
+            let named = by_name.and_then(|(start, paths)| paths.get(index.checked_sub(start)?));
+            match named {
+                // A type that a model knows says more than a name.
+                Some(path) if typed.library_path().is_none_or(|it| it.ends_with("()")) => {
+                    self.library(path, place)
+                }
+                _ if typed.what != What::Unknown => typed,
+                _ => param
+                    .default
+                    .as_ref()
+                    .map(|it| self.evaluate(frame, it).without_constant())
+                    .unwrap_or_default(),
+            }
+        };
+        params.iter().enumerate().map(declared).collect()
+    }
+}
+
+fn input<'p>(place: Place<'p>, name: &Name) -> Value<'p> {
+    Value::tainted([Taint { key: name.clone(), ..Taint::new(Origin::Source(place), false) }])
+}

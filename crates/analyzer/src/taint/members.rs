@@ -1,0 +1,162 @@
+//! Fields and methods of modules, classes, instances and library objects.
+
+use super::Engine;
+use super::calls::Given;
+use super::state::Frame;
+use super::value::{Origin, Taint, Value, What};
+use crate::file::{File, Place};
+use crate::ir::{ClassId, FunctionId, Name, Span, TOP_LEVEL};
+
+/// Stands for an object of which nothing is known, at the start of a library path.
+pub const UNKNOWN_OBJECT: &str = "?";
+const MAX_PATH_BYTES: usize = 160;
+const MAX_ANCESTORS: usize = 12;
+
+impl<'p> Engine<'p> {
+    /// The library object at `path`, if a model renames it or makes it a source.
+    pub(super) fn modelled(&self, path: &str, place: Place<'p>) -> Option<Value<'p>> {
+        if let Some(source) = self.models.source.first(path) {
+            return Some(Value::tainted([Taint::new(Origin::Source(place), source.structured)]));
+        }
+        self.models.alias.first(path).map(|alias| What::Library(alias.is.as_str().into()).into())
+    }
+
+    pub(super) fn library(&self, path: &str, place: Place<'p>) -> Value<'p> {
+        self.modelled(path, place).unwrap_or_else(|| {
+            let is_useful = path.len() <= MAX_PATH_BYTES && !path.starts_with(UNKNOWN_OBJECT);
+            if is_useful { What::Library(path.into()).into() } else { Value::default() }
+        })
+    }
+
+    pub(super) fn read_field(
+        &mut self,
+        frame: &mut Frame<'p>,
+        object: &Value<'p>,
+        name: &Name,
+        span: Span,
+    ) -> Value<'p> {
+        let value = self.member(object, name, frame.place(span));
+        match (&object.what, &value.what) {
+            (What::Instance(..), &What::Function(file, id))
+                if file.module.functions[id].is_getter =>
+            {
+                self.invoke(frame, (file, id), Given::method_of(object.clone(), span)).0
+            }
+            _ => value,
+        }
+    }
+
+    pub(super) fn member(
+        &mut self,
+        object: &Value<'p>,
+        name: &Name,
+        place: Place<'p>,
+    ) -> Value<'p> {
+        let mut part = object.part(Some(name), place);
+        if object.field(name).is_some()
+            && (part.what != What::Unknown || object.library_path().is_some())
+        {
+            return part;
+        }
+        let declared = match object.what {
+            What::Module(file) => self.exported(file, name, place),
+            What::Class(file, id) | What::Instance(file, id) => self.class_member(file, id, name),
+            _ => None,
+        };
+        let declared = declared.unwrap_or_else(|| self.library(&member_path(object, name), place));
+        if declared.is_tainted() || !part.is_tainted() && part.fields.is_none() {
+            return Value { resembles: declared.resembles | part.resembles, ..declared };
+        }
+        // A count or a length of request data is a number.
+        if self
+            .models
+            .sanitizer
+            .first(&member_path(object, name))
+            .is_some_and(|it| it.kinds.is_empty() && it.with.is_none() && it.with_code.is_none())
+            && object.field(name).is_none()
+            && object.taints.iter().all(|taint| !taint.structured)
+        {
+            return Value::default();
+        }
+        part.what = declared.without_constant().what;
+        part
+    }
+
+    /// The class and the classes that it extends, nearest first.
+    pub(super) fn lineage(&mut self, file: &'p File, id: ClassId) -> Vec<(&'p File, ClassId)> {
+        let mut classes = vec![(file, id)];
+        let mut next = 0;
+        while let Some(&(file, id)) = classes.get(next).filter(|_| next < MAX_ANCESTORS) {
+            for base in &file.module.classes[id].bases {
+                if let What::Class(file, id) =
+                    self.evaluate(&mut Frame::new(file, TOP_LEVEL, None), base).what
+                    && !classes.contains(&(file, id))
+                {
+                    classes.push((file, id));
+                }
+            }
+            next += 1;
+        }
+        classes
+    }
+
+    pub(super) fn class_member(
+        &mut self,
+        file: &'p File,
+        id: ClassId,
+        name: &Name,
+    ) -> Option<Value<'p>> {
+        let key = (file, TOP_LEVEL, Name::from(format!("member {id} {name}")));
+        if let Some(known) = self.statics.get(&key) {
+            return known.clone();
+        }
+        self.statics.insert(key.clone(), None);
+        let lineage = self.lineage(file, id);
+        let found = lineage.into_iter().find_map(|(file, id)| self.own_member(file, id, name));
+        self.statics.insert(key, found.clone());
+        found
+    }
+
+    fn own_member(&mut self, file: &'p File, id: ClassId, name: &Name) -> Option<Value<'p>> {
+        let class = &file.module.classes[id];
+        if let Some(&method) =
+            class.methods.iter().find(|&&it| file.module.functions[it].name == *name)
+        {
+            return Some(What::Function(file, method).into());
+        }
+        let field = class.fields.iter().find(|field| field.name == *name)?;
+        let initial = field
+            .value
+            .as_ref()
+            .map(|it| self.evaluate(&mut Frame::new(file, TOP_LEVEL, None), it));
+        let declared = field.ty.as_ref().map(|ty| self.instance_of_type(file, ty));
+        Some(Value::any_of(declared.into_iter().chain(initial)).without_constant())
+    }
+
+    pub(super) fn constructor(
+        &mut self,
+        file: &'p File,
+        id: ClassId,
+    ) -> Option<(&'p File, FunctionId)> {
+        self.lineage(file, id).into_iter().find_map(|(file, id)| {
+            let mut methods = file.module.classes[id].methods.iter();
+            methods.find(|&&it| file.module.functions[it].is_constructor).map(|&it| (file, it))
+        })
+    }
+
+    /// An instance as its constructor leaves it when nothing is known of the arguments.
+    pub(super) fn typical_instance(&mut self, file: &'p File, id: ClassId) -> Value<'p> {
+        if let Some(known) = self.instances.get(&(file, id)) {
+            return known.clone();
+        }
+        self.instances.insert((file, id), What::Instance(file, id).into());
+        let given = Given::method_of(Value::default(), Span::default());
+        let instance = self.construct(&mut Frame::new(file, TOP_LEVEL, None), file, id, given);
+        self.instances.insert((file, id), instance.clone());
+        instance
+    }
+}
+
+pub fn member_path(object: &Value<'_>, name: &str) -> String {
+    [object.library_path().map_or(UNKNOWN_OBJECT, Name::as_str), ".", name].concat()
+}

@@ -1,0 +1,183 @@
+//! Finds what a name stands for when the running function has not given it a value.
+
+use std::rc::Rc;
+
+use super::Engine;
+use super::state::Frame;
+use super::value::{Value, What};
+use crate::file::{File, Place};
+use crate::ir::*;
+use crate::languages::Resolved;
+
+/// A name that is assigned more often than this is known by its first values.
+const MAX_DEFINITIONS: usize = 8;
+
+impl<'p> Engine<'p> {
+    pub(super) fn variable(&mut self, frame: &Frame<'p>, name: &Name, span: Span) -> Value<'p> {
+        if let Some(value) = frame.state.variables.get(name) {
+            return value.clone();
+        }
+        self.outer_variable(frame.place(span), frame.function(), name)
+    }
+
+    fn outer_variable(&mut self, place: Place<'p>, function: FunctionId, name: &Name) -> Value<'p> {
+        let file = place.file;
+        let found = file.module.scopes(function).find_map(|scope| self.defined(file, scope, name));
+        let value = found.or_else(|| self.imported_with_everything(file, name, place));
+        match value {
+            Some(Value { what: What::Library(path), taints, .. }) if taints.is_empty() => {
+                self.library(&path, place)
+            }
+            Some(value) => value,
+            None => self.library(name, place),
+        }
+    }
+
+    pub(super) fn bindings_of(&mut self, file: &'p File, function: FunctionId) -> Rc<Bindings<'p>> {
+        let find = || Rc::new(Bindings::of(&file.module.functions[function]));
+        self.bindings.entry((file, function)).or_insert_with(find).clone()
+    }
+
+    /// What `name` holds in `function` at any time.
+    fn defined(&mut self, file: &'p File, function: FunctionId, name: &Name) -> Option<Value<'p>> {
+        let key = (file, function, name.clone());
+        if let Some(known) = self.statics.get(&key) {
+            return known.clone();
+        }
+        let bindings = self.bindings_of(file, function);
+        let definitions = bindings.definitions(name);
+        if definitions.is_empty() {
+            return None;
+        }
+        // A definition may depend on itself.
+        self.statics.insert(key.clone(), Some(Value::default()));
+        let quiet_calls = std::mem::take(&mut self.quiet_calls);
+        let values = definitions.iter().take(MAX_DEFINITIONS).map(|definition| match *definition {
+            Definition::Param(param) => {
+                param.ty.as_ref().map(|ty| self.instance_of_type(file, ty)).unwrap_or_default()
+            }
+            Definition::Item(_) => Value::default(),
+            Definition::Assigned(node, assign) => {
+                let mut frame = Frame::new(file, function, None);
+                self.assign(&mut frame, node, assign);
+                frame.state.variables.remove(name).unwrap_or_default()
+            }
+        });
+        let mut value = Value::any_of(values);
+        self.quiet_calls = quiet_calls;
+        // Out of order, guards are unknown, and only a constant's name promises that it stays.
+        if function != TOP_LEVEL {
+            value = value.cleaned();
+        }
+        if name.contains(char::is_lowercase) {
+            value = value.without_constant();
+        }
+        self.statics.insert(key, Some(value.clone()));
+        Some(value)
+    }
+
+    fn imported_with_everything(
+        &mut self,
+        file: &'p File,
+        name: &Name,
+        place: Place<'p>,
+    ) -> Option<Value<'p>> {
+        let mut library = None;
+        for (import, resolved) in file.module.imports.iter().zip(self.project.imports(file)) {
+            match resolved {
+                _ if import.member.as_deref() != Some(EVERYTHING) => {}
+                Resolved::Library(module) => {
+                    library = library.or(self.modelled(&format!("{module}.{name}"), place))
+                }
+                Resolved::File { path, .. } => {
+                    let module = self.project.file(path).ok();
+                    if let Some(value) = module.and_then(|it| self.defined(it, TOP_LEVEL, name)) {
+                        return Some(value);
+                    }
+                }
+            }
+        }
+        library
+    }
+
+    pub(super) fn import(&mut self, file: &'p File, id: ImportId, place: Place<'p>) -> Value<'p> {
+        match self.project.imports(file).get(id) {
+            Some(Resolved::Library(path)) => self.library(path, place),
+            Some(Resolved::File { path, member }) => match (self.project.file(path), member) {
+                (Ok(module), None) => What::Module(module).into(),
+                (Ok(module), Some(name)) => {
+                    self.exported(module, name, place).unwrap_or_else(|| {
+                        if name == DEFAULT_EXPORT {
+                            What::Module(module).into()
+                        } else {
+                            Value::default()
+                        }
+                    })
+                }
+                (Err(_), _) => Value::default(),
+            },
+            None => Value::default(),
+        }
+    }
+
+    pub(super) fn exported(
+        &mut self,
+        file: &'p File,
+        name: &Name,
+        place: Place<'p>,
+    ) -> Option<Value<'p>> {
+        // Exports have names of their own, and modules may export each other's.
+        let key = (file, TOP_LEVEL, Name::from(format!("export {name}")));
+        if let Some(known) = self.statics.get(&key) {
+            return known.clone();
+        }
+        self.statics.insert(key.clone(), None);
+        let value = self.find_export(file, name, place);
+        self.statics.insert(key, value.clone());
+        value
+    }
+
+    fn find_export(&mut self, file: &'p File, name: &Name, place: Place<'p>) -> Option<Value<'p>> {
+        let exports = &file.module.exports;
+        let listed = match exports.iter().find(|export| export.name == *name).map(|it| &it.origin) {
+            Some(Exported::Local(local)) => self.defined(file, TOP_LEVEL, local),
+            Some(Exported::Import(id)) => Some(self.import(file, *id, place)),
+            _ => None,
+        };
+        if listed.is_some() {
+            return listed;
+        }
+        for export in exports.iter().filter(|export| export.name == EVERYTHING) {
+            if let Exported::Import(id) = export.origin
+                && let Some(Ok(module)) =
+                    self.project.imported_path(file, id).map(|it| self.project.file(it))
+                && let Some(value) = self.exported(module, name, place)
+            {
+                return Some(value);
+            }
+        }
+        match self.defined(file, TOP_LEVEL, &DEFAULT_EXPORT.into()) {
+            Some(whole) if name == DEFAULT_EXPORT => Some(whole),
+            Some(whole) => Some(self.member(&whole, name, place)),
+            None => self.defined(file, TOP_LEVEL, name).or_else(|| {
+                let path = self.project.resolver(&file.path)?.submodule(&file.path, name)?;
+                Some(What::Module(self.project.file(&path).ok()?).into())
+            }),
+        }
+    }
+
+    /// A value of which only its declared type is known.
+    pub(super) fn instance_of_type(&mut self, file: &'p File, ty: &Type) -> Value<'p> {
+        let place = Place { file, span: Span::default() };
+        let mut parts = ty.name.split('.').map(Name::from);
+        let first = self.outer_variable(place, TOP_LEVEL, &parts.next().unwrap_or_default());
+        match parts.fold(first, |outer, part| self.member(&outer, &part, place)).what {
+            What::Class(file, id) => What::Instance(file, id).into(),
+            // The language's own types have no dot, and no models.
+            What::Library(path) if path.contains('.') => {
+                self.library(&format!("{path}()"), place).cleaned()
+            }
+            _ => Value::default(),
+        }
+    }
+}

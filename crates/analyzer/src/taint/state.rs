@@ -1,0 +1,150 @@
+//! What holds at one point of a function, and the record of one run through it.
+
+use std::collections::BTreeMap;
+
+use super::Hit;
+use super::value::Value;
+use crate::file::{File, Place};
+use crate::ir::{FunctionId, Name, Node, NodeKind, Span};
+use crate::models::Kinds;
+
+#[derive(Clone, Default)]
+pub struct State<'p> {
+    pub variables: BTreeMap<Name, Value<'p>>,
+    /// The access paths that a guard has shown to be safe.
+    pub checked: Vec<Name>,
+    /// The kinds of sink that interpret nothing here.
+    pub disarmed: Kinds,
+    pub is_unreachable: bool,
+}
+
+impl State<'_> {
+    pub fn unreachable() -> Self {
+        Self { is_unreachable: true, ..Self::default() }
+    }
+
+    /// Leaves this point unreachable and returns what held there.
+    pub fn leave(&mut self) -> Self {
+        std::mem::replace(self, Self::unreachable())
+    }
+
+    /// Joins two paths. Returns whether anything that matters was added.
+    pub fn absorb(&mut self, other: Self) -> bool {
+        if other.is_unreachable {
+            return false;
+        }
+        if self.is_unreachable {
+            *self = other;
+            return true;
+        }
+        let checks = self.checked.len();
+        self.checked.retain(|path| other.checked.contains(path));
+        self.disarmed &= other.disarmed;
+        let mut changed = checks != self.checked.len();
+        for (name, value) in other.variables {
+            if let Some(known) = self.variables.get_mut(&name) {
+                changed |= known.absorb(&value);
+            } else {
+                changed |= value.is_tainted();
+                self.variables.insert(name, value.without_constant());
+            }
+        }
+        changed
+    }
+
+    pub fn assume_safe(&mut self, paths: &[Name]) {
+        for path in paths {
+            if let Some(variable) = self.variables.get_mut(path) {
+                *variable = variable.cleaned();
+            }
+            if !self.checked.contains(path) {
+                self.checked.push(path.clone());
+            }
+        }
+    }
+
+    /// Drops what guards showed about `path` and its parts.
+    pub fn forget(&mut self, path: &str) {
+        self.checked.retain(|known| {
+            !known.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        });
+    }
+}
+
+/// How a function or a closure ends.
+pub struct Outcome<'p> {
+    pub state: State<'p>,
+    pub values: Vec<Value<'p>>,
+    /// The access paths that are safe whenever the result is true.
+    pub checked_if_true: Option<Vec<Name>>,
+    /// The kind of sink that the result goes to.
+    pub sink: Option<&'static str>,
+}
+
+impl Outcome<'_> {
+    pub fn new(sink: Option<&'static str>) -> Self {
+        Self { state: State::unreachable(), values: Vec::new(), checked_if_true: None, sink }
+    }
+}
+
+pub struct Frame<'p> {
+    pub file: &'p File,
+    /// The function, then the closures that are running inside it.
+    pub running: Vec<FunctionId>,
+    pub state: State<'p>,
+    pub outcome: Outcome<'p>,
+    pub breaks: State<'p>,
+    pub continues: State<'p>,
+    pub hits: Vec<Hit<'p>>,
+    /// The variables whose objects were written to.
+    pub mutated: Vec<Name>,
+    /// The closures that were defined and have not run.
+    pub idle: Vec<FunctionId>,
+}
+
+impl<'p> Frame<'p> {
+    pub fn new(file: &'p File, function: FunctionId, sink: Option<&'static str>) -> Self {
+        Self {
+            file,
+            running: vec![function],
+            state: State::default(),
+            outcome: Outcome::new(sink),
+            breaks: State::unreachable(),
+            continues: State::unreachable(),
+            hits: Vec::new(),
+            mutated: Vec::new(),
+            idle: Vec::new(),
+        }
+    }
+
+    pub fn function(&self) -> FunctionId {
+        self.running.last().copied().unwrap_or_default()
+    }
+
+    pub fn place(&self, span: Span) -> Place<'p> {
+        Place { file: self.file, span }
+    }
+}
+
+/// `a.b.c` for `a.b["c"]` and `a.b.get("c")`: code that gives the same value each time.
+pub fn access_path(node: &Node) -> Option<Name> {
+    let (object, key) = match &node.kind {
+        NodeKind::Name(name) => return Some(name.clone()),
+        NodeKind::Assign(assign) => return access_path(&assign.target),
+        NodeKind::Field(object, name) => (&**object, name),
+        NodeKind::Index(object, key) => (&**object, key.as_text().or(key.as_name())?),
+        NodeKind::Call(call) => match (call.method(), &call.arguments[..]) {
+            (Some((object, _)), [key, ..]) => (object, key.value.as_text()?),
+            // A change of case or a trim leaves a string as safe as it was.
+            (Some((object, _)), []) => return access_path(object),
+            (None, [only])
+                if matches!(call.callee.as_name()?.as_str(), "str" | "String" | "Number") =>
+            {
+                return access_path(&only.value);
+            }
+            _ => return None,
+        },
+        _ => return None,
+    };
+    Some(format!("{}.{key}", access_path(object)?).into())
+}

@@ -1,0 +1,241 @@
+//! What a function does with arguments of one shape, computed once and applied at each call.
+
+use std::rc::Rc;
+
+use super::calls::{Callee, Given, Operand};
+use super::state::{Frame, access_path};
+use super::value::{Origin, Step, StepKind, Taint, Value, What};
+use super::{Engine, Hit};
+use crate::ir::{Constant, Name};
+use crate::models::Kinds;
+
+const MAX_CALL_DEPTH: usize = 16;
+/// Calls that are given no taint matter only for what they return.
+const MAX_QUIET_DEPTH: usize = 3;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct CallShape<'p> {
+    callee: Callee<'p>,
+    sink: Option<&'static str>,
+    /// The receiver, then the parameters.
+    operands: Vec<Shape<'p>>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Shape<'p> {
+    what: What<'p>,
+    resembles: Kinds,
+    /// If it is tainted: whether that taint is structured.
+    taint: Option<bool>,
+    fields: Vec<(Name, Shape<'p>)>,
+}
+
+/// Operands are numbered as in [`CallShape`].
+pub struct Summary<'p> {
+    result: Value<'p>,
+    returns: bool,
+    hits: Vec<Hit<'p>>,
+    written: Vec<(usize, Value<'p>)>,
+    /// Operands that are safe once the call has returned.
+    checked: Vec<usize>,
+    checked_if_true: Vec<usize>,
+}
+
+/// The caller's taints, by placeholder.
+type Actual<'p> = Vec<Vec<Taint<'p>>>;
+
+impl<'p> Shape<'p> {
+    fn of(value: &Value<'p>, actual: &mut Actual<'p>) -> Self {
+        let what = match &value.what {
+            What::Constant(Constant::Text(_) | Constant::Integer(_) | Constant::Null) => {
+                What::Unknown
+            }
+            other => other.clone(),
+        };
+        let taint = (!value.taints.is_empty()).then(|| {
+            actual.push(value.taints.clone());
+            value.taints.iter().all(|taint| taint.structured)
+        });
+        let fields = value.parts().map(|(name, part)| (name.clone(), Self::of(part, actual)));
+        // A plain field matters only where it hides the taint of the whole.
+        let fields = fields.filter(|(_, shape)| taint.is_some() || !shape.is_plain()).collect();
+        Self { what, resembles: value.resembles, taint, fields }
+    }
+
+    fn is_plain(&self) -> bool {
+        self.what == What::Unknown
+            && self.resembles == 0
+            && self.taint.is_none()
+            && self.fields.is_empty()
+    }
+
+    fn to_value(&self, placeholders: &mut usize) -> Value<'p> {
+        let mut value = Value { resembles: self.resembles, ..self.what.clone().into() };
+        if let Some(structured) = self.taint {
+            value.add_taint(Taint::new(Origin::Placeholder(*placeholders), structured));
+            *placeholders += 1;
+        }
+        if !self.fields.is_empty() {
+            let fields = self
+                .fields
+                .iter()
+                .map(|(name, shape)| (name.clone(), shape.to_value(placeholders)));
+            value.fields = Some(Rc::new(fields.collect()));
+        }
+        value
+    }
+}
+
+impl<'p> Engine<'p> {
+    /// The result, and the receiver as the call leaves it.
+    pub(super) fn apply_summary(
+        &mut self,
+        frame: &mut Frame<'p>,
+        callee: Callee<'p>,
+        given: Given<'p>,
+    ) -> (Value<'p>, Value<'p>) {
+        let function = &callee.0.module.functions[callee.1];
+        let mut operands: Vec<Operand<'p>> = vec![given.receiver.clone()];
+        operands.extend(given.match_with(&function.params));
+        let mut actual = Vec::new();
+        let shapes = operands.iter().map(|it| Shape::of(&it.value, &mut actual)).collect();
+        let shape = CallShape { callee, sink: given.sink, operands: shapes };
+        let mut receiver = given.receiver.value;
+        let Some(summary) = self.summary(shape, actual.is_empty()) else {
+            return (Value::default(), receiver);
+        };
+
+        let place = frame.place(given.span);
+        let passed = [Step { place, kind: StepKind::Passed }];
+        let fill = |inner: &Taint<'p>| match inner.origin {
+            Origin::Source(_) => {
+                vec![inner.clone().then(&[Step { place, kind: StepKind::Returned }])]
+            }
+            Origin::Placeholder(index) => {
+                actual[index].iter().map(|outer| continued(outer, &passed, inner)).collect()
+            }
+        };
+        for hit in &summary.hits {
+            let site = if hit.taint.first_hole().is_some() || given.sink.is_some() {
+                hit.site
+            } else {
+                place
+            };
+            for taint in fill(&hit.taint) {
+                self.record(frame, Hit { taint, site, ..hit.clone() });
+            }
+        }
+        for (index, written) in &summary.written {
+            let written = written.map_taints(&mut |taint| fill(taint));
+            if let Some(node) = operands[*index].node {
+                self.update(frame, node, &mut |value| value.clone_from(&written));
+            }
+            if *index == 0 {
+                receiver = written;
+            }
+        }
+        let paths = |indexes: &[usize]| -> Vec<Name> {
+            indexes.iter().filter_map(|&index| access_path(operands[index].node?)).collect()
+        };
+        frame.state.assume_safe(&paths(&summary.checked));
+        // A method that only raises is usually there to be overridden.
+        if !summary.returns
+            && function.class.is_none()
+            && operands.iter().any(|it| it.node.is_some())
+        {
+            frame.state.leave();
+        }
+        let mut result = summary.result.map_taints(&mut |taint| fill(taint));
+        result.proves = Value::proving(paths(&summary.checked_if_true)).proves;
+        if let (What::Unknown, Some(ty)) = (&result.what, &function.returns) {
+            result.what = self.instance_of_type(callee.0, ty).what;
+        }
+        (result, receiver)
+    }
+
+    fn summary(&mut self, shape: CallShape<'p>, is_quiet: bool) -> Option<Rc<Summary<'p>>> {
+        if let Some(known) = self.summaries.get(&shape) {
+            return known.clone();
+        }
+        if self.calls >= MAX_CALL_DEPTH || (is_quiet && self.quiet_calls >= MAX_QUIET_DEPTH) {
+            return None;
+        }
+        self.summaries.insert(shape.clone(), None);
+        let outer = (self.calls, self.quiet_calls);
+        (self.calls, self.quiet_calls) = (outer.0 + 1, outer.1 + usize::from(is_quiet));
+        let summary = Rc::new(self.summarise(&shape));
+        (self.calls, self.quiet_calls) = outer;
+        self.summaries.insert(shape, Some(summary.clone()));
+        Some(summary)
+    }
+
+    /// Runs a function that nothing in the repository is known to call.
+    pub(super) fn run_entry(&mut self, callee: Callee<'p>, given: Given<'p>) {
+        let function = &callee.0.module.functions[callee.1];
+        let arguments = given.match_with(&function.params).into_iter().map(|it| it.value).collect();
+        let frame = self.run(callee, given.sink, given.receiver.value, arguments);
+        self.report(frame.hits);
+    }
+
+    fn run(
+        &mut self,
+        (file, id): Callee<'p>,
+        sink: Option<&'static str>,
+        mut receiver: Value<'p>,
+        arguments: Vec<Value<'p>>,
+    ) -> Frame<'p> {
+        let function = &file.module.functions[id];
+        let mut frame = Frame::new(file, id, sink);
+        if let Some(name) = &function.receiver {
+            if let Some(class) =
+                function.class.filter(|_| receiver.fields.is_none() && !function.is_constructor)
+            {
+                receiver.absorb(&self.typical_instance(file, class));
+            }
+            frame.state.variables.insert(name.clone(), receiver);
+        }
+        self.run_body(&mut frame, arguments);
+        frame
+    }
+
+    fn summarise(&mut self, shape: &CallShape<'p>) -> Summary<'p> {
+        let function = &shape.callee.0.module.functions[shape.callee.1];
+        let mut placeholders = 0;
+        let mut values = shape.operands.iter().map(|it| it.to_value(&mut placeholders));
+        let receiver = values.next().unwrap_or_default();
+        let Frame { outcome, hits, mutated, .. } =
+            self.run(shape.callee, shape.sink, receiver, values.collect());
+
+        let names = [function.receiver.as_ref()]
+            .into_iter()
+            .chain(function.params.iter().map(|it| Some(&it.name)));
+        let names: Vec<_> =
+            names.enumerate().filter_map(|(index, name)| Some((index, name?))).collect();
+        let among = |paths: &[Name]| {
+            names.iter().filter(|it| paths.contains(it.1)).map(|it| it.0).collect()
+        };
+        let written = names.iter().filter(|it| mutated.contains(it.1));
+        let written = written
+            .filter_map(|&(index, name)| Some((index, outcome.state.variables.get(name)?.clone())));
+        Summary {
+            written: written.collect(),
+            returns: !outcome.state.is_unreachable,
+            checked: among(&outcome.state.checked),
+            checked_if_true: among(&outcome.checked_if_true.unwrap_or_default()),
+            result: Value::any_of(outcome.values).without_constant(),
+            hits: self.report(hits),
+        }
+    }
+}
+
+/// The caller's taint, after what the callee did to its placeholder.
+fn continued<'p>(outer: &Taint<'p>, call: &[Step<'p>], inner: &Taint<'p>) -> Taint<'p> {
+    let key = if outer.key.is_empty() { &inner.key } else { &outer.key };
+    let taint = Taint {
+        key: key.clone(),
+        cleared: outer.cleared | inner.cleared,
+        structured: inner.structured,
+        ..outer.clone()
+    };
+    taint.then(call).then(&inner.steps)
+}

@@ -1,0 +1,295 @@
+//! What the analysis knows about one value.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use crate::file::{File, Place};
+use crate::ir::{ClassId, Constant, FunctionId, Name};
+use crate::models::Kinds;
+
+/// The field that stands for the items of a collection whose keys are unknown.
+pub const ANY_ITEM: &str = "*";
+
+const MAX_TAINTS: usize = 16;
+const MAX_FIELDS: usize = 32;
+const MAX_FIELD_DEPTH: usize = 3;
+const MAX_STEPS: usize = 24;
+
+#[derive(Clone, Default)]
+pub struct Value<'p> {
+    pub what: What<'p>,
+    /// Taint of the value as a whole, which every part of it shares.
+    pub taints: Vec<Taint<'p>>,
+    pub fields: Option<Rc<BTreeMap<Name, Value<'p>>>>,
+    /// The kinds of sink in whose language its constant text seems to be.
+    pub resembles: Kinds,
+    pub proves: Option<Rc<Proof>>,
+}
+
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub enum What<'p> {
+    #[default]
+    Unknown,
+    Constant(Constant),
+    /// Something outside the repository, by the path that models use.
+    Library(Name),
+    Module(&'p File),
+    Function(&'p File, FunctionId),
+    Class(&'p File, ClassId),
+    Instance(&'p File, ClassId),
+}
+
+/// The access paths that are safe if a condition is true, and if it is false.
+#[derive(Clone, Default)]
+pub struct Proof {
+    pub if_true: Vec<Name>,
+    pub if_false: Vec<Name>,
+}
+
+#[derive(Clone)]
+pub struct Taint<'p> {
+    pub origin: Origin<'p>,
+    pub key: Name,
+    /// The kinds of sink that it has been made safe for.
+    pub cleared: Kinds,
+    /// Still a map or an object, which no sink reads as text.
+    pub structured: bool,
+    pub steps: Rc<[Step<'p>]>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin<'p> {
+    Source(Place<'p>),
+    /// Whatever taint the caller has at this position among its arguments.
+    Placeholder(usize),
+}
+
+#[derive(Clone, Copy)]
+pub struct Step<'p> {
+    pub place: Place<'p>,
+    pub kind: StepKind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum StepKind {
+    /// The place is a hole in a string that resembles these kinds.
+    Embedded(Kinds),
+    Passed,
+    Returned,
+}
+
+impl<'p> Taint<'p> {
+    pub fn new(origin: Origin<'p>, structured: bool) -> Self {
+        Self { origin, key: Name::default(), cleared: 0, structured, steps: Rc::new([]) }
+    }
+
+    pub fn then(mut self, steps: &[Step<'p>]) -> Self {
+        self.steps = self.steps.iter().chain(steps).take(MAX_STEPS).copied().collect();
+        self
+    }
+
+    pub fn first_hole(&self) -> Option<Place<'p>> {
+        let mut holes = self.steps.iter().filter(|step| matches!(step.kind, StepKind::Embedded(_)));
+        holes.next().map(|step| step.place)
+    }
+
+    /// Taints that differ only in the route they took are one.
+    pub fn is_like(&self, other: &Self) -> bool {
+        (self.origin, self.cleared, self.structured)
+            == (other.origin, other.cleared, other.structured)
+            && self.key == other.key
+            && self.first_hole() == other.first_hole()
+    }
+}
+
+impl<'p> From<What<'p>> for Value<'p> {
+    fn from(what: What<'p>) -> Self {
+        Self { what, ..Self::default() }
+    }
+}
+
+impl<'p> Value<'p> {
+    pub fn tainted(taints: impl IntoIterator<Item = Taint<'p>>) -> Self {
+        let mut value = Self::default();
+        for taint in taints {
+            value.add_taint(taint);
+        }
+        value
+    }
+
+    pub fn collection_of(item: Self) -> Self {
+        let mut collection = Self::default();
+        collection.set_field(ANY_ITEM, item);
+        collection
+    }
+
+    pub fn constant(&self) -> Option<&Constant> {
+        if let What::Constant(constant) = &self.what { Some(constant) } else { None }
+    }
+
+    pub fn library_path(&self) -> Option<&Name> {
+        if let What::Library(path) = &self.what { Some(path) } else { None }
+    }
+
+    /// The field that this value selects when it is a key.
+    pub fn as_key(&self) -> Option<Name> {
+        match self.constant()? {
+            Constant::Text(text) => Some(text.clone()),
+            Constant::Integer(index) if *index >= 0 => Some(index.to_string().into()),
+            _ => None,
+        }
+    }
+
+    pub fn truth(&self) -> Option<bool> {
+        Some(match self.constant()? {
+            Constant::Null => false,
+            Constant::Bool(value) => *value,
+            Constant::Integer(value) => *value != 0,
+            Constant::Text(text) => !text.is_empty(),
+            Constant::Regex(_) => true,
+        })
+    }
+
+    /// For a value that code elsewhere may replace.
+    pub fn without_constant(mut self) -> Self {
+        if self.constant().is_some_and(|constant| !matches!(constant, Constant::Regex(_))) {
+            self.what = What::Unknown;
+        }
+        self
+    }
+
+    pub fn parts(&self) -> impl Iterator<Item = (&Name, &Self)> {
+        self.fields.iter().flat_map(|fields| fields.iter())
+    }
+
+    pub fn field(&self, name: &str) -> Option<&Self> {
+        self.fields.as_ref()?.get(name)
+    }
+
+    pub fn is_tainted(&self) -> bool {
+        !self.taints.is_empty() || self.parts().any(|(_, part)| part.is_tainted())
+    }
+
+    pub fn all_taints(&self) -> Vec<Taint<'p>> {
+        let inner = self.parts().flat_map(|(_, part)| part.all_taints());
+        self.taints.iter().cloned().chain(inner).collect()
+    }
+
+    pub fn all_resemblances(&self) -> Kinds {
+        self.parts().fold(self.resembles, |kinds, (_, part)| kinds | part.all_resemblances())
+    }
+
+    /// Returns whether the taint is new.
+    pub fn add_taint(&mut self, taint: Taint<'p>) -> bool {
+        if self.taints.iter().any(|known| known.is_like(&taint)) {
+            return false;
+        }
+        if self.taints.len() < MAX_TAINTS {
+            self.taints.push(taint);
+            return true;
+        }
+        // Sanitized taint must not crowd out taint that is still dangerous.
+        let safer = self
+            .taints
+            .iter_mut()
+            .find(|known| known.cleared.count_ones() > taint.cleared.count_ones());
+        safer.map(|known| *known = taint).is_some()
+    }
+
+    pub fn map_taints(&self, change: &mut dyn FnMut(&Taint<'p>) -> Vec<Taint<'p>>) -> Self {
+        if !self.is_tainted() {
+            return self.clone();
+        }
+        let taints = Self::tainted(self.taints.iter().flat_map(&mut *change)).taints;
+        let parts = self.parts().map(|(name, part)| (name.clone(), part.map_taints(change)));
+        Self { taints, fields: Some(Rc::new(parts.collect())), ..self.clone() }
+    }
+
+    pub fn cleaned(&self) -> Self {
+        self.map_taints(&mut |_| Vec::new())
+    }
+
+    pub fn set_field(&mut self, name: &str, value: Self) {
+        let value = value.without_constant().within(MAX_FIELD_DEPTH - 1);
+        let fields = Rc::make_mut(self.fields.get_or_insert_default());
+        if name != ANY_ITEM && (fields.len() < MAX_FIELDS || fields.contains_key(name)) {
+            fields.insert(name.into(), value);
+        } else if name == ANY_ITEM || value.is_tainted() {
+            fields.entry(ANY_ITEM.into()).or_default().absorb(&value);
+        }
+    }
+
+    /// Folds fields below `depth` into taint of the whole.
+    fn within(mut self, depth: usize) -> Self {
+        if self.depth() <= depth {
+            return self;
+        }
+        if depth == 0 {
+            let taints = self.all_taints().into_iter().map(|it| Taint { structured: true, ..it });
+            return Self { what: self.what, ..Self::tainted(taints) };
+        }
+        let parts = self.parts().map(|(name, part)| (name.clone(), part.clone().within(depth - 1)));
+        self.fields = Some(Rc::new(parts.collect()));
+        self
+    }
+
+    fn depth(&self) -> usize {
+        self.parts().map(|(_, part)| part.depth() + 1).max().unwrap_or(0)
+    }
+
+    /// Widens this value to cover `other` too. Returns whether it gained taint or lost a constant.
+    pub fn absorb(&mut self, other: &Self) -> bool {
+        let mut changed = false;
+        if self.what != other.what {
+            changed = self.constant().is_some();
+            if matches!(self.what, What::Unknown | What::Constant(_)) {
+                self.what =
+                    if other.constant().is_some() { What::Unknown } else { other.what.clone() };
+            }
+        }
+        self.resembles |= other.resembles;
+        if self.proves.as_ref().map(Rc::as_ptr) != other.proves.as_ref().map(Rc::as_ptr) {
+            self.proves = None;
+        }
+        for taint in &other.taints {
+            changed |= self.add_taint(taint.clone());
+        }
+        if self.fields.as_ref().map(Rc::as_ptr) != other.fields.as_ref().map(Rc::as_ptr) {
+            for (name, part) in other.parts() {
+                let fields = Rc::make_mut(self.fields.get_or_insert_default());
+                changed |= fields.entry(name.clone()).or_default().absorb(part);
+            }
+        }
+        changed
+    }
+
+    /// One value that covers all of `values`.
+    pub fn any_of(values: impl IntoIterator<Item = Self>) -> Self {
+        let joined = values.into_iter().reduce(|mut joined, value| {
+            joined.absorb(&value);
+            joined
+        });
+        joined.unwrap_or_default()
+    }
+
+    /// The part under `key`, or any part if the key is unknown. `place` is the code that reads it.
+    pub fn part(&self, key: Option<&Name>, place: Place<'p>) -> Self {
+        let known = key.and_then(|key| self.field(key));
+        let stored = self.parts().filter(|(name, _)| key.is_none() || *name == ANY_ITEM);
+        let mut part = Self::any_of(known.into_iter().chain(stored.map(|(_, part)| part)).cloned());
+        if known.is_some() {
+            return part;
+        }
+        part.resembles |= self.resembles;
+        for mut taint in self.taints.iter().cloned() {
+            if std::mem::take(&mut taint.structured) {
+                taint.key = key.cloned().unwrap_or_default();
+            }
+            if matches!(taint.origin, Origin::Source(source) if place.contains(source)) {
+                taint.origin = Origin::Source(place);
+            }
+            part.add_taint(taint);
+        }
+        part
+    }
+}
