@@ -3,7 +3,7 @@
 use cycle::{Finding, Severity, Side, TraceStep};
 
 use crate::file::Place;
-use crate::fixes::Edit;
+use crate::fixes::Fix;
 use crate::rules::Rule;
 
 const REVIEWER: &str = "builtin";
@@ -16,7 +16,7 @@ pub struct Candidate<'p> {
     pub help: String,
     pub trace: Vec<(Place<'p>, String)>,
     pub identity: Identity,
-    pub fix: Vec<Edit>,
+    pub fix: Option<Fix>,
 }
 
 /// What tells a fault from others and stays the same under unrelated edits.
@@ -38,7 +38,7 @@ impl<'p> Candidate<'p> {
         let code = place.normalised();
         let identity = Identity { origin: function.clone(), function, cause: code.clone(), code };
         let (side, severity) = (Side::New, Severity::Critical);
-        Self { place, side, severity, message, help, trace: Vec::new(), identity, fix: Vec::new() }
+        Self { place, side, severity, message, help, trace: Vec::new(), identity, fix: None }
     }
 
     pub fn to_finding(&self, rule: &Rule, id: String) -> Finding {

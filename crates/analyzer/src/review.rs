@@ -3,13 +3,13 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use cycle::change::Change;
-use cycle::{Coverage, Finding, Side, Skipped, digest};
+use cycle::{Coverage, Finding, Kind, Severity, Side, Skipped, digest, files};
 use rayon::prelude::*;
 
 use crate::candidate::Candidate;
 use crate::compare::introduced;
 use crate::file::File;
-use crate::fixes::Edit;
+use crate::fixes::Fix;
 use crate::project::Project;
 use crate::rules::{self, Check, Rule};
 use crate::scope::Scope;
@@ -18,8 +18,7 @@ use crate::{Settings, importers};
 
 pub struct Found {
     pub finding: Finding,
-    /// Edits to the finding's file. There are none if no fix is safe.
-    pub fix: Vec<Edit>,
+    pub fix: Option<Fix>,
 }
 
 pub fn run(change: Change<'_>, settings: &Settings) -> (Vec<Found>, Coverage) {
@@ -43,7 +42,20 @@ pub fn run(change: Change<'_>, settings: &Settings) -> (Vec<Found>, Coverage) {
         faults.extend(found.into_iter().map(|fault| (rule, fault)));
     }
     faults.retain(|(_, fault)| fault.side == Side::Old || scope.reports_on(&fault.place.file.path));
+    for (rule, fault) in &mut faults {
+        if rule.kind != Kind::Security && is_sample(&fault.place.file.path) {
+            fault.severity = fault.severity.max(Severity::Warning);
+        }
+        fault.fix.take_if(|fix| !scope.reports_on(&fix.path));
+    }
     (identify(faults), coverage)
+}
+
+/// Code that only shows or exercises the product. People copy it, so security faults still block.
+fn is_sample(path: &str) -> bool {
+    const FOLDERS: [&str; 7] =
+        ["benchmarks", "demos", "docs", "examples", "fixtures", "playground", "samples"];
+    files::folders(path).any(|folder| FOLDERS.contains(&folder))
 }
 
 /// The flows on the old side and on the new.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cycle::change::Tree;
 
-use super::Edit;
+use super::{Edit, Fix};
 use crate::ir::Span;
 use crate::review::Found;
 use crate::source::{BYTE_ORDER_MARK, Source};
@@ -14,10 +14,10 @@ use crate::{Fixes, file::File, languages};
 pub fn apply(tree: &dyn Tree, found: &[Found]) -> Fixes {
     let mut fixes = Fixes::default();
     let mut accepted: BTreeMap<&str, BTreeSet<&Edit>> = BTreeMap::new();
-    for Found { finding, fix } in found.iter().filter(|it| !it.fix.is_empty()) {
-        let Some(path) = finding.path.as_deref() else { continue };
+    for Found { finding, fix } in found {
+        let Some(Fix { path, edits }) = fix else { continue };
         let known = accepted.entry(path).or_default();
-        let edits: BTreeSet<_> = known.iter().copied().chain(fix).collect();
+        let edits: BTreeSet<_> = known.iter().copied().chain(edits).collect();
         if let Some(bytes) = rewritten(tree, path, &edits) {
             *known = edits;
             fixes.files.insert(path.to_owned(), bytes);

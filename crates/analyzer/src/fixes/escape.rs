@@ -4,11 +4,12 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Edit, Hole};
+use super::{Fix, Hole};
 use crate::file::{File, Place};
 use crate::ir::{Node, NodeKind, Operator};
 use crate::models::fixed_regex;
 use crate::project::Project;
+use crate::source::last_word;
 use crate::taint::{Flow, StepKind};
 
 /// Places where escaping for HTML does not make a value safe, by the text before them.
@@ -23,8 +24,11 @@ static UNSAFE_CONTEXT: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-pub fn escape_output(_project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Vec<Edit>> {
-    let file = flows.first()?.site.file;
+/// A helper's parameter of such a name takes markup from its other callers.
+const MARKUP_WORDS: [&str; 7] = ["body", "children", "content", "html", "inner", "markup", "rows"];
+
+pub fn escape_output(_project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
+    let file = hole_of(flows.first()?)?.file;
     let mut holes = flows
         .iter()
         .map(|flow| hole_of(flow).filter(|it| it.file == file))
@@ -33,7 +37,7 @@ pub fn escape_output(_project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Vec<
     holes.dedup();
     let holes =
         holes.into_iter().map(|hole| in_safe_context(file, hole)).collect::<Option<Vec<_>>>()?;
-    file.language.writer()?.escape_html(file, &holes)
+    Some(Fix::to(file, file.language.writer()?.escape_html(file, &holes)?))
 }
 
 /// Where the value first joins markup; else where it last joins any text.
@@ -62,6 +66,12 @@ fn in_safe_context(file: &File, hole: Place<'_>) -> Option<Hole> {
         .iter()
         .any(|it| matches!(&it.kind, NodeKind::Assign(assign) if assign.target.span == hole.span));
     let is_plain = !matches!(parts[position].kind, NodeKind::Formatted { .. }) && !is_accumulator;
+    let function = &file.module.functions[file.module.function_at(hole.span)];
+    let takes_markup = function.params.iter().any(|param| {
+        parts[position].as_name() == Some(&param.name)
+            && MARKUP_WORDS.contains(&last_word(&param.name).as_str())
+    });
     let is_operand = matches!(strings[0].kind, NodeKind::Binary(..));
-    (is_plain && !UNSAFE_CONTEXT.is_match(&before)).then_some(Hole { span: hole.span, is_operand })
+    (is_plain && !takes_markup && !UNSAFE_CONTEXT.is_match(&before))
+        .then_some(Hole { span: hole.span, is_operand })
 }

@@ -14,6 +14,19 @@ use crate::file::File;
 use crate::ir::{Node, Span};
 use crate::source::Source;
 
+/// The edits that mend one fault. They may lie in another file than the finding.
+#[derive(Clone)]
+pub struct Fix {
+    pub path: String,
+    pub edits: Vec<Edit>,
+}
+
+impl Fix {
+    pub fn to(file: &File, edits: Vec<Edit>) -> Self {
+        Self { path: file.path.clone(), edits }
+    }
+}
+
 /// Replaces part of a [`Source`]. Line breaks are written as LF.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Edit {

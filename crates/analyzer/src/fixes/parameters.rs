@@ -1,14 +1,14 @@
 //! The fix for SQL injection: pass the values as bound parameters.
 
 use super::query::{Parameter, Rewriter, pieces};
-use super::{Edit, Piece, Writer, driver};
+use super::{Edit, Fix, Piece, Writer, driver};
 use crate::file::File;
 use crate::ir::*;
 use crate::models::Binding;
 use crate::project::Project;
 use crate::taint::{Flow, StepKind};
 
-pub fn bind_parameters(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Vec<Edit>> {
+pub fn bind_parameters(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
     let flow = flows.first().filter(|flow| flow.site == flow.sink)?;
     let (file, source) = (flow.sink.file, &flow.sink.file.source);
     let writer = file.language.writer()?;
@@ -63,7 +63,7 @@ pub fn bind_parameters(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Vec
         values.insert(parameter.after + earlier, keyword + &written(parameter)?);
     }
     let text = Edit::replace(string.span, writer.string(source, &query.text, like)?);
-    Some(vec![text, passed.replace(file, writer, driver.binding, runner, &values)?])
+    Some(Fix::to(file, vec![text, passed.replace(file, writer, driver.binding, runner, &values)?]))
 }
 
 /// The string that the argument is, or that it names if nothing else relies on that variable.
@@ -122,7 +122,8 @@ impl<'f> Passed<'f> {
         let skipped = usize::from(binding != Binding::NextCall);
         let rest: Vec<_> = call.arguments.iter().skip(skipped).map(|it| &it.value).collect();
         // Brackets around the query are not part of its span.
-        let next = rest.first().map_or(node.span.end - 1, |it| it.span.start);
+        let end = node.span.start + file.source.code(node.span).rfind(')')? as u32;
+        let next = rest.first().map_or(end, |it| it.span.start);
         let query_end =
             call.arguments.first().filter(|_| skipped == 1).map_or(next, |it| it.value.span.end);
         let closed = file.source.code(Span::new(query_end, next)).split(',').next()?.rfind(')');

@@ -2,12 +2,12 @@
 
 use crate::candidate::{Candidate, Identity};
 use crate::file::Place;
-use crate::fixes::Edit;
+use crate::fixes::Fix;
 use crate::project::Project;
 use crate::taint::{Flow, Step, StepKind};
 
 /// Given every flow that ends at one place.
-type Fix = for<'p> fn(&Project<'_>, &[&Flow<'p>]) -> Option<Vec<Edit>>;
+type Fixer = for<'p> fn(&Project<'_>, &[&Flow<'p>]) -> Option<Fix>;
 
 pub struct FlowCheck {
     /// The kind of sink, as the models name it.
@@ -15,7 +15,7 @@ pub struct FlowCheck {
     /// Completes "Request data ...".
     pub outcome: &'static str,
     pub help: &'static str,
-    pub fix: Option<Fix>,
+    pub fix: Option<Fixer>,
 }
 
 impl FlowCheck {
@@ -25,7 +25,7 @@ impl FlowCheck {
         flows.sort_by_key(|flow| (flow.site.key(), flow.source.key(), flow.steps.len()));
         let mut candidates = Vec::new();
         for group in flows.chunk_by(|a, b| a.site == b.site) {
-            let fix = self.fix.and_then(|fix| fix(project, group)).unwrap_or_default();
+            let fix = self.fix.and_then(|fix| fix(project, group));
             let code = code_of(group);
             let first = candidates.len();
             for flow in group {

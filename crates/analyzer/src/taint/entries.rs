@@ -59,11 +59,7 @@ impl<'p> Engine<'p> {
     ) -> Given<'p> {
         let function = &file.module.functions[id];
         let code = registration.file.source.code(registration.span);
-        let captures = handler.route_inputs.iter().flat_map(|pattern| pattern.captures_iter(code));
-        let inputs: Vec<_> = captures
-            .filter_map(|it| it.iter().skip(1).flatten().next())
-            .map(|it| it.as_str())
-            .collect();
+        let inputs = handler.route_inputs.as_ref().map(|it| it.captured(code)).unwrap_or_default();
         let operand = |(index, param): (usize, &'p Param)| {
             let place = Place { file, span: param.span };
             let value = match handler.params.get(index) {

@@ -154,7 +154,7 @@ fn losses<'p>(
                     later.any(|it| matches!(it, Step::CreateTable(made) if made == table));
                 let is_harmless = fresh.tables.contains(table)
                     || copied_tables.contains(table)
-                    || is_temporary(table)
+                    || is_temporary_or_view(table)
                     || (*if_exists && is_made_anew && !is_known_elsewhere(side, file, table));
                 faults.extend((!is_harmless).then(|| loss(place, format!("table `{table}`"))));
             }
@@ -189,10 +189,12 @@ fn loss(place: Place<'_>, what: String) -> Candidate<'_> {
     Candidate { identity, ..Candidate::new(place, message, HELP.to_owned()) }
 }
 
-fn is_temporary(table: &str) -> bool {
+/// Some databases drop a view as a table.
+fn is_temporary_or_view(table: &str) -> bool {
     let first = table.trim_start_matches('_').split('_').next().unwrap_or_default();
     table.starts_with('#')
         || [first, &last_word(table)].iter().any(|word| matches!(*word, "tmp" | "temp"))
+        || matches!(last_word(table).as_str(), "mv" | "view")
 }
 
 /// Whether a migration that came before `file` names the table.

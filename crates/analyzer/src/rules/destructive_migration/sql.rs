@@ -99,6 +99,9 @@ fn read(statement: &[Token], steps: &mut Vec<(Span, Step)>) {
             // The rows may be on their way back, but this table is no place to keep them.
             copies("").into_iter().chain([Step::CreateTable(plain_name(table))]).for_each(add);
         }
+        ["create", "view", view, ..] | ["create", "materialized", "view", view, ..] => {
+            add(Step::CreateTable(plain_name(view)))
+        }
         ["create", "table", table, ..] => {
             [Step::CreateTable(plain_name(table))].into_iter().chain(copies(table)).for_each(add);
         }
@@ -145,6 +148,8 @@ fn alteration(table: &str, clause: &[&str]) -> Option<Step> {
         .unwrap_or(rest);
     match (*verb, rest) {
         (_, [word, ..]) if !is_explicit && NOT_COLUMNS.contains(word) => None,
+        // A second name shows that the first word is a kind of object, as in `DROP INDEX name`.
+        ("drop", [_, next, ..]) if !is_explicit && !matches!(*next, "cascade" | "restrict") => None,
         ("drop", [name, ..]) => Some(Step::DropColumn(column(table, name))),
         ("add", [name, ..]) => Some(Step::AddColumn(column(table, name))),
         ("rename", [_, "to", name]) | ("change", [_, name, ..]) => {

@@ -11,6 +11,7 @@ use self::searches::{Repetition, Search};
 use super::{Check, Rule};
 use crate::candidate::Candidate;
 use crate::file::Place;
+use crate::fixes::Fix;
 use crate::scope::Side;
 
 pub static RULE: Rule = Rule {
@@ -97,7 +98,7 @@ fn judge<'p>(lists: &Lists<'p>, search: &Search<'p>) -> Option<Candidate<'p>> {
         (head, "the loop runs once for each item".to_owned()),
         (place, format!("each pass reads through `{list}`")),
     ];
-    let fix = fix::search_a_set(lists, search, repeating[0]).unwrap_or_default();
+    let fix = fix::search_a_set(lists, search, repeating[0]).map(|edits| Fix::to(file, edits));
     let mut fault = Candidate { severity, trace, fix, ..Candidate::new(place, message, help) };
     fault.identity.cause = file.source.normalised(search.list.span);
     Some(fault)

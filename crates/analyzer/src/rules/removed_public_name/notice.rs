@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use cycle::change::Change;
 use cycle::files;
 
-use crate::source::has_word;
+use crate::source::{Source, has_word};
 
 const NOTE_WORDS: [&str; 9] = [
     "change", "history", "news", "release", "upgrad", "migrat", "breaking", "whatsnew", "deprecat",
@@ -19,10 +19,10 @@ impl Notices {
         let mut added = String::new();
         for file in change.files {
             let Some(path) = file.new.as_deref().filter(|path| is_note(path)) else { continue };
-            let before =
-                file.old.as_ref().and_then(|path| change.old.text(path)).unwrap_or_default();
+            let before = file.old.as_ref().and_then(|path| change.old.read(path).ok());
+            let before = Source::new(&before.unwrap_or_default()).text;
             let known: HashSet<_> = before.lines().collect();
-            let after = change.new.text(path).unwrap_or_default();
+            let after = Source::new(&change.new.read(path).unwrap_or_default()).text;
             added.extend(
                 after.lines().filter(|line| !known.contains(line)).flat_map(|line| [line, "\n"]),
             );

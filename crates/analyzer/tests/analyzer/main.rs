@@ -1,0 +1,10 @@
+//! The analyzer's tests, as one binary.
+
+#![allow(clippy::unwrap_used)]
+
+mod coverage;
+mod findings;
+mod markdown;
+mod robustness;
+mod rules;
+mod sides;

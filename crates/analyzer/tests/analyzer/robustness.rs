@@ -1,0 +1,69 @@
+//! Input that could crash or stall an analyzer.
+
+use review_cycle_analyzer::syntax_error;
+
+use crate::findings::FAULTY;
+use crate::sides::Sides;
+
+#[test]
+fn deep_nesting_is_refused() {
+    let nested =
+        |open: &str, close: &str| format!("x = {}y{}", open.repeat(20_000), close.repeat(20_000));
+    for (path, text) in [
+        ("a.py", nested("[", "]")),
+        ("a.py", nested("not ", "")),
+        ("a.py", nested("", " + 1")),
+        ("a.js", nested("[", "]")),
+        ("a.js", nested("!", "")),
+        ("a.ts", nested("a => ", "")),
+        ("a.ts", nested("", ".b()")),
+        ("a.tsx", nested("<a>", "</a>")),
+    ] {
+        let error = syntax_error(path, text.as_bytes());
+        assert!(error.is_some_and(|why| why.contains("nested")), "{path}: {}", &text[..20]);
+    }
+}
+
+#[test]
+fn huge_files_are_refused() {
+    for text in ["(".repeat(600_000), "a".repeat(5 << 20)] {
+        assert!(syntax_error("a.js", text.as_bytes()).unwrap().contains("size limit"));
+    }
+}
+
+#[test]
+fn code_within_the_limits_is_analysed_to_the_end() {
+    let sum = format!("x = a{}\n", " + a".repeat(900));
+    let chain: String = (0..3000).map(|n| format!("v{n} = v{}\n", n + 1)).collect();
+    let rings =
+        "class A(A): pass\ndef f(x): return f(f(x))\na = b\nb = a\nfor i in a: i in b\nA().m(v0)\n";
+    let report = Sides::of(
+        &[],
+        &[("a.py", &format!("{sum}{rings}{}{FAULTY}", &chain[..chain.find("v500 =").unwrap()]))],
+    )
+    .review();
+    assert_eq!((report.findings.len(), report.coverage.reviewed.len()), (1, 1));
+    let report = Sides::of(&[], &[("a.py", &format!("{chain}{FAULTY}"))]).review();
+    assert_eq!(report.findings.len(), 1);
+}
+
+#[test]
+fn bytes_that_are_not_utf8_are_reviewed_but_never_rewritten() {
+    let mut sides = Sides::default();
+    sides.new.insert("a.py".to_owned(), [b"# caf\xe9\n", FAULTY.as_bytes()].concat());
+    let report = sides.review();
+    assert_eq!(report.findings[0].line, Some(8));
+    assert!(sides.fix(&[&report.findings[0].id]).files.is_empty());
+}
+
+#[test]
+fn a_file_cut_off_anywhere_is_reviewed_or_skipped() {
+    for end in 0..FAULTY.len() {
+        let mut sides = Sides::default();
+        for path in ["a.py", "a.tsx", "migrations/a.sql"] {
+            sides.new.insert(path.to_owned(), FAULTY.as_bytes()[..end].to_vec());
+        }
+        let coverage = sides.review().coverage;
+        assert_eq!(coverage.reviewed.len() + coverage.skipped.len(), 3);
+    }
+}

@@ -1,0 +1,134 @@
+//! Runs each rule's Markdown cases, and the examples in its explanation.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cycle::Finding;
+use review_cycle_analyzer::{Rule, rules, syntax_error};
+use similar::{ChangeTag, TextDiff};
+
+use crate::markdown::{Case, cases};
+use crate::sides::{Files, Sides};
+
+#[test]
+fn every_rule_passes_its_cases() {
+    let mut failures = Vec::new();
+    for rule in rules() {
+        let path = format!("{}/tests/rules/{}.md", env!("CARGO_MANIFEST_DIR"), rule.name);
+        let cases = cases(&std::fs::read_to_string(path).unwrap());
+        assert_eq!(cases.iter().any(|case| !case.fixes.is_empty()), rule.fixable, "{}", rule.name);
+        for case in &cases {
+            failures.extend(
+                check(rule, case).err().map(|why| format!("{}: {}\n{why}", rule.name, case.name)),
+            );
+        }
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n\n"));
+}
+
+#[test]
+fn every_explanation_has_a_faulty_and_a_good_example() {
+    for rule in rules() {
+        let sections = cases(rule.explanation);
+        let [faulty, good, waiver] = &sections[..] else {
+            panic!("{} needs three sections", rule.name)
+        };
+        assert_eq!(
+            [&faulty.name, &good.name, &waiver.name],
+            ["Faulty", "Good", "When to waive it"]
+        );
+        let found = findings(rule, &faulty.sides);
+        assert_eq!(
+            found.iter().map(|it| it.severity).collect::<Vec<_>>(),
+            [rule.severity],
+            "{}",
+            rule.name
+        );
+        let report = good.sides.review();
+        assert!(
+            !report.coverage.reviewed.is_empty() && report.findings.is_empty(),
+            "{}: {report:?}",
+            rule.name
+        );
+    }
+}
+
+fn findings(rule: &Rule, sides: &Sides) -> Vec<Finding> {
+    let report = sides.review();
+    assert_eq!(report.coverage.skipped, []);
+    report.findings.into_iter().filter(|it| it.rule.as_deref() == Some(rule.name)).collect()
+}
+
+fn same<T: PartialEq + std::fmt::Debug>(what: &str, actual: T, expected: T) -> Result<(), String> {
+    if actual == expected {
+        Ok(())
+    } else {
+        Err(format!("{what}: {actual:?}\nexpected: {expected:?}"))
+    }
+}
+
+fn check(rule: &Rule, case: &Case) -> Result<(), String> {
+    let found = findings(rule, &case.sides);
+    let places: BTreeSet<_> =
+        found.iter().map(|it| format!("{} {}", it.place().unwrap(), it.severity.name())).collect();
+    same(
+        "unexpected and missing",
+        (Vec::from_iter(&places - &case.expected), Vec::from_iter(&case.expected - &places)),
+        Default::default(),
+    )?;
+
+    let ids: Vec<_> = found.iter().map(|it| it.id.as_str()).collect();
+    let fixes = case.sides.fix(&ids);
+    let lines = |(path, bytes): (&String, &Vec<u8>)| {
+        (path.clone(), changed_lines(&case.sides.new[path], bytes))
+    };
+    let changed: BTreeMap<_, _> = fixes.files.iter().map(lines).collect();
+    if changed != case.fixes {
+        return Err(changed.iter().fold("other fixes:".to_owned(), |all, (path, lines)| {
+            format!("{all}\n{path}\n{lines}")
+        }));
+    }
+    let mut fixed = case.sides.clone();
+    fixed.new.extend(fixes.files.clone());
+    same(
+        "syntax error",
+        fixes.files.iter().find_map(|(path, bytes)| syntax_error(path, bytes)),
+        None,
+    )?;
+    let left: Vec<_> =
+        ids.iter().copied().filter(|id| !fixes.fixed.iter().any(|it| it == id)).collect();
+    same(
+        "left after fixing",
+        findings(rule, &fixed).iter().map(|it| it.id.as_str()).collect(),
+        left.clone(),
+    )?;
+    same("fixed a second time", fixed.fix(&left).fixed, Vec::new())?;
+
+    let windows = Sides {
+        old: as_on_windows(&case.sides.old),
+        new: as_on_windows(&case.sides.new),
+        ..case.sides.clone()
+    };
+    same("with CRLF and a byte order mark", &findings(rule, &windows), &found)?;
+    same(
+        "fixes with CRLF and a byte order mark",
+        windows.fix(&ids).files,
+        as_on_windows(&fixes.files),
+    )
+}
+
+fn as_on_windows(files: &Files) -> Files {
+    let convert = |bytes| {
+        format!("\u{feff}{}", String::from_utf8_lossy(bytes).trim_end().replace('\n', "\r\n"))
+    };
+    files.iter().map(|(path, bytes)| (path.clone(), convert(bytes).into_bytes())).collect()
+}
+
+fn changed_lines(before: &[u8], after: &[u8]) -> String {
+    let (before, after) = (String::from_utf8_lossy(before), String::from_utf8_lossy(after));
+    let diff = TextDiff::from_lines(&*before, &*after);
+    let changes = diff.iter_all_changes().filter(|change| change.tag() != ChangeTag::Equal);
+    changes
+        .map(|change| format!("{}{}", change.tag(), change.value().trim_end()))
+        .collect::<Vec<_>>()
+        .join("\n")
+}
