@@ -28,7 +28,11 @@ static UNSAFE_CONTEXT: LazyLock<Regex> = LazyLock::new(|| {
 const MARKUP_WORDS: [&str; 7] = ["body", "children", "content", "html", "inner", "markup", "rows"];
 
 pub fn escape_output(_project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
-    let file = hole_of(flows.first()?)?.file;
+    let flow = flows.first()?;
+    let file = hole_of(flow)?.file;
+    if file.language.models().template.first(&flow.callee).is_some() {
+        return None;
+    }
     let mut holes = flows
         .iter()
         .map(|flow| hole_of(flow).filter(|it| it.file == file))

@@ -24,9 +24,8 @@ pub fn bind_parameters(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix
         let holes: Vec<_> =
             flow.steps.iter().filter(|it| matches!(it.kind, StepKind::Embedded(_))).collect();
         let (last, earlier) = holes.split_last()?;
-        let is_value = |step: &&crate::taint::Step<'_>| {
-            !is_in_quoting_string(step.place.file, step.place.span)
-        };
+        let is_value =
+            |step: &&crate::taint::Step<'_>| !is_in_sql_fragment(step.place.file, step.place.span);
         if last.place.file != file
             || !string.span.contains(last.place.span)
             || !earlier.iter().all(is_value)
@@ -87,8 +86,8 @@ fn string_of<'f>(file: &'f File, argument: &'f Node) -> Option<&'f Node> {
     (mentions == 2 && !is_stale).then_some(&assign.value)
 }
 
-/// Whether the hole is in a string that is more than a value with wildcards around it.
-fn is_in_quoting_string(file: &File, hole: Span) -> bool {
+/// Whether the hole is in a string that looks like a piece of SQL, not like one value.
+fn is_in_sql_fragment(file: &File, hole: Span) -> bool {
     let around = file.module.ancestors(hole);
     let is_string = |it: &&&Node| {
         matches!(it.kind, NodeKind::Template(_) | NodeKind::Binary(Operator::Add, ..))
@@ -98,7 +97,7 @@ fn is_in_quoting_string(file: &File, hole: Span) -> bool {
         it.string_parts()
             .iter()
             .filter_map(|it| it.as_text())
-            .any(|it| it.contains(|c| c != '%' && c != '_'))
+            .any(|it| it.contains(['\'', '"', ',', '=', '(', '<', '>']))
     })
 }
 

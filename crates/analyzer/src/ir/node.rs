@@ -243,6 +243,21 @@ impl Node {
     }
 }
 
+impl Assign {
+    /// The code that gives `name` its value: also `y` for `b` in `a, b = x, y`.
+    pub fn value_of(&self, name: &str) -> Option<&Node> {
+        match (&self.target.kind, &self.value.kind) {
+            (NodeKind::Name(own), _) if own == name => Some(&self.value),
+            (NodeKind::Collection(_, names), NodeKind::Collection(_, values))
+                if names.len() == values.len() =>
+            {
+                values.get(names.iter().position(|it| it.as_name().is_some_and(|own| own == name))?)
+            }
+            _ => None,
+        }
+    }
+}
+
 impl Call {
     /// The object and the name of a method call.
     pub fn method(&self) -> Option<(&Node, &Name)> {

@@ -21,6 +21,8 @@ pub struct Models {
     pub disarm: Table<Disarm>,
     /// Calls that never return.
     pub exit: Table<Listed>,
+    /// Sinks that read their text as a template, which escaping for HTML does not make safe.
+    pub template: Table<Listed>,
     pub handler: Table<Handler>,
     /// Defaults and decorators by which a framework supplies a parameter that is not input.
     pub injected: Table<Listed>,

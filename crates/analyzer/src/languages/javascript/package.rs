@@ -29,7 +29,14 @@ pub fn around(tree: &dyn Tree, path: &str) -> Option<Package> {
     // Sources say more than the declarations that are built from them.
     entries.iter_mut().for_each(|(_, targets)| targets.sort_by_key(|it| it.contains(".d.")));
     let modules = entries.into_iter().filter_map(|(subpath, targets)| {
-        let file = targets.iter().find_map(|target| source_of(tree, parent(&manifest), target))?;
+        let root = parent(&manifest);
+        // A bundle is often named after the package, not after the index that it is built from.
+        let index = || {
+            source_at(tree, &join(root, "src/index"))
+                .filter(|_| subpath == "." && !targets.is_empty())
+        };
+        let file =
+            targets.iter().find_map(|target| source_of(tree, root, target)).or_else(index)?;
         Some((join(name, subpath), file))
     });
     Some(Package {

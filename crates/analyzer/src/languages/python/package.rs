@@ -31,6 +31,18 @@ const INTERNAL_FOLDERS: [&str; 11] = [
 
 static UNPUBLISHED: LazyLock<Regex> =
     LazyLock::new(|| fixed_regex(r"Private ::|(?m)^package(-mode)?\s*=\s*false"));
+/// What a service depends on. A library for a framework says so in its metadata.
+static SERVICE: LazyLock<Regex> = LazyLock::new(|| {
+    fixed_regex(
+        r#"(?im)(^\s*|["'])(django|flask|fastapi|starlette|uvicorn|gunicorn|celery|streamlit)\s*[\["'<>=~\n]"#,
+    )
+});
+static LIBRARY: LazyLock<Regex> = LazyLock::new(|| {
+    fixed_regex(
+        r#"Framework ::|:: Libraries|Audience :: Developers|(?i)name\s*=\s*["']?(django|flask|fastapi)[-_]"#,
+    )
+});
+static COMMAND: LazyLock<Regex> = LazyLock::new(|| fixed_regex(r"\.scripts\]|console_scripts"));
 static SETTING: LazyLock<Regex> =
     LazyLock::new(|| fixed_regex(r#"(?m)(?:^\s*|[(,]\s*)_*(name|version)_*\s*=\s*["']?([\w.-]+)"#));
 
@@ -48,8 +60,16 @@ pub fn around(tree: &dyn Tree, path: &str) -> Option<Package> {
         let read = if *file == "pyproject.toml" { project_setting } else { setting };
         Some((manifest, read(text, "name")?, read(text, "version")))
     })?;
+    let metadata: String = MANIFESTS.iter().filter_map(|it| tree.text(&join(root, it))).collect();
+    let is_library = LIBRARY.is_match(&metadata);
+    if !is_library && SERVICE.is_match(&metadata) {
+        return None;
+    }
+    let is_program = !is_library && (COMMAND.is_match(&metadata) || has(root, &["Dockerfile"]));
     let public = |path: &String| Some((module_name(tree, root, &name, path)?, path.clone()));
-    let modules: Vec<_> = tree.paths().iter().filter_map(public).collect();
+    let mut modules: Vec<_> = tree.paths().iter().filter_map(public).collect();
+    // The modules of a program are its internals.
+    modules.retain(|(module, _)| !is_program || !module.contains('.'));
     let version = version.filter(|it| it.starts_with(|c: char| c.is_ascii_digit())).or_else(|| {
         let (_, top) = modules.iter().find(|(module, _)| !module.contains('.'))?;
         setting(&tree.text(top)?, "version")

@@ -45,6 +45,15 @@ pub fn search_a_set<'f>(
     fixer.convert(&variable, &uses).or_else(|| fixer.add_set(&variable, &uses, outermost))
 }
 
+fn is_defined_in(variable: &Variable<'_, '_>, statement: &Node) -> bool {
+    variable.definitions.iter().any(|definition| match definition {
+        Definition::Assigned(node, _) | Definition::Item(node) => {
+            statement.span.contains(node.span)
+        }
+        Definition::Param(param) => statement.span.contains(param.span),
+    })
+}
+
 impl<'f> Fixer<'_, 'f> {
     fn code(&self, node: &Node) -> &'f str {
         self.lists.file.source.code(node.span)
@@ -86,24 +95,25 @@ impl<'f> Fixer<'_, 'f> {
     fn uses(&self, variable: &Variable<'_, 'f>) -> Vec<(Span, Use<'f>)> {
         let module = &self.lists.file.module;
         let mut uses: Vec<(Span, Use<'f>)> = Vec::new();
-        let is_it = |node: &Node| node.as_name() == Some(variable.name);
-        let appends = self.lists.appends(variable);
+        let is_it = |node: &'f Node| {
+            node.as_name() == Some(variable.name)
+                && self.lists.variable(node).is_some_and(|it| it.owner == variable.owner)
+        };
+
         module.walk_function(variable.owner, &mut |node| {
             let test = Search::at(module, self.lists.names, node)
                 .filter(|it| is_it(it.list))
                 .and_then(|it| self.test(&it));
             if let Some(test) = test {
                 uses.push((test.list.span, Use::Test(test)));
-            } else if let Some((list, item)) =
-                self.append(node).filter(|_| appends.iter().any(|it| std::ptr::eq(*it, node)))
-            {
+            } else if let Some((list, item)) = self.append(node).filter(|(list, _)| is_it(list)) {
                 uses.push((list.span, Use::Append { statement: node, item }));
             } else if is_it(node) && uses.iter().all(|it| it.0 != node.span) {
                 uses.push((node.span, Use::Other));
             }
         });
         if let Some(Definition::Assigned(_, first)) = variable.definitions.first() {
-            uses.retain(|it| it.0 != first.target.span);
+            uses.retain(|it| !first.target.span.contains(it.0));
         }
         uses
     }
@@ -171,6 +181,9 @@ impl<'f> Fixer<'_, 'f> {
         if may_be_absent && !self.lists.names.hashes_everything {
             return None;
         }
+        if is_defined_in(variable, statement) {
+            return None;
+        }
         let set = self.free_name(&[variable.name, "set"], statement)?;
         let mut edits = Vec::new();
         for (span, usage) in uses {
@@ -226,7 +239,10 @@ impl<'f> Fixer<'_, 'f> {
             }
             _ => return None,
         };
-        let variable = self.lists.variable(items).filter(|it| it.owner != TOP_LEVEL)?;
+        let variable = self
+            .lists
+            .variable(items)
+            .filter(|it| it.owner != TOP_LEVEL && !is_defined_in(it, statement))?;
         if self.uses(&variable).iter().filter(|it| statement.span.contains(it.0)).count() > 1 {
             return None;
         }

@@ -108,7 +108,7 @@ impl<'f> Lists<'f> {
             Definition::Assigned(_, assign) => {
                 self.is_list_type(assign.ty.as_ref())
                     || appended(assign).is_some()
-                    || (assign.target.as_name().is_some() && self.is_list(&assign.value))
+                    || assign.value_of(variable.name).is_some_and(|value| self.is_list(value))
             }
             Definition::Item(_) => false,
         })
@@ -269,7 +269,9 @@ impl<'f> Lists<'f> {
             Definition::Assigned(node, assign) if appended(assign).is_some() => {
                 self.passes_around(node, variable)
             }
-            Definition::Assigned(_, assign) => self.size(&assign.value),
+            Definition::Assigned(_, assign) => {
+                self.size(assign.value_of(variable.name).unwrap_or(&assign.value))
+            }
         });
         let added =
             self.appends(variable).into_iter().map(|call| self.passes_around(call, variable));

@@ -116,7 +116,7 @@ fn check_package<'p>(scope: &Scope<'p>, member: &str, old: &Package) -> Vec<Cand
                 continue;
             }
             let mut fault = describe(scope, module, name, item);
-            if is_curated && !item.is_explicit {
+            if is_curated && !item.is_explicit && module.contains('.') {
                 fault.severity = Severity::Warning;
             }
             // One definition can be offered by several modules.
