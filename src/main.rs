@@ -1,1 +1,33 @@
-fn main() {}
+//! The `review-cycle` command.
+
+mod args;
+mod commands;
+mod json;
+mod menu;
+mod screen;
+mod text;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use engine::{interrupt, scratch};
+
+use args::Cli;
+use commands::Exit;
+
+fn main() -> ExitCode {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(usage) => return commands::report_usage(&usage).into(),
+    };
+    interrupt::install(|| {
+        menu::restore_terminal();
+        scratch::remove();
+    });
+    let exit = commands::dispatch(cli);
+    scratch::remove();
+    match exit {
+        Exit::Error if interrupt::is_requested() => interrupt::EXIT_CODE.into(),
+        exit => exit.into(),
+    }
+}

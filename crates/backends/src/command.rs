@@ -18,7 +18,13 @@ impl ShellCommand {
         Self { name: name.to_owned(), script: script.to_owned(), limits }
     }
 
-    fn run(&self, brief: &Brief, prompt: &str, capture: bool, say: Progress<'_>) -> Result<Finished> {
+    fn run(
+        &self,
+        brief: &Brief,
+        prompt: &str,
+        capture: bool,
+        say: Progress<'_>,
+    ) -> Result<Finished> {
         let folder = scratch::folder()?;
         let request = folder.path().join("request.json");
         serde_json::to_vec(brief)

@@ -128,13 +128,18 @@ mod tests {
              {\"severity\": \"high\", \"message\": \"b\"}]}",
         );
         let read: Vec<_> = report.unwrap().findings.iter().map(|f| (f.severity, f.kind)).collect();
-        assert_eq!(read, [(Severity::Critical, Kind::DataLoss), (Severity::Warning, Kind::Correctness)]);
+        assert_eq!(
+            read,
+            [(Severity::Critical, Kind::DataLoss), (Severity::Warning, Kind::Correctness)]
+        );
     }
 
     #[test]
     fn paths_become_relative_to_the_root() {
         for path in ["./shop/a.py", "/repository/shop/a.py"] {
-            let text = format!(r#"{{"findings": [{{"severity": "low", "message": "", "path": "{path}"}}]}}"#);
+            let text = format!(
+                r#"{{"findings": [{{"severity": "low", "message": "", "path": "{path}"}}]}}"#
+            );
             assert_eq!(parse(&text).unwrap().findings[0].path.as_deref(), Some("shop/a.py"));
         }
     }

@@ -22,7 +22,9 @@ pub(crate) fn fix(brief: &Brief) -> String {
         DATA_NOTICE.to_owned(),
         section("Findings to fix", &findings.join("\n\n")),
     ];
-    parts.extend(brief.rejected.iter().map(|why| section("Why the last attempt was rolled back", why)));
+    parts.extend(
+        brief.rejected.iter().map(|why| section("Why the last attempt was rolled back", why)),
+    );
     parts.push(section("The change", &brief.diff));
     parts.join("\n")
 }
@@ -31,7 +33,8 @@ fn describe(finding: &Finding) -> String {
     let (severity, rule) = (finding.severity.name(), finding.rule_or_kind());
     let mut lines = vec![format!("{severity} [{rule}] {}", finding.message)];
     lines.extend(finding.place().map(|place| format!("at {place}")));
-    lines.extend(finding.trace.iter().map(|step| format!("via {}: {}", step.place(), step.message)));
+    lines
+        .extend(finding.trace.iter().map(|step| format!("via {}: {}", step.place(), step.message)));
     lines.extend(finding.help.iter().map(|help| format!("help: {help}")));
     lines.join("\n  ")
 }

@@ -1,0 +1,158 @@
+//! The format of `review-cycle.toml` and of the user's own configuration file.
+
+use std::time::Duration;
+
+use cycle::words::nearest;
+use cycle::{Error, Mode, Result, Score};
+use globset::GlobSet;
+use serde::Deserialize;
+
+use super::globs;
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct ConfigFile {
+    pub mode: Option<Mode>,
+    pub base: Option<String>,
+    pub reviewers: Option<Reviewers>,
+    pub fixer: Option<String>,
+    pub exclude: Option<Globs>,
+    pub threshold: Option<Bar>,
+    pub min_score: Option<Bar>,
+    pub max_cycles: Option<u32>,
+    pub not_reviewed: Option<NotReviewed>,
+    pub reviewer_timeout: Option<Timeout>,
+    pub fixer_timeout: Option<Timeout>,
+    pub test_timeout: Option<Timeout>,
+    pub tests: Option<Vec<TestEntry>>,
+    pub waivers: Vec<WaiverEntry>,
+    pub architecture: Architecture,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct TestEntry {
+    pub command: Filled,
+    pub paths: Option<Globs>,
+    pub dir: Option<String>,
+    pub timeout: Option<Timeout>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct WaiverEntry {
+    pub rule: Filled,
+    pub paths: Option<Globs>,
+    pub reason: Filled,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Architecture {
+    pub layers: Vec<Layer>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum NotReviewed {
+    Warning,
+    Critical,
+}
+
+/// Declares a value that is checked as it is read, so that the error has a line number.
+macro_rules! checked {
+    ($name:ident($inner:ty) from $raw:ty, $check:expr) => {
+        #[derive(Clone, Debug)]
+        pub(crate) struct $name(pub $inner);
+
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(
+                source: D,
+            ) -> std::result::Result<Self, D::Error> {
+                ($check)(<$raw>::deserialize(source)?).map(Self).map_err(serde::de::Error::custom)
+            }
+        }
+    };
+}
+
+checked!(Bar(Score) from f64, Score::reaching);
+checked!(Globs(GlobSet) from Vec<String>, globs::compile);
+checked!(Layer((String, GlobSet)) from String, |pattern: String| {
+    globs::compile([&pattern]).map(|files| (pattern, files))
+});
+checked!(Timeout(Duration) from String, |text: String| {
+    let duration = humantime::parse_duration(&text).ok().filter(|duration| !duration.is_zero());
+    duration.ok_or(format!("`{text}` is not a time such as \"90s\" or \"10m\""))
+});
+checked!(Filled(String) from String, |text: String| {
+    Some(text).filter(|text| !text.trim().is_empty()).ok_or("this must not be empty")
+});
+checked!(Reviewers(Vec<String>) from Vec<String>, |names: Vec<String>| {
+    Some(names).filter(|names| !names.is_empty()).ok_or("name at least one reviewer")
+});
+
+impl ConfigFile {
+    /// `origin` names the file in errors.
+    pub fn parse(bytes: &[u8], origin: &str) -> Result<Self> {
+        let text = String::from_utf8_lossy(bytes);
+        toml::from_str(&text).map_err(|cause| {
+            let start = cause.span().map_or(0, |span| span.start.min(text.len()));
+            let line = text.as_bytes()[..start].iter().filter(|byte| **byte == b'\n').count() + 1;
+            let (problem, hint) = explain(cause.message());
+            Error::new(format!("{origin}:{line}: {problem}"), hint)
+        })
+    }
+}
+
+/// Serde quotes the unknown word first and the known ones after it.
+fn explain(message: &str) -> (String, String) {
+    let quoted: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
+    let what = match message.split(" `").next() {
+        Some("unknown field") => "key",
+        Some("unknown variant") => "value",
+        _ => {
+            let hint = "mend that line; docs/configuration.md describes each key";
+            return (message.replace("field `", "key `"), hint.to_owned());
+        }
+    };
+    let (typed, known) =
+        quoted.split_first().map_or(("", &[][..]), |(typed, known)| (typed, known));
+    let hint = match nearest(typed, known.iter().copied()) {
+        Some(word) => format!("did you mean `{word}`?"),
+        None => format!("the {what}s here are {}", known.join(", ")),
+    };
+    (format!("unknown {what} `{typed}`"), hint)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn error(text: &str) -> String {
+        let error = ConfigFile::parse(text.as_bytes(), "f").unwrap_err();
+        format!("{} / {}", error.message, error.hint)
+    }
+
+    #[test]
+    fn errors_name_the_line_and_the_nearest_word() {
+        assert_eq!(
+            error("\nreviwers = []"),
+            "f:2: unknown key `reviwers` / did you mean `reviewers`?"
+        );
+        assert_eq!(error("mode = 'quik'"), "f:1: unknown value `quik` / did you mean `quick`?");
+        assert!(error("[[tests]]\ncomand = 'x'").ends_with("did you mean `command`?"));
+        assert!(error("[[waivers]]\nrule = 'xss'").contains("missing key `reason`"));
+        assert!(error("[[waivers]]\nrule = 'xss'\nreason = ' '").starts_with("f:3: this must not"));
+        assert!(error("test-timeout = 'soon'").contains("`soon` is not a time"));
+        assert!(error("threshold = 11").contains("not a score from 0 to 10"));
+        assert!(error("exclude = ['a[']").contains("unclosed"));
+    }
+
+    #[test]
+    fn a_file_saved_on_windows_is_read() {
+        let file =
+            ConfigFile::parse(b"\xef\xbb\xbfmode = 'quick'\r\nthreshold = 9\r\n", "f").unwrap();
+        assert_eq!(file.mode, Some(Mode::Quick));
+        assert_eq!(file.threshold.unwrap().0, Score::from_tenths(90));
+    }
+}

@@ -1,0 +1,203 @@
+//! Settings: flags over the repository's file over the user's own.
+
+mod file;
+pub(crate) mod globs;
+mod trust;
+
+use std::io::ErrorKind;
+use std::path::Path;
+use std::time::Duration;
+
+use cycle::change::Tree;
+use cycle::{Error, Policy, Result};
+use globset::GlobSet;
+use worktree::OrFail;
+use worktree::git::Base;
+
+use file::{ConfigFile, NotReviewed, Timeout};
+pub(crate) use file::{TestEntry, WaiverEntry};
+pub use trust::Role;
+
+use crate::{BUILTIN, Request, Selection, Workspace};
+
+pub(crate) const FILE_NAME: &str = "review-cycle.toml";
+
+const REVIEWER_TIMEOUT: Duration = Duration::from_secs(10 * 60);
+const FIXER_TIMEOUT: Duration = Duration::from_secs(20 * 60);
+const TEST_TIMEOUT: Duration = Duration::from_secs(10 * 60);
+
+pub(crate) struct Settings {
+    pub request: Request,
+    pub policy: Policy,
+    pub reviewers: Vec<String>,
+    /// Every reviewer that the files name is among `reviewers`.
+    pub has_configured_reviewers: bool,
+    pub fixer: String,
+    /// The reviewers and the fixer in use that only the repository's file vouches for.
+    pub needs_trust: Vec<Role>,
+    pub analyzer: analyzer::Settings,
+    pub skipped_is_critical: bool,
+    pub reviewer_timeout: Duration,
+    pub fixer_timeout: Duration,
+    pub test_timeout: Duration,
+    pub tests: Option<Vec<TestEntry>>,
+    pub waivers: Vec<WaiverEntry>,
+    /// The change's own, when a strict review accepts them.
+    pub new_waivers: Vec<WaiverEntry>,
+}
+
+impl Settings {
+    pub fn uses_builtin_reviewer(&self) -> bool {
+        self.reviewers.iter().any(|name| name == BUILTIN)
+    }
+
+    pub fn exclude(&self) -> &GlobSet {
+        &self.analyzer.exclude
+    }
+}
+
+/// The configuration files that apply to one request.
+pub(crate) struct Sources {
+    user: ConfigFile,
+    project: ConfigFile,
+    new_waivers: Vec<WaiverEntry>,
+}
+
+impl Sources {
+    /// `base` is the old side, whose file a strict review goes by.
+    pub fn read(workspace: &Workspace, request: &Request, base: Option<&Base>) -> Result<Self> {
+        let user_file =
+            worktree::user_config_folder().map(|home| home.join("review-cycle/config.toml"));
+        let user = match user_file {
+            Some(path) => on_disk(&path, &path.to_string_lossy())?,
+            None => None,
+        };
+        let project = match request.strict {
+            true => in_tree(workspace, base.and_then(|base| base.commit.as_deref()), "old")?,
+            false => new_side_file(workspace, request)?,
+        };
+        let new_waivers = match request.strict && request.accept_new_waivers {
+            true => new_side_file(workspace, request)?.waivers,
+            false => Vec::new(),
+        };
+        Ok(Self { user: user.unwrap_or_default(), project, new_waivers })
+    }
+
+    /// Chooses the old side too, which the files may name and a strict review reads them from.
+    pub fn read_with_base(workspace: &Workspace, request: &Request) -> Result<(Self, Base)> {
+        let repo = &workspace.repo;
+        let base = match &request.selection {
+            Selection::Default => Self::default_base(workspace, request)?,
+            Selection::Base(revision) => repo.merge_base_with(revision)?,
+            Selection::Staged => repo.head(),
+            Selection::Range { from, .. } => repo.exactly(from)?,
+            Selection::All { .. } => Base::nothing("every file is new"),
+        };
+        Ok((Self::read(workspace, request, Some(&base))?, base))
+    }
+
+    pub fn default_base(workspace: &Workspace, request: &Request) -> Result<Base> {
+        let repo = &workspace.repo;
+        repo.root()?;
+        let sources = Self::read(workspace, request, None)?;
+        let base = match sources.project.base.as_ref().or(sources.user.base.as_ref()) {
+            Some(revision) => repo.merge_base_with(revision)?,
+            None => repo.default_base()?,
+        };
+        if !request.strict {
+            return Ok(base);
+        }
+        // The change's own file could name a base that hides the change.
+        let named = in_tree(workspace, base.commit.as_deref(), "old")?.base;
+        named.map_or(Ok(base), |revision| repo.merge_base_with(&revision))
+    }
+
+    pub fn settle(self, request: &Request) -> Settings {
+        let Self { user, project, new_waivers } = self;
+        let by_user = trust::named_in(&user);
+        let mut needs_trust = trust::named_in(&project);
+        needs_trust.retain(|role| match role {
+            _ if by_user.contains(role) => false,
+            Role::Reviewer(_) => request.reviewers.is_empty(),
+            Role::Fixer(_) => request.fixer.is_none(),
+        });
+
+        let defaults = Policy::of(request.mode.or(project.mode).or(user.mode).unwrap_or_default());
+        let threshold = request.threshold.or(project.threshold.or(user.threshold).map(|bar| bar.0));
+        let max_cycles = request.max_cycles.or(project.max_cycles).or(user.max_cycles);
+        let policy = Policy {
+            threshold: threshold.unwrap_or(defaults.threshold),
+            max_cycles: max_cycles.unwrap_or(defaults.max_cycles),
+            min_score: request.min_score.or(project.min_score.or(user.min_score).map(|bar| bar.0)),
+            ..defaults
+        };
+
+        let configured = project.reviewers.or(user.reviewers);
+        let configured = configured.map_or_else(|| vec![BUILTIN.to_owned()], |names| names.0);
+        let mut reviewers = Vec::new();
+        for name in if request.reviewers.is_empty() { &configured } else { &request.reviewers } {
+            if !reviewers.contains(name) {
+                reviewers.push(name.clone());
+            }
+        }
+
+        let fixer = request.fixer.clone().or(project.fixer).or(user.fixer);
+        let timeout = |chosen: Option<Timeout>, default| chosen.map_or(default, |time| time.0);
+        Settings {
+            request: request.clone(),
+            policy,
+            has_configured_reviewers: configured.iter().all(|name| reviewers.contains(name)),
+            reviewers,
+            fixer: fixer.unwrap_or_else(|| BUILTIN.to_owned()),
+            needs_trust,
+            analyzer: analyzer::Settings {
+                exclude: project.exclude.or(user.exclude).map(|globs| globs.0).unwrap_or_default(),
+                strict: request.strict,
+            },
+            skipped_is_critical: project.not_reviewed.or(user.not_reviewed)
+                == Some(NotReviewed::Critical),
+            reviewer_timeout: timeout(
+                project.reviewer_timeout.or(user.reviewer_timeout),
+                REVIEWER_TIMEOUT,
+            ),
+            fixer_timeout: timeout(project.fixer_timeout.or(user.fixer_timeout), FIXER_TIMEOUT),
+            test_timeout: timeout(project.test_timeout.or(user.test_timeout), TEST_TIMEOUT),
+            tests: project.tests.or(user.tests),
+            waivers: project.waivers.into_iter().chain(user.waivers).collect(),
+            new_waivers,
+        }
+    }
+}
+
+/// The working tree's file; failing that, the one in the revision under review.
+fn new_side_file(workspace: &Workspace, request: &Request) -> Result<ConfigFile> {
+    if let Ok(root) = workspace.repo.root()
+        && let Some(file) = on_disk(&root.join(FILE_NAME), FILE_NAME)?
+    {
+        return Ok(file);
+    }
+    let tree = request.selection.new_revision().map(|to| workspace.repo.tree_id(to)).transpose()?;
+    in_tree(workspace, tree.as_deref(), "new")
+}
+
+fn on_disk(path: &Path, origin: &str) -> Result<Option<ConfigFile>> {
+    match std::fs::read(path) {
+        Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(None)
+        }
+        read => ConfigFile::parse(&read.or_fail("read", path)?, origin).map(Some),
+    }
+}
+
+fn in_tree(workspace: &Workspace, id: Option<&str>, side: &str) -> Result<ConfigFile> {
+    let Some(id) = id else { return Ok(ConfigFile::default()) };
+    let tree = workspace.repo.tree(Some(id))?;
+    if !tree.contains(FILE_NAME) {
+        return Ok(ConfigFile::default());
+    }
+    let origin = format!("the {side} side's {FILE_NAME}");
+    let bytes = tree.read(FILE_NAME).map_err(|cause| {
+        Error::new(format!("cannot read {origin}: {cause}"), "fetch the missing objects")
+    })?;
+    ConfigFile::parse(&bytes, &origin)
+}

@@ -1,0 +1,114 @@
+//! Line differences. Made here, not by git, so that no setting or attribute can hide a file.
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use cycle::change::{ChangedFile, Tree};
+use similar::{Algorithm, DiffTag, TextDiff};
+
+use crate::sides::Sides;
+
+/// Past this many lines on both sides, a minimal diff can take minutes.
+const LINE_LIMIT: usize = 20_000;
+
+/// Lines that differ, counted from 0.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Hunk {
+    pub old: Range<usize>,
+    pub new: Range<usize>,
+}
+
+/// Two texts, split into lines and compared without regard to indentation or line endings.
+pub(crate) struct Lines<'a> {
+    pub old: Vec<&'a str>,
+    pub new: Vec<&'a str>,
+    pub hunks: Vec<Hunk>,
+}
+
+impl<'a> Lines<'a> {
+    pub fn compare(old: &'a str, new: &'a str) -> Self {
+        let split = |text: &'a str| -> Vec<&str> {
+            text.trim_start_matches('\u{feff}').lines().map(str::trim).collect()
+        };
+        let (old, new) = (split(old), split(new));
+        let hunks = similar::capture_diff_slices(Algorithm::Patience, &old, &new)
+            .iter()
+            .filter(|op| op.tag() != DiffTag::Equal)
+            .map(|op| Hunk { old: op.old_range(), new: op.new_range() })
+            .collect();
+        Self { old, new, hunks }
+    }
+
+    pub fn removed(&self) -> impl Iterator<Item = &'a str> {
+        self.hunks.iter().flat_map(|hunk| &self.old[hunk.old.clone()]).copied()
+    }
+
+    pub fn added(&self) -> impl Iterator<Item = &'a str> {
+        self.hunks.iter().flat_map(|hunk| &self.new[hunk.new.clone()]).copied()
+    }
+
+    /// Removed and added lines, blank ones aside.
+    pub fn changed(&self) -> impl Iterator<Item = &'a str> {
+        self.removed().chain(self.added()).filter(|line| !line.is_empty())
+    }
+
+    /// Whether the new line is, or took the place of, an old one that held `text`.
+    pub fn inherits(&self, new_line: usize, text: &str) -> bool {
+        let hunk = self.hunks.iter().find(|hunk| hunk.new.contains(&new_line));
+        hunk.is_none_or(|hunk| {
+            let count = |lines: &[&str]| lines.iter().filter(|line| line.contains(text)).count();
+            count(&self.old[hunk.old.clone()]) >= count(&self.new[hunk.new.clone()]).max(1)
+        })
+    }
+}
+
+pub(crate) fn unified<'a>(
+    sides: &Sides,
+    files: impl IntoIterator<Item = &'a ChangedFile>,
+) -> String {
+    let mut patch = String::new();
+    for file in files {
+        let name = |side: &str, path: &Option<String>| match path {
+            Some(path) if path.contains(char::is_control) => {
+                format!("{:?}", format!("{side}/{path}"))
+            }
+            Some(path) => format!("{side}/{path}"),
+            None => "/dev/null".to_owned(),
+        };
+        let (old, new) = (name("a", &file.old), name("b", &file.new));
+        let _ = write!(patch, "--- {old}\n+++ {new}\n{}", body(sides, file));
+    }
+    patch
+}
+
+fn body(sides: &Sides, file: &ChangedFile) -> String {
+    let named = [(&sides.old, &file.old), (&sides.new, &file.new)];
+    if !named.iter().any(|(tree, path)| path.as_ref().is_some_and(|path| tree.contains(path))) {
+        return "(a symbolic link or a submodule)\n".to_owned();
+    }
+    let (old, new) = sides.texts(file);
+    if !cycle::files::is_source(file.path()) && (old.contains('\0') || new.contains('\0')) {
+        return "(binary contents)\n".to_owned();
+    }
+    let mut config = TextDiff::configure();
+    config.algorithm(Algorithm::Patience);
+    if old.lines().count().min(new.lines().count()) > LINE_LIMIT {
+        // Giving up early makes the diff longer, never wrong.
+        config.timeout(std::time::Duration::from_secs(2));
+    }
+    config.diff_lines(&old, &new).unified_diff().to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mark_is_inherited_in_place_but_not_when_moved_or_copied() {
+        let old = "a # mark\nb\nc\n";
+        assert!(Lines::compare(old, "top\r\n  a # mark\r\nb\r\nc\r\n").inherits(1, "# mark"));
+        assert!(Lines::compare(old, "a2 # mark\nb\nc\n").inherits(0, "# mark"));
+        assert!(!Lines::compare(old, "a\nb\nc # mark\n").inherits(2, "# mark"));
+        assert!(!Lines::compare(old, "a2 # mark\nz # mark\nb\nc\n").inherits(1, "# mark"));
+    }
+}

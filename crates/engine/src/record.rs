@@ -1,0 +1,129 @@
+//! What a journal holds. This is a stored format: add to it, and change nothing that is here.
+
+use cycle::machine::{Outcome, Scope};
+use cycle::{Decision, Error, Policy, Question};
+use serde::{Deserialize, Serialize};
+use worktree::snapshot::Edit;
+
+use crate::{Comparison, Request, Review, Role, TestRun};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "kebab-case")]
+pub enum Record {
+    Started(Box<Start>),
+    Tested(TestRun),
+    Untested {
+        why: String,
+    },
+    Reviewed {
+        review: Box<Review>,
+        /// No reviewer was asked, as this tree had a review already.
+        recalled: bool,
+    },
+    Emptied,
+    CycleStarted {
+        cycle: u32,
+        scope: Scope,
+        issues: usize,
+    },
+    /// From here until `FixEnded`, the working tree may hold unchecked edits.
+    FixStarted {
+        fixer: String,
+        findings: Vec<String>,
+        /// The built-in fixer needs none: it names its edits before it makes them.
+        snapshot: Option<String>,
+    },
+    Edited {
+        edits: Vec<Edit>,
+    },
+    /// Written before the files are, with each `before` safe in the vault.
+    Overwriting {
+        by: Overwriter,
+        edits: Vec<Edit>,
+    },
+    FixEnded {
+        verdict: Verdict,
+        diff: String,
+    },
+    CycleEnded {
+        tree: String,
+        tests_fail_regardless: bool,
+    },
+    NoFix,
+    Asked(Question),
+    Decided(Decision),
+    FilesChanged,
+    Paused,
+    ManualFixDone,
+    Finished {
+        outcome: Outcome,
+        /// What would carry an "Approve anyway" to CI.
+        waivers: Option<String>,
+    },
+    Failed(Error),
+    Undone,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Start {
+    /// RFC 3339, in UTC.
+    pub time: String,
+    pub branch: Option<String>,
+    pub request: Request,
+    pub policy: Policy,
+    pub comparison: Comparison,
+    pub has_default_base: bool,
+    /// What `--trust` accepted, so that `resume` accepts that and no more.
+    pub trusted: Vec<Role>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "result", rename_all = "kebab-case")]
+pub enum Verdict {
+    Kept,
+    /// The tests fail without the fix too.
+    KeptFailing,
+    /// An interrupted fix that a person chose to keep as their own edit.
+    Adopted,
+    NoEdit,
+    RolledBack {
+        why: String,
+        output: String,
+    },
+    /// Rolled back before it could be judged. It uses no cycle.
+    Abandoned,
+}
+
+impl Verdict {
+    pub(crate) fn rolled_back(why: impl Into<String>) -> Self {
+        Self::RolledBack { why: why.into(), output: String::new() }
+    }
+
+    pub fn is_kept(&self) -> bool {
+        matches!(self, Self::Kept | Self::KeptFailing | Self::Adopted)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Overwriter {
+    Rollback,
+    /// Putting a fix back after testing without it.
+    Reapply,
+    /// Rolling back a fix that was interrupted.
+    Recovery,
+    Undo,
+    Restore,
+}
+
+impl Overwriter {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Rollback => "rollback",
+            Self::Reapply => "reapply",
+            Self::Recovery => "recovery",
+            Self::Undo => "undo",
+            Self::Restore => "restore",
+        }
+    }
+}

@@ -1,0 +1,49 @@
+use cycle::{Mode, Score};
+use serde::{Deserialize, Serialize};
+
+/// What the user asked for with flags. The configuration fills in the rest.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Request {
+    pub selection: Selection,
+    /// Relative to the root. If there are any, the report is narrowed to them.
+    pub paths: Vec<String>,
+    pub mode: Option<Mode>,
+    pub reviewers: Vec<String>,
+    pub fixer: Option<String>,
+    pub tests: Vec<String>,
+    pub no_tests: bool,
+    pub test_first: bool,
+    pub threshold: Option<Score>,
+    pub max_cycles: Option<u32>,
+    pub min_score: Option<Score>,
+    pub strict: bool,
+    pub accept_new_waivers: bool,
+    pub trust: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Selection {
+    #[default]
+    Default,
+    Base(String),
+    Staged,
+    Range {
+        from: String,
+        to: String,
+    },
+    All {
+        to: Option<String>,
+    },
+}
+
+impl Selection {
+    /// The revision on the new side, unless that is the working tree or the index.
+    pub(crate) fn new_revision(&self) -> Option<&str> {
+        match self {
+            Self::Range { to, .. } | Self::All { to: Some(to) } => Some(to),
+            _ => None,
+        }
+    }
+}

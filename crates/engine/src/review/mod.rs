@@ -1,0 +1,97 @@
+//! One review: every reviewer's findings, merged, narrowed, waived and scored.
+
+mod gaps;
+mod panel;
+mod single;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cycle::change::Tree;
+use cycle::machine::{Read, Standing};
+use cycle::{Coverage, Finding, Score, Severity, Side};
+use serde::{Deserialize, Serialize};
+
+pub(crate) use gaps::TESTS_FAILING;
+pub(crate) use panel::Panel;
+pub use single::Reviewed;
+
+use crate::sides::Sides;
+use crate::{TestResult, Waived};
+
+/// Excerpts are cut to this many lines and characters, as the journal keeps them.
+const EXCERPT_LINES: usize = 8;
+const EXCERPT_WIDTH: usize = 2000;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Review {
+    pub tree: String,
+    pub score: Score,
+    /// Most severe first, then by place.
+    pub findings: Vec<Finding>,
+    pub waived: Vec<Waived>,
+    pub coverage: Coverage,
+    pub reviewers: Vec<String>,
+    pub has_configured_reviewers: bool,
+    /// The lines that the findings point at, by side, path and number.
+    excerpts: BTreeMap<Side, BTreeMap<String, Vec<(u32, String)>>>,
+}
+
+impl Review {
+    pub fn with_severity(&self, severity: Severity) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(move |finding| finding.severity == severity)
+    }
+
+    pub fn count(&self, severity: Severity) -> usize {
+        self.with_severity(severity).count()
+    }
+
+    pub fn source_line(&self, side: Side, path: &str, line: u32) -> Option<&str> {
+        let lines = self.excerpts.get(&side)?.get(path)?;
+        let at = lines.binary_search_by_key(&line, |(number, _)| *number).ok()?;
+        Some(&lines[at].1)
+    }
+
+    pub(crate) fn standing(&self) -> Standing {
+        let criticals = self.count(Severity::Critical);
+        Standing {
+            tree: self.tree.clone(),
+            score: self.score,
+            criticals,
+            lesser: self.findings.len() - criticals,
+            read: match (self.coverage.skipped.len(), self.coverage.reviewed.len()) {
+                (0, _) => Read::All,
+                (_, 0) => Read::None,
+                _ => Read::Some,
+            },
+            tests_failing: self.findings.iter().any(gaps::is_tests_failing),
+        }
+    }
+
+    /// Adds failures that came to light after the tree was reviewed.
+    pub(crate) fn with_failures(mut self, failures: &[TestResult]) -> Self {
+        let mut known =
+            self.findings.iter().chain(self.waived.iter().map(|waived| &waived.finding));
+        if !known.any(gaps::is_tests_failing)
+            && let Some(finding) = gaps::tests_failing(failures)
+        {
+            self.findings.insert(0, finding);
+            self.score = self.score.min(Score::of(&self.findings));
+        }
+        self
+    }
+
+    fn take_excerpts(&mut self, sides: &Sides) {
+        let mut wanted: BTreeMap<(Side, &str), BTreeSet<u32>> = BTreeMap::new();
+        for (side, path, lines) in self.findings.iter().flat_map(Finding::lines) {
+            wanted.entry((side, path)).or_default().extend(lines.take(EXCERPT_LINES));
+        }
+        for ((side, path), numbers) in wanted {
+            let Some(text) = sides.tree(side).text(path) else { continue };
+            let lines = (1..)
+                .zip(text.trim_start_matches('\u{feff}').lines())
+                .filter(|(number, _)| numbers.contains(number))
+                .map(|(number, line)| (number, line.chars().take(EXCERPT_WIDTH).collect()));
+            self.excerpts.entry(side).or_default().insert(path.to_owned(), lines.collect());
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! The built-in fixes, which stand or fall one by one.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+
+use cycle::change::{Change, Tree};
+use cycle::{Finding, Result};
+use worktree::git::GitTree;
+use worktree::snapshot::{Edit, Entry, Files};
+
+use super::Run;
+use super::transaction::Work;
+use crate::BUILTIN;
+use crate::record::Verdict;
+use crate::sides::Sides;
+use crate::ui::during;
+
+pub(super) struct Plan {
+    findings: Vec<Finding>,
+    edits: Vec<Edit>,
+}
+
+impl Run<'_> {
+    /// `None` if no target has a fix that has not been rejected already.
+    pub(super) fn plan_builtin_fixes(
+        &self,
+        sides: &Sides,
+        targets: &[Finding],
+    ) -> Result<Option<Plan>> {
+        let attempts = self.recorder.history.attempts();
+        let was_rejected = |id: &str| {
+            let is_its_own = |attempt: &&crate::Attempt<'_>| {
+                attempt.fixer == BUILTIN && attempt.findings == [id]
+            };
+            let mut verdicts = attempts.iter().filter(is_its_own).map(|attempt| attempt.verdict);
+            verdicts.any(|verdict| matches!(verdict, Some(Verdict::RolledBack { .. })))
+        };
+        let ids = targets.iter().map(|finding| finding.id.as_str());
+        let ids: Vec<&str> = ids.filter(|id| !was_rejected(id)).collect();
+
+        let files = &self.recorder.files;
+        let disk = OnDisk { tree: &sides.new, files, seen: Mutex::default() };
+        let change = Change { new: &disk, ..sides.change() };
+        let fix = || analyzer::fix(change, &self.panel.settings.analyzer, &ids);
+        let fixes = during(self.ui, "Looking for built-in fixes", fix);
+
+        let seen = disk.seen.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut edits = Vec::new();
+        for (path, bytes) in fixes.files {
+            let (Some(read), Some(Entry::File { mode, .. })) =
+                (seen.get(&path), files.preserve(&path)?)
+            else {
+                return Ok(None);
+            };
+            let entry =
+                |bytes| files.keep(bytes).map(|content| Some(Entry::File { mode, content }));
+            edits.push(Edit { before: entry(read)?, after: entry(&bytes)?, path });
+        }
+        let findings = targets.iter().filter(|finding| fixes.fixed.contains(&finding.id));
+        Ok((!edits.is_empty()).then(|| Plan { findings: findings.cloned().collect(), edits }))
+    }
+
+    /// All together first: that usually holds, and costs one run of the tests.
+    pub(super) fn apply_builtin_fixes(&mut self, plan: Plan, sides: &Sides) -> Result<Verdict> {
+        let mut verdict = self.transact(Work::Planned(&plan.edits), sides, &plan.findings)?;
+        if verdict.is_kept() || plan.findings.len() == 1 {
+            return Ok(verdict);
+        }
+        for finding in plan.findings {
+            let sides = self.sides()?;
+            if let Some(single) = self.plan_builtin_fixes(&sides, &[finding])? {
+                verdict = self.transact(Work::Planned(&single.edits), &sides, &single.findings)?;
+                if verdict == Verdict::KeptFailing {
+                    break;
+                }
+            }
+        }
+        Ok(verdict)
+    }
+}
+
+/// The reviewed tree with the disk's own bytes, since git may have changed the line endings.
+struct OnDisk<'a> {
+    tree: &'a GitTree,
+    files: &'a Files,
+    /// What was first read, so that an edit made meanwhile is noticed and not overwritten.
+    seen: Mutex<BTreeMap<String, Vec<u8>>>,
+}
+
+impl Tree for OnDisk<'_> {
+    fn paths(&self) -> &[String] {
+        self.tree.paths()
+    }
+
+    fn read(&self, path: &str) -> std::result::Result<Vec<u8>, String> {
+        match self.files.read(path) {
+            Ok(Some(bytes)) if self.tree.contains(path) => {
+                let mut seen = self.seen.lock().unwrap_or_else(PoisonError::into_inner);
+                Ok(seen.entry(path.to_owned()).or_insert(bytes).clone())
+            }
+            // A sparse checkout leaves files off the disk.
+            _ => self.tree.read(path),
+        }
+    }
+}

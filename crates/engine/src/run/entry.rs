@@ -1,0 +1,165 @@
+//! Starting and resuming a run.
+
+use std::rc::Rc;
+use std::time::SystemTime;
+
+use cycle::backend::Fixer;
+use cycle::machine::Step;
+use cycle::{Decision, Error, Result, Via, digest};
+
+use super::Run;
+use crate::config::{Settings, Sources};
+use crate::record::{Record, Start, Verdict};
+use crate::recorder::Recorder;
+use crate::review::Panel;
+use crate::sides::Sides;
+use crate::{BUILTIN, Comparison, History, Request, Selection, Status, Ui, Workspace};
+
+pub struct Reply {
+    pub answer: String,
+    pub via: Via,
+    pub reason: Option<String>,
+    /// How many records the run had when the question was put, if that is known.
+    pub asked_at: Option<usize>,
+}
+
+pub enum Started {
+    /// The change is empty, so no run was journalled.
+    Nothing(Box<Start>),
+    Run(Box<History>),
+}
+
+impl Workspace {
+    /// A failure after the run has begun is not an `Err`: it is the history's status.
+    pub fn run(&self, request: &Request, ui: &dyn Ui) -> Result<Started> {
+        let lock = self.take_over(ui)?;
+        self.refuse_unfinished_fix()?;
+        self.forget_vanished_exceptions()?;
+        let (sources, base) = Sources::read_with_base(self, request)?;
+        let settings = sources.settle(request);
+        if !request.trust {
+            self.require_trust(&settings.needs_trust, request.strict)?;
+        }
+        let fixer = self.fixer(&settings)?;
+        let panel = Panel::new(self, ui, settings, self.store.registry())?;
+
+        let old = Rc::new(self.repo.tree(base.commit.as_deref())?);
+        let sides = Sides::between(&old, self.working_tree()?)?;
+        let is_default =
+            || Sources::default_base(self, request).is_ok_and(|it| it.commit == base.commit);
+        let start = Start {
+            time: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
+            branch: self.repo.branch(),
+            request: request.clone(),
+            policy: panel.settings.policy,
+            has_default_base: request.selection == Selection::Default || is_default(),
+            comparison: Comparison::of(base, "the working tree".to_owned(), &sides, &panel.focus)?,
+            trusted: if request.trust { panel.settings.needs_trust.clone() } else { Vec::new() },
+        };
+        ui.comparing(&start.comparison);
+        if start.comparison.files == 0 {
+            return Ok(Started::Nothing(Box::new(start)));
+        }
+
+        let first = Record::Started(Box::new(start.clone()));
+        let file = self.store.start_run(&lock, &run_id(&start.time), &first)?;
+        let recorder = Recorder::new(self, ui, lock, History::new(file, start, true))?;
+        let mut run = Run { workspace: self, ui, recorder, panel, fixer, old };
+        let result = run.drive();
+        Ok(Started::Run(Box::new(run.recorder.close(result))))
+    }
+
+    pub fn resume(&self, run: Option<&str>, reply: Option<Reply>, ui: &dyn Ui) -> Result<History> {
+        let mut recorder = Recorder::open(self, ui, run)?;
+        refuse_closed(&recorder.history)?;
+        let decision = reply.map(|reply| decision_from(reply, &recorder.history)).transpose()?;
+        ui.resuming(&recorder.history);
+        // First, as the interrupted fixer may have edited the configuration.
+        recorder.recover()?;
+
+        let Start { request, policy, comparison, trusted, .. } = &recorder.history.start;
+        let mut settings = Sources::read(self, request, Some(&comparison.base))?.settle(request);
+        settings.policy = *policy;
+        settings.needs_trust.retain(|role| !trusted.contains(role));
+        self.require_trust(&settings.needs_trust, request.strict)?;
+        let fixer = self.fixer(&settings)?;
+        let panel = Panel::new(self, ui, settings, self.store.registry())?;
+        let old = Rc::new(self.repo.tree(comparison.base.commit.as_deref())?);
+
+        let mut run = Run { workspace: self, ui, recorder, panel, fixer, old };
+        let result = run.catch_up(decision).and_then(|()| run.drive());
+        Ok(run.recorder.close(result))
+    }
+
+    fn fixer(&self, settings: &Settings) -> Result<Option<Rc<dyn Fixer>>> {
+        let limits = backends::Limits {
+            root: self.repo.root()?.to_owned(),
+            registry: self.store.registry(),
+            timeout: settings.fixer_timeout,
+        };
+        let outsider = Some(&settings.fixer).filter(|name| *name != BUILTIN);
+        outsider.map(|name| backends::fixer(name, limits).map(Rc::from)).transpose()
+    }
+}
+
+impl Run<'_> {
+    /// Tells the machine what happened while the run was away.
+    fn catch_up(&mut self, decision: Option<Decision>) -> Result<()> {
+        let history = &self.recorder.history;
+        let was_adopted = matches!(
+            history.records.last(),
+            Some(Record::FixEnded { verdict: Verdict::Adopted, .. })
+        );
+        match (history.machine.step(), decision) {
+            (Step::Ask(_), Some(decision)) => {
+                if decision.answer.rests_on_review() && self.notice_changed_files()? {
+                    return Ok(());
+                }
+                self.recorder.record(Record::Decided(decision))
+            }
+            (Step::Ask(_), None) => self.notice_changed_files().map(drop),
+            (Step::Pause, _) => self.recorder.record(Record::ManualFixDone),
+            _ if was_adopted => self.recorder.record(Record::ManualFixDone),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn refuse_closed(history: &History) -> Result<()> {
+    let why = match history.status() {
+        Status::Ended(_) if history.is_undone() => "was undone".to_owned(),
+        Status::Ended(outcome) => format!("has ended ({})", outcome.name()),
+        _ if !history.is_latest => "was superseded by a newer run".to_owned(),
+        _ => return Ok(()),
+    };
+    Err(Error::new(
+        format!("run {} {why}, so it cannot be resumed", history.id()),
+        "`review-cycle log` lists the runs, and `review-cycle run` starts a new one",
+    ))
+}
+
+fn decision_from(reply: Reply, history: &History) -> Result<Decision> {
+    let is_current = reply.asked_at.is_none_or(|length| length == history.records.len());
+    let (Step::Ask(question), true) = (history.machine.step(), is_current) else {
+        return Err(Error::new(
+            format!("run {} is not waiting for that answer", history.id()),
+            "continue it with a plain `review-cycle resume`",
+        ));
+    };
+    let ids: Vec<&str> = question.options.iter().map(|option| option.id()).collect();
+    let answer =
+        question.options.iter().find(|option| option.id() == reply.answer).ok_or_else(|| {
+            Error::new(
+                format!("the answer `{}` was not offered", reply.answer),
+                format!("the options are {}", ids.join(", ")),
+            )
+        })?;
+    let reason = reply.reason.filter(|reason| !reason.trim().is_empty());
+    Ok(Decision { answer: *answer, via: reply.via, reason })
+}
+
+/// `20270104-101500-3f2a`, from `2027-01-04T10:15:00Z`.
+fn run_id(time: &str) -> String {
+    let salt = format!("{:?} {}", SystemTime::now(), std::process::id());
+    format!("{}-{}", time.replace(['-', ':', 'Z'], "").replace('T', "-"), &digest(&[&salt])[..4])
+}

@@ -1,0 +1,142 @@
+//! Whether an edit may stay. The cheap checks come first, and the tests last.
+
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use cycle::change::Tree;
+use cycle::files::extension;
+use cycle::words::some_of;
+use cycle::{Finding, Result};
+use worktree::snapshot::Edit;
+
+use super::Run;
+use crate::record::{Overwriter, Verdict};
+use crate::sides::Sides;
+use crate::testing::TestCommand;
+use crate::{Purpose, TestResult, cheat, waivers};
+
+impl Run<'_> {
+    /// `before` is the change as it was, and `edit` leads from there to the tree as it is.
+    pub(super) fn judge(
+        &mut self,
+        before: &Sides,
+        edit: &Sides,
+        targets: &[Finding],
+    ) -> Result<Verdict> {
+        let fix = self.recorder.history.unfinished_fix();
+        let written: Vec<String> =
+            fix.iter().flat_map(|fix| fix.paths()).map(str::to_owned).collect();
+        if written.is_empty() && edit.files.is_empty() {
+            return Ok(Verdict::NoEdit);
+        }
+        let after = Sides::between(&self.old, Rc::clone(&edit.new))?;
+        // From the tree before the edit, so that a fixer cannot choose its own tests.
+        let commands = self.test_commands(before, &written)?;
+        let review = self.last_review()?;
+        let case = cheat::Case {
+            before,
+            after: &after,
+            edit,
+            written: &written,
+            targets,
+            findings: &review.findings,
+            test_commands: &commands,
+            panel: &self.panel,
+            files: &self.recorder.files,
+        };
+        if let Some(how) = cheat::check(&case) {
+            return Ok(Verdict::rolled_back(format!("the edit cheats: it {how}")));
+        }
+        if let Some(why) = broken_syntax(edit) {
+            return Ok(Verdict::rolled_back(why));
+        }
+        if let Some(why) = self.new_criticals(before, &after, edit)? {
+            return Ok(Verdict::rolled_back(why));
+        }
+        self.judge_by_tests(&commands, before.new.id())
+    }
+
+    fn new_criticals(&self, before: &Sides, after: &Sides, edit: &Sides) -> Result<Option<String>> {
+        if !self.panel.settings.uses_builtin_reviewer() {
+            return Ok(None);
+        }
+        let earlier = self.panel.analyse(before);
+        let known: HashSet<&str> = earlier.findings.iter().map(|finding| &*finding.id).collect();
+        let mut fresh = self.panel.analyse(after).findings.clone();
+        fresh.retain(|finding| finding.is_critical() && !known.contains(&*finding.id));
+        // A fault that the edit only moved has a new id, but the edit does not introduce it.
+        fresh.retain(|finding| {
+            let introduced = &self.panel.analyse(edit).findings;
+            introduced.iter().any(|it| (&it.rule, &it.path) == (&finding.rule, &finding.path))
+        });
+        let (fresh, _) = waivers::apply(self.workspace, &self.panel.settings, after, fresh)?;
+        let describe = |finding: &Finding| {
+            let place = finding.place().unwrap_or_default();
+            format!("{} at {place} ({})", finding.rule_or_kind(), finding.message)
+        };
+        let named: Vec<String> = fresh.iter().map(describe).collect();
+        Ok((!named.is_empty())
+            .then(|| format!("the edit brings a new critical: {}", some_of(&named))))
+    }
+
+    fn judge_by_tests(&mut self, commands: &[TestCommand], tree_before: &str) -> Result<Verdict> {
+        let failures = self.test(commands, Purpose::Fix)?;
+        if failures.is_empty() {
+            return Ok(Verdict::Kept);
+        }
+        let fails_too = |failure: &TestResult, without: &[TestResult]| {
+            without.iter().any(|result| result.command == failure.command && !result.passed)
+        };
+        let has_all = |results: &[TestResult]| {
+            failures.iter().all(|failure| results.iter().any(|it| it.command == failure.command))
+        };
+        let known = (self.recorder.history.test_runs().rev().skip(1))
+            .find(|run| run.tree == tree_before && has_all(&run.results))
+            .map(|run| run.results.clone());
+        let (without, set_aside) = match known {
+            Some(results) => (results, Vec::new()),
+            None => {
+                let set_aside = self.roll_back()?;
+                (self.test(commands, Purpose::WithoutFix)?, set_aside)
+            }
+        };
+        if let Some(failure) = failures.iter().find(|failure| !fails_too(failure, &without)) {
+            let why = format!("the tests fail: {}", failure.summary());
+            return Ok(Verdict::RolledBack { why, output: failure.output.clone() });
+        }
+        self.reapply(set_aside)?;
+        self.workspace.record_failures(&self.workspace.working_tree_id()?, &failures)?;
+        Ok(Verdict::KeptFailing)
+    }
+
+    fn reapply(&mut self, set_aside: Vec<Edit>) -> Result<()> {
+        let mut edits = Vec::new();
+        for Edit { path, before: fixed, .. } in set_aside {
+            edits.push(Edit { before: self.recorder.files.preserve(&path)?, after: fixed, path });
+        }
+        self.recorder.overwrite(Overwriter::Reapply, edits)
+    }
+}
+
+/// A file that did not parse before is not the edit's fault.
+fn broken_syntax(edit: &Sides) -> Option<String> {
+    edit.files.iter().find_map(|file| {
+        let path = file.new.as_deref()?;
+        let error = syntax_error(path, &edit.new.read(path).ok()?)?;
+        let old = file.old.as_deref().and_then(|old| syntax_error(old, &edit.old.read(old).ok()?));
+        old.is_none().then(|| format!("{path} no longer parses: {error}"))
+    })
+}
+
+fn syntax_error(path: &str, bytes: &[u8]) -> Option<String> {
+    let text = String::from_utf8_lossy(bytes);
+    match extension(path) {
+        // Other JSON files, such as tsconfig.json, may hold comments.
+        "json" if path.ends_with("package.json") => {
+            let text = text.trim_start_matches('\u{feff}');
+            serde_json::from_str::<serde_json::Value>(text).err().map(|error| error.to_string())
+        }
+        "toml" => text.parse::<toml::Table>().err().map(|error| error.message().to_owned()),
+        _ => analyzer::syntax_error(path, bytes),
+    }
+}

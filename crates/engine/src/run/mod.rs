@@ -1,0 +1,133 @@
+//! Drives the state machine: asks it for the next step, does that, and journals the result.
+
+mod builtin_fixes;
+mod entry;
+mod fix_cycle;
+mod judge;
+mod test_step;
+mod transaction;
+
+use std::rc::Rc;
+
+use cycle::backend::Fixer;
+use cycle::machine::{Outcome, Step};
+use cycle::{Error, Result, Severity};
+use worktree::git::GitTree;
+use worktree::interrupt;
+
+pub use entry::{Reply, Started};
+
+use crate::record::Record;
+use crate::recorder::Recorder;
+use crate::review::Panel;
+use crate::sides::Sides;
+use crate::{Review, Ui, Workspace, waivers};
+
+/// How often the files may change under one command before it gives up.
+const RESTART_LIMIT: u32 = 3;
+
+struct Run<'a> {
+    workspace: &'a Workspace,
+    ui: &'a dyn Ui,
+    recorder: Recorder<'a>,
+    panel: Panel<'a>,
+    /// `None` stands for the built-in fixer.
+    fixer: Option<Rc<dyn Fixer>>,
+    old: Rc<GitTree>,
+}
+
+impl Run<'_> {
+    /// Goes on until the run ends or needs a person.
+    fn drive(&mut self) -> Result<()> {
+        let mut restarts = 0;
+        loop {
+            interrupt::check()?;
+            let step = self.recorder.history.machine.step().clone();
+            let rests_on_review = match step {
+                Step::Fix(_) => true,
+                Step::Finish(outcome) => outcome.is_approval(),
+                _ => false,
+            };
+            if rests_on_review && self.notice_changed_files()? {
+                restarts += 1;
+                if restarts == RESTART_LIMIT {
+                    return Err(Error::new(
+                        "the files keep changing while they are reviewed",
+                        "stop what writes to them (a reviewer must not) or have git ignore its \
+                         output, then `review-cycle resume`",
+                    ));
+                }
+                continue;
+            }
+            match step {
+                Step::Test => self.test_change()?,
+                Step::Review => self.review()?,
+                Step::Recall => self.recall()?,
+                Step::Fix(scope) => self.fix_cycle(scope)?,
+                Step::Ask(question) => return self.recorder.record(Record::Asked(question)),
+                Step::Pause => return self.recorder.record(Record::Paused),
+                Step::Finish(outcome) => return self.finish(outcome),
+            }
+        }
+    }
+
+    fn sides(&self) -> Result<Sides> {
+        Sides::between(&self.old, self.workspace.working_tree()?)
+    }
+
+    fn last_review(&self) -> Result<Review> {
+        let history = &self.recorder.history;
+        history.review().cloned().ok_or_else(|| history.file.damaged("a review is missing"))
+    }
+
+    /// Tells the machine if the tree is no longer the one that was reviewed.
+    fn notice_changed_files(&mut self) -> Result<bool> {
+        let has_changed = self.workspace.working_tree_id()? != self.last_review()?.tree;
+        if has_changed {
+            self.recorder.record(Record::FilesChanged)?;
+        }
+        Ok(has_changed)
+    }
+
+    fn review(&mut self) -> Result<()> {
+        let mut sides = self.sides()?;
+        if self.panel.focus.files(&sides).next().is_none() {
+            return self.recorder.record(Record::Emptied);
+        }
+        if self.retest_if_known_to_fail(&sides)? {
+            sides = self.sides()?;
+        }
+        let failures = self.workspace.failures_on(sides.new.id())?;
+        let review = self.panel.review(&sides, self.recorder.history.cycles(), &failures)?;
+        self.recorder.record(Record::Reviewed { review: Box::new(review), recalled: false })
+    }
+
+    fn recall(&mut self) -> Result<()> {
+        let tree = self.workspace.working_tree_id()?;
+        let Some(review) = self.recorder.history.reviews().rfind(|review| review.tree == tree)
+        else {
+            return self.recorder.record(Record::FilesChanged);
+        };
+        let review = review.clone().with_failures(&self.workspace.failures_on(&tree)?);
+        self.recorder.record(Record::Reviewed { review: Box::new(review), recalled: true })
+    }
+
+    fn finish(&mut self, outcome: Outcome) -> Result<()> {
+        let history = &self.recorder.history;
+        let mut entries = None;
+        if outcome.is_approval() && history.start.request.paths.is_empty() {
+            let review = self.last_review()?;
+            let decision = history.decisions().next_back();
+            if let Some(decision) = decision.filter(|_| outcome == Outcome::ApprovedAnyway) {
+                let sides =
+                    Sides::between(&self.old, self.workspace.repo.tree(Some(&review.tree))?)?;
+                let criticals = || review.with_severity(Severity::Critical);
+                waivers::remembered::remember(self.workspace, &sides, criticals(), decision)?;
+                let reason = decision.reason.as_deref().unwrap_or("Approved anyway in review.");
+                entries = Some(waivers::as_entries(criticals(), reason)).filter(|e| !e.is_empty());
+            }
+            self.workspace.approve(history, &review, outcome)?;
+        }
+        self.recorder.record(Record::Finished { outcome, waivers: entries })
+    }
+}

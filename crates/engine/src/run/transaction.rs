@@ -1,0 +1,119 @@
+//! A fix as a transaction: journal the intent, edit, judge, then keep or roll back.
+
+use cycle::backend::{Brief, Fixer, FixerExit};
+use cycle::change::Tree;
+use cycle::{Error, Finding, Result};
+use worktree::interrupt;
+use worktree::snapshot::Edit;
+
+use super::Run;
+use crate::footprint::Footprint;
+use crate::record::{Overwriter, Record, Verdict};
+use crate::sides::Sides;
+use crate::ui::during;
+use crate::{BUILTIN, diff};
+
+pub(super) enum Work<'a> {
+    Planned(&'a [Edit]),
+    Outside { fixer: &'a dyn Fixer, brief: &'a Brief },
+}
+
+impl Run<'_> {
+    /// Whatever goes wrong, an edit that was not judged good does not stay.
+    pub(super) fn transact(
+        &mut self,
+        work: Work<'_>,
+        before: &Sides,
+        targets: &[Finding],
+    ) -> Result<Verdict> {
+        let _deferral = interrupt::defer();
+        let findings = targets.iter().map(|finding| finding.id.clone()).collect();
+        let exit = match work {
+            Work::Planned(edits) => self.write_planned(edits, findings),
+            Work::Outside { fixer, brief } => self.let_fixer_work(fixer, brief, findings),
+        };
+        let mut patch = String::new();
+        let verdict = exit.and_then(|exit| {
+            let edit = Sides::between(&before.new, self.workspace.working_tree()?)?;
+            patch = diff::unified(&edit, &edit.files);
+            match exit {
+                FixerExit::Done => self.judge(before, &edit, targets),
+                FixerExit::Failed { why, output } => Ok(Verdict::RolledBack { why, output }),
+            }
+        });
+
+        match verdict {
+            Ok(verdict) => {
+                if !verdict.is_kept() {
+                    self.roll_back()?;
+                    self.keep_in_review(before)?;
+                }
+                self.recorder.end_fix(verdict.clone(), patch)?;
+                Ok(verdict)
+            }
+            Err(error) => {
+                if self.recorder.history.unfinished_fix().is_some() {
+                    let edits =
+                        self.recorder.interrupted_footprint()?.retreat(&self.recorder.files)?.edits;
+                    self.recorder.overwrite(Overwriter::Recovery, edits)?;
+                    self.recorder.end_fix(Verdict::Abandoned, patch)?;
+                }
+                Err(error)
+            }
+        }
+    }
+
+    fn write_planned(&mut self, edits: &[Edit], findings: Vec<String>) -> Result<FixerExit> {
+        for edit in edits {
+            if self.recorder.files.preserve(&edit.path)? != edit.before {
+                return Err(Error::new(
+                    format!("{} was edited while its fix was being prepared", edit.path),
+                    "continue with `review-cycle resume`",
+                ));
+            }
+        }
+        self.recorder.record(Record::FixStarted {
+            fixer: BUILTIN.to_owned(),
+            findings,
+            snapshot: None,
+        })?;
+        self.recorder.record(Record::Edited { edits: edits.to_vec() })?;
+        self.recorder.files.apply(edits)?;
+        Ok(FixerExit::Done)
+    }
+
+    fn let_fixer_work(
+        &mut self,
+        fixer: &dyn Fixer,
+        brief: &Brief,
+        findings: Vec<String>,
+    ) -> Result<FixerExit> {
+        let (ui, name) = (self.ui, self.panel.settings.fixer.clone());
+        let snapshot = during(ui, "Saving the working tree", || self.recorder.files.snapshot())?;
+        let saved = Some(self.recorder.files.save(&snapshot)?);
+        let activity = format!("Fixing with {name}");
+        self.recorder.record(Record::FixStarted { fixer: name, findings, snapshot: saved })?;
+        let exit = during(ui, &activity, || fixer.fix(brief, &|line| ui.progress(line)));
+        let edits = self.recorder.files.edits_since(&snapshot)?;
+        self.recorder.record(Record::Edited { edits })?;
+        exit
+    }
+
+    /// Returns the writes that it made.
+    pub(super) fn roll_back(&mut self) -> Result<Vec<Edit>> {
+        let (_, open) = Footprint::of(&self.recorder.history);
+        let edits = open.retreat(&self.recorder.files)?.unless_edited(
+            "`review-cycle resume` or `review-cycle undo` rolls the fix back all the same, \
+             and saves what it overwrites",
+        )?;
+        self.recorder.overwrite(Overwriter::Rollback, edits.clone())?;
+        Ok(edits)
+    }
+
+    /// An ignore rule outside the working tree outlives the rollback, and must hide nothing.
+    fn keep_in_review(&self, before: &Sides) -> Result<()> {
+        let now = self.workspace.working_tree()?;
+        let missing = before.new.paths().iter().filter(|path| !now.contains(path));
+        self.workspace.keep_in(missing.cloned())
+    }
+}

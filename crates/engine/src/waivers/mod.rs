@@ -1,0 +1,152 @@
+//! The recorded ways past a finding: a comment, a configuration entry, an earlier decision.
+
+pub(crate) mod comments;
+pub(crate) mod remembered;
+
+use std::cell::LazyCell;
+
+use cycle::change::Tree;
+use cycle::{Finding, Result, Side};
+use serde::{Deserialize, Serialize};
+
+use crate::Workspace;
+use crate::config::{Settings, WaiverEntry};
+use crate::diff::Lines;
+use crate::review::TESTS_FAILING;
+use crate::sides::Sides;
+
+/// A comment further into a long finding is more likely about something else.
+const REACH: usize = 10;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Waived {
+    pub finding: Finding,
+    pub source: Source,
+    pub reason: String,
+    /// The change itself brings the waiver, and a strict review accepted that.
+    pub is_new: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Source {
+    Comment,
+    Configuration,
+    Decision,
+}
+
+struct Offer {
+    source: Source,
+    reason: String,
+    is_new: bool,
+}
+
+/// Splits findings into those that stand and those that are waived.
+pub(crate) fn apply(
+    workspace: &Workspace,
+    settings: &Settings,
+    sides: &Sides,
+    findings: Vec<Finding>,
+) -> Result<(Vec<Finding>, Vec<Waived>)> {
+    let request = &settings.request;
+    let branch = LazyCell::new(|| workspace.repo.branch());
+    let refusal = |offer: &Offer| match offer {
+        Offer { reason, .. } if reason.is_empty() => {
+            Some("The waiver here does not count until it gives a reason after `allow(...)`.")
+        }
+        Offer { is_new: true, .. } if !request.accept_new_waivers => Some(
+            "The waiver here is new, so `--strict` counts it only with `--accept-new-waivers`.",
+        ),
+        _ => None,
+    };
+
+    let (mut standing, mut waived) = (Vec::new(), Vec::new());
+    for mut finding in findings {
+        let mut offers = in_comments(&finding, sides, request.strict);
+        offers.extend(in_entries(&finding, &settings.waivers, false));
+        offers.extend(in_entries(&finding, &settings.new_waivers, true));
+        if let Some(decision) = remembered::recall(workspace, sides, &finding, branch.as_deref())?
+            && (!request.strict || decision.via.is_person())
+        {
+            let reason = decision.reason.unwrap_or_else(|| "approved anyway".to_owned());
+            offers.push(Offer { source: Source::Decision, reason, is_new: false });
+        }
+
+        offers.sort_by_key(|offer| (refusal(offer).is_some(), offer.is_new));
+        match offers.into_iter().next().map(|offer| (refusal(&offer), offer)) {
+            Some((None, Offer { source, reason, is_new })) => {
+                waived.push(Waived { finding, source, reason, is_new });
+                continue;
+            }
+            Some((Some(why), _)) => {
+                finding.help =
+                    Some(finding.help.map_or(why.into(), |help| format!("{help}\n{why}")));
+            }
+            None => {}
+        }
+        standing.push(finding);
+    }
+    Ok((standing, waived))
+}
+
+fn in_entries(finding: &Finding, entries: &[WaiverEntry], is_new: bool) -> Option<Offer> {
+    let covers = |entry: &&WaiverEntry| {
+        let path = finding.path.as_deref().unwrap_or_default();
+        entry.rule.0 == finding.rule_or_kind()
+            && entry.rule.0 != TESTS_FAILING
+            && entry.paths.as_ref().is_none_or(|paths| paths.0.is_match(path))
+    };
+    let reason = entries.iter().find(covers)?.reason.0.clone();
+    Some(Offer { source: Source::Configuration, reason, is_new })
+}
+
+fn in_comments(finding: &Finding, sides: &Sides, strict: bool) -> Vec<Offer> {
+    let (Some(path), Some(line)) = (finding.path.as_deref(), finding.line) else {
+        return Vec::new();
+    };
+    let (old_name, new_name) = match finding.side {
+        Side::New => (sides.old_name(path), Some(path)),
+        Side::Old => (Some(path), sides.new_name(path)),
+    };
+    let old = LazyCell::new(|| old_name.and_then(|name| sides.old.text(name)).unwrap_or_default());
+    let new = new_name.and_then(|name| sides.new.text(name)).unwrap_or_default();
+    let lines = LazyCell::new(|| Lines::compare(&old, &new));
+
+    let start = (line as usize).saturating_sub(1);
+    let at = start..(finding.end_line.unwrap_or(line) as usize).min(start + REACH);
+    let find = |text: &str, at| comments::find(path, text, at, finding.rule_or_kind());
+    let offer = |reason, is_new| Offer { source: Source::Comment, reason, is_new };
+    // Removed code is waived where it stood, on either side.
+    let (mut offers, at) = match finding.side {
+        Side::New => (Vec::new(), Some(at)),
+        Side::Old => (
+            find(&old, at).into_iter().map(|comment| offer(comment.reason, false)).collect(),
+            lines.hunks.iter().find(|hunk| hunk.old.contains(&start)).map(|hunk| hunk.new.clone()),
+        ),
+    };
+    for comment in at.into_iter().flat_map(|at| find(&new, at)) {
+        let is_new = strict && !lines.inherits(comment.line, &comment.text);
+        offers.push(offer(comment.reason, is_new));
+    }
+    offers
+}
+
+/// Entries for `review-cycle.toml` that waive these findings.
+pub(crate) fn as_entries<'a>(
+    findings: impl IntoIterator<Item = &'a Finding>,
+    reason: &str,
+) -> String {
+    let quote = |text: &str| toml::Value::from(text).to_string();
+    let mut entries: Vec<String> = Vec::new();
+    for finding in findings.into_iter().filter(|finding| finding.rule_or_kind() != TESTS_FAILING) {
+        let mut entry = format!("[[waivers]]\nrule = {}\n", quote(finding.rule_or_kind()));
+        if let Some(path) = &finding.path {
+            entry += &format!("paths = [{}]\n", quote(&globset::escape(path)));
+        }
+        entry += &format!("reason = {}\n", quote(reason));
+        if !entries.contains(&entry) {
+            entries.push(entry);
+        }
+    }
+    entries.join("\n")
+}

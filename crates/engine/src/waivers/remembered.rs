@@ -1,0 +1,70 @@
+//! "Approve anyway", remembered for a finding on a branch until its code changes.
+
+use cycle::change::Tree;
+use cycle::{Decision, Finding, Result, digest};
+use serde::{Deserialize, Serialize};
+
+use crate::Workspace;
+use crate::sides::Sides;
+
+const TOPIC: &str = "remembered";
+
+#[derive(Serialize, Deserialize)]
+struct Memory {
+    subject: Subject,
+    decision: Decision,
+}
+
+#[derive(PartialEq, Eq, Serialize, Deserialize)]
+struct Subject {
+    branch: Option<String>,
+    finding: String,
+    code: String,
+}
+
+impl Subject {
+    fn of(finding: &Finding, sides: &Sides, branch: Option<&str>) -> Self {
+        let mut code: Vec<String> = Vec::new();
+        for (side, path, lines) in finding.lines() {
+            let text = sides.tree(side).text(path).unwrap_or_default();
+            let wanted = text.lines().zip(1..).filter(|(_, number)| lines.contains(number));
+            code.extend(wanted.map(|(line, _)| line.trim().to_owned()));
+        }
+        if code.is_empty() {
+            // With no line to go by, any edit of its file, or else of the tree, may be its code.
+            let file = finding.path.as_ref().and_then(|path| sides.new.blob_id(path));
+            code.push(file.unwrap_or(sides.new.id()).to_owned());
+        }
+        let code = digest(&code.iter().map(String::as_str).collect::<Vec<_>>());
+        Self { branch: branch.map(str::to_owned), finding: finding.id.clone(), code }
+    }
+
+    fn key(&self) -> String {
+        digest(&[self.branch.as_deref().unwrap_or_default(), &self.finding]) + &self.code
+    }
+}
+
+pub(crate) fn remember<'a>(
+    workspace: &Workspace,
+    sides: &Sides,
+    findings: impl IntoIterator<Item = &'a Finding>,
+    decision: &Decision,
+) -> Result<()> {
+    let branch = workspace.repo.branch();
+    findings.into_iter().try_for_each(|finding| {
+        let subject = Subject::of(finding, sides, branch.as_deref());
+        let facts = workspace.store.shared_facts(TOPIC);
+        facts.put(&subject.key(), &Memory { subject, decision: decision.clone() })
+    })
+}
+
+pub(super) fn recall(
+    workspace: &Workspace,
+    sides: &Sides,
+    finding: &Finding,
+    branch: Option<&str>,
+) -> Result<Option<Decision>> {
+    let subject = Subject::of(finding, sides, branch);
+    let memory: Option<Memory> = workspace.store.shared_facts(TOPIC).get(&subject.key())?;
+    Ok(memory.filter(|memory| memory.subject == subject).map(|memory| memory.decision))
+}

@@ -1,0 +1,83 @@
+//! A repository together with what the tool keeps about it.
+
+use std::path::Path;
+
+use cycle::files::is_source;
+use cycle::{Error, Result};
+use worktree::git::{Exceptions, GitTree, Repo};
+use worktree::repo_path;
+use worktree::snapshot::Files;
+use worktree::store::Store;
+
+const STATE: &str = "state";
+const EXCEPTIONS: &str = "untracked";
+
+pub struct Workspace {
+    pub(crate) repo: Repo,
+    pub(crate) store: Store,
+}
+
+impl Workspace {
+    pub fn open(folder: &Path) -> Result<Self> {
+        let repo = Repo::discover(folder)?;
+        Ok(Self { store: Store::of(&repo), repo })
+    }
+
+    /// The repository's name for a path that the user typed.
+    pub fn locate(&self, typed: &Path) -> Result<String> {
+        self.repo.locate(typed).ok_or_else(|| {
+            Error::new(
+                format!("{} is outside the repository", typed.display()),
+                "paths are relative to the current folder, or to the one given with `-C`",
+            )
+        })
+    }
+
+    /// Keeps a report file out of the trees that are reviewed and verified.
+    pub fn claim_output(&self, typed: &Path) -> Result<()> {
+        let path = self.repo.root().ok().and_then(|_| self.repo.locate(typed));
+        path.map_or(Ok(()), |path| self.leave_out([path]))
+    }
+
+    pub(crate) fn files(&self) -> Result<Files> {
+        Files::new(&self.repo, self.store.vault())
+    }
+
+    pub(crate) fn working_tree_id(&self) -> Result<String> {
+        self.repo.capture_working_tree(&self.exceptions()?)
+    }
+
+    pub(crate) fn working_tree(&self) -> Result<GitTree> {
+        self.repo.tree(Some(&self.working_tree_id()?))
+    }
+
+    /// Source files are always reviewed, and so is any file once it is tracked.
+    pub(crate) fn leave_out(&self, paths: impl IntoIterator<Item = String>) -> Result<()> {
+        let by_products = paths.into_iter().filter(|path| !is_source(path));
+        self.change_exceptions(|exceptions| exceptions.left_out.extend(by_products))
+    }
+
+    /// For files that a fixer hid with an ignore rule that no rollback reaches.
+    pub(crate) fn keep_in(&self, paths: impl IntoIterator<Item = String>) -> Result<()> {
+        self.change_exceptions(|exceptions| exceptions.kept_in.extend(paths))
+    }
+
+    /// A file that takes the name of a deleted by-product is the user's own.
+    pub(crate) fn forget_vanished_exceptions(&self) -> Result<()> {
+        self.change_exceptions(|_| {})
+    }
+
+    fn exceptions(&self) -> Result<Exceptions> {
+        Ok(self.store.own_facts(STATE).get(EXCEPTIONS)?.unwrap_or_default())
+    }
+
+    fn change_exceptions(&self, change: impl FnOnce(&mut Exceptions)) -> Result<()> {
+        let (root, old) = (self.repo.root()?, self.exceptions()?);
+        let mut new = old.clone();
+        change(&mut new);
+        for paths in [&mut new.left_out, &mut new.kept_in] {
+            paths.retain(|path| repo_path::on_disk(root, path).symlink_metadata().is_ok());
+        }
+        if new == old { Ok(()) } else { self.store.own_facts(STATE).put(EXCEPTIONS, &new) }
+    }
+}

@@ -1,0 +1,221 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use cycle::{Mode, Score};
+
+const EXIT_CODES: &str = "Exit codes:
+  0  approved, passed, or nothing to review
+  1  blocked, aborted, or not approved
+  2  could not do the job
+  3  waiting for a person: continue with `resume`";
+
+/// Reviews a git change, fixes what is critical, re-runs the tests, and approves or asks.
+#[derive(Parser)]
+#[command(version, after_help = EXIT_CODES, max_term_width = 100)]
+pub struct Cli {
+    /// Work as if started in this folder
+    #[arg(
+        short = 'C',
+        value_name = "DIR",
+        global = true,
+        default_value = ".",
+        hide_default_value = true,
+        display_order = 99
+    )]
+    pub folder: PathBuf,
+
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Review, fix, test and review again, then approve or ask
+    Run(RunArgs),
+    /// Review once; changes no file and runs no tests
+    Review(ReviewArgs),
+    /// Answer a waiting run, or continue an interrupted one
+    Resume(ResumeArgs),
+    /// Take back a run's fixes
+    Undo {
+        /// The run's id [default: the latest]
+        run: Option<String>,
+        /// Also overwrite files that were edited since; `restore` gives them back
+        #[arg(long)]
+        force: bool,
+    },
+    /// List or give back what a rollback or `undo` overwrote
+    Restore {
+        /// The run's id [default: the latest that saved something]
+        run: Option<PathBuf>,
+        /// The file or folder to give back; without it, the copies are listed
+        path: Option<PathBuf>,
+        /// The copy with this number in the list, in place of the newest
+        #[arg(long, value_name = "N")]
+        copy: Option<usize>,
+    },
+    /// List past runs, newest first
+    Log {
+        /// List no more than this many
+        #[arg(short = 'n', long, value_name = "N")]
+        limit: Option<usize>,
+    },
+    /// Show one run's reviews, fixes, test results and decisions
+    Show {
+        /// The run's id [default: the latest]
+        run: Option<String>,
+        #[command(flatten)]
+        output: OutputArgs,
+    },
+    /// Exit 0 only if exactly this tree was approved
+    Verify {
+        /// The revision [default: the working tree]
+        rev: Option<String>,
+        /// Accept only a strict run with the default old side and the configured reviewers
+        #[arg(long)]
+        strict: bool,
+    },
+    /// List the built-in rules
+    Rules,
+    /// Explain one built-in rule
+    Explain { rule: String },
+    /// Let the reviewers and the fixer that review-cycle.toml names run on this machine
+    Trust {
+        /// Accept those of the old side's file, which `--strict` goes by
+        #[arg(long)]
+        strict: bool,
+        /// Withdraw all trust given in this repository
+        #[arg(long, conflicts_with = "strict")]
+        revoke: bool,
+    },
+}
+
+#[derive(Args)]
+pub struct RunArgs {
+    /// `autonomous` fixes criticals unasked, `human` always asks, `quick` has one cycle
+    #[arg(long, value_parser = modes())]
+    pub mode: Option<Mode>,
+    /// `builtin` or `cmd:COMMAND`
+    #[arg(long, value_name = "NAME")]
+    pub fixer: Option<String>,
+    /// Test with this shell command in place of the configured or detected ones (repeatable)
+    #[arg(long = "test", value_name = "COMMAND", value_parser = NonEmptyStringValueParser::new())]
+    pub tests: Vec<String>,
+    /// Keep fixes without testing them
+    #[arg(long, conflicts_with_all = ["tests", "test_first"])]
+    pub no_tests: bool,
+    /// Also run the tests before the first review
+    #[arg(long)]
+    pub test_first: bool,
+    /// The score that approves at once [default: 9.5, in quick mode 8.5]
+    #[arg(long, value_name = "N", value_parser = bar)]
+    pub threshold: Option<Score>,
+    /// The most cycles before the run asks [default: 3, in quick mode 1]
+    #[arg(long, value_name = "N")]
+    pub max_cycles: Option<u32>,
+    #[command(flatten)]
+    pub shared: SharedArgs,
+}
+
+#[derive(Args)]
+pub struct ReviewArgs {
+    /// `quick` reports only criticals, correctness, security and regressions
+    #[arg(long, value_parser = modes())]
+    pub mode: Option<Mode>,
+    /// Compare HEAD with the index
+    #[arg(long, conflicts_with_all = ["base", "all", "from", "to"], help_heading = WHICH)]
+    pub staged: bool,
+    /// Compare exactly this revision with `--to`
+    #[arg(long, value_name = "A", requires = "to", group = "old", conflicts_with = "base", help_heading = WHICH)]
+    pub from: Option<String>,
+    /// Review this revision in place of the working tree, with `--from` or `--all`
+    #[arg(long, value_name = "B", requires = "old", help_heading = WHICH)]
+    pub to: Option<String>,
+    #[command(flatten)]
+    pub shared: SharedArgs,
+}
+
+const WHICH: &str = "Which change";
+
+#[derive(Args)]
+pub struct SharedArgs {
+    /// `builtin` or `cmd:COMMAND` (repeatable)
+    #[arg(long = "reviewer", value_name = "NAME")]
+    pub reviewers: Vec<String>,
+    /// Pass no score under this one
+    #[arg(long, value_name = "N", value_parser = bar)]
+    pub min_score: Option<Score>,
+    /// Go by the old side's configuration and waivers, so that a change cannot excuse itself
+    #[arg(long)]
+    pub strict: bool,
+    /// With `--strict`, honour and list the change's own waivers all the same
+    #[arg(long)]
+    pub accept_new_waivers: bool,
+    /// Run the commands that review-cycle.toml names without `trust`, as in CI
+    #[arg(long)]
+    pub trust: bool,
+    #[command(flatten)]
+    pub output: OutputArgs,
+    /// Compare with the merge base of HEAD and this revision [default: the default branch]
+    #[arg(long, value_name = "REV", conflicts_with = "all", help_heading = WHICH)]
+    pub base: Option<String>,
+    /// Treat every file as new
+    #[arg(long, group = "old", help_heading = WHICH)]
+    pub all: bool,
+    /// Narrow the report to these paths; such a run records no approval
+    #[arg(last = true, value_name = "PATH", help_heading = WHICH)]
+    pub paths: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct ResumeArgs {
+    /// The run's id [default: the latest]
+    pub run: Option<String>,
+    /// One of the ids that the question offered
+    #[arg(long, value_name = "ID")]
+    pub answer: Option<String>,
+    /// Why, for the record
+    #[arg(long, value_name = "TEXT", requires = "answer")]
+    pub reason: Option<String>,
+    #[command(flatten)]
+    pub output: OutputArgs,
+}
+
+#[derive(Args, Clone, Default)]
+pub struct OutputArgs {
+    /// With `json`, standard output is one document and the rest goes to standard error
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    /// Write the report to this file
+    #[arg(long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+fn modes() -> impl TypedValueParser<Value = Mode> {
+    PossibleValuesParser::new(Mode::ALL.map(Mode::name))
+        .map(|name| Mode::ALL.into_iter().find(|mode| mode.name() == name).unwrap_or_default())
+}
+
+fn bar(text: &str) -> Result<Score, String> {
+    Score::reaching(text.parse().map_err(|_| "this is not a number from 0 to 10")?)
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn the_flags_are_consistent() {
+        super::Cli::command().debug_assert();
+    }
+}

@@ -1,0 +1,95 @@
+//! `review`, `run` and `resume`.
+
+use cycle::machine::Outcome;
+use cycle::{Result, Via};
+use engine::{History, Reply, Request, Selection, Started, Status, Workspace};
+
+use super::Exit;
+use crate::args::{ResumeArgs, ReviewArgs, RunArgs, SharedArgs};
+use crate::json::Document;
+use crate::screen::Screen;
+use crate::{menu, text};
+
+fn request(workspace: &Workspace, args: SharedArgs) -> Result<Request> {
+    Ok(Request {
+        selection: match args.base {
+            Some(revision) => Selection::Base(revision),
+            None if args.all => Selection::All { to: None },
+            None => Selection::Default,
+        },
+        paths: args.paths.iter().map(|path| workspace.locate(path)).collect::<Result<_>>()?,
+        reviewers: args.reviewers,
+        min_score: args.min_score,
+        strict: args.strict,
+        accept_new_waivers: args.accept_new_waivers,
+        trust: args.trust,
+        ..Request::default()
+    })
+}
+
+pub fn review(workspace: &Workspace, args: ReviewArgs, screen: &Screen) -> Result<Exit> {
+    let mut request = Request { mode: args.mode, ..request(workspace, args.shared)? };
+    match (args.from, args.to) {
+        (Some(from), Some(to)) => request.selection = Selection::Range { from, to },
+        (None, Some(to)) => request.selection = Selection::All { to: Some(to) },
+        _ if args.staged => request.selection = Selection::Staged,
+        _ => {}
+    }
+    let reviewed = workspace.review(&request, screen)?;
+    screen.say(&text::verdict(screen.page(), &reviewed));
+    screen.publish(&Document::of_review(&reviewed))?;
+    Ok(if reviewed.is_blocked() { Exit::Blocked } else { Exit::Passed })
+}
+
+pub fn run(workspace: &Workspace, args: RunArgs, screen: &Screen) -> Result<Exit> {
+    let request = Request {
+        mode: args.mode,
+        fixer: args.fixer,
+        tests: args.tests,
+        no_tests: args.no_tests,
+        test_first: args.test_first,
+        threshold: args.threshold,
+        max_cycles: args.max_cycles,
+        ..request(workspace, args.shared)?
+    };
+    match workspace.run(&request, screen)? {
+        Started::Run(history) => converse(workspace, *history, screen),
+        Started::Nothing(start) => {
+            screen.say("Nothing to review");
+            screen.publish(&Document::of_empty_run(&start))?;
+            Ok(Exit::Passed)
+        }
+    }
+}
+
+pub fn resume(workspace: &Workspace, args: ResumeArgs, screen: &Screen) -> Result<Exit> {
+    let reason = args.reason;
+    let reply = args.answer.map(|answer| Reply { answer, via: Via::Flag, reason, asked_at: None });
+    converse(workspace, workspace.resume(args.run.as_deref(), reply, screen)?, screen)
+}
+
+/// Puts each question as a menu. The run is saved and unlocked while the menu is open.
+fn converse(workspace: &Workspace, mut history: History, screen: &Screen) -> Result<Exit> {
+    while let Status::Waiting(question) = history.status()
+        && screen.can_ask()
+        && let Some(answer) = menu::answer(question)
+    {
+        let asked_at = Some(history.records.len());
+        let reply =
+            Reply { answer: answer.id().to_owned(), via: Via::Terminal, reason: None, asked_at };
+        history = workspace.resume(Some(history.id()), Some(reply), screen)?;
+    }
+    screen.say(&text::how_to_answer(&history));
+    let exit = match history.status() {
+        Status::Ended(Outcome::Aborted) => Exit::Blocked,
+        Status::Ended(_) => Exit::Passed,
+        Status::Waiting(_) | Status::Paused => Exit::Waiting,
+        Status::Failed(error) => {
+            screen.complain(error);
+            Exit::Error
+        }
+        Status::Unfinished | Status::Superseded => Exit::Error,
+    };
+    screen.publish(&Document::of_run(&history))?;
+    Ok(exit)
+}

@@ -1,0 +1,36 @@
+//! Questions on a terminal.
+
+use std::io::IsTerminal;
+
+use cycle::{Answer, Question};
+use dialoguer::Select;
+use engine::Recovery;
+
+/// `None` if the person leaves with Esc or `q`.
+fn choose<T: Copy>(prompt: &str, options: &[(T, &str)]) -> Option<T> {
+    let labels = options.iter().map(|(_, label)| label);
+    let chosen = Select::new().with_prompt(prompt).items(labels).default(0).interact_opt();
+    restore_terminal();
+    chosen.ok().flatten().map(|index| options[index].0)
+}
+
+pub fn answer(question: &Question) -> Option<Answer> {
+    let options: Vec<_> = question.options.iter().map(|answer| (*answer, answer.label())).collect();
+    choose("What next?", &options)
+}
+
+pub fn recovery() -> Recovery {
+    let options = [
+        (Recovery::RollBack, "Roll them back (`restore` gives them back)"),
+        (Recovery::Keep, "Keep them as my own edits"),
+        (Recovery::Cancel, "Cancel"),
+    ];
+    choose("Overwrite them?", &options).unwrap_or(Recovery::Cancel)
+}
+
+/// A menu hides the cursor, and Ctrl-C would leave it hidden.
+pub fn restore_terminal() {
+    if std::io::stderr().is_terminal() {
+        let _ = console::Term::stderr().show_cursor();
+    }
+}

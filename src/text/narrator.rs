@@ -1,0 +1,275 @@
+//! A run, told record by record: live, and again by `show`.
+
+use std::collections::HashSet;
+
+use anstyle::{AnsiColor, Style};
+use cycle::machine::{Outcome, Scope};
+use cycle::words::{count, last_lines, some_of};
+use cycle::{Mode, Question, Reason, Severity};
+use engine::record::{Overwriter, Record, Verdict};
+use engine::{History, Purpose, Review, Status, TestRun};
+
+use super::{BAD, BUSY, CAUTION, FAINT, GOOD, Page, STRONG, join, list, paint, review, safe};
+
+const OUTPUT_LINES: usize = 15;
+
+pub struct Narrator {
+    page: Page,
+    /// The findings that have been drawn in full.
+    shown: HashSet<String>,
+    has_shown_review: bool,
+    /// `show` also gives the diffs of rejected fixes, and what a live run says by other means.
+    is_retelling: bool,
+}
+
+impl Narrator {
+    pub fn new(page: Page) -> Self {
+        Self { page, shown: HashSet::new(), has_shown_review: false, is_retelling: false }
+    }
+
+    pub fn retell(&mut self, history: &History) -> String {
+        self.is_retelling = true;
+        let mut parts = Vec::new();
+        history.replay(|record, so_far| parts.push(self.record(record, so_far)));
+        join(parts)
+    }
+
+    pub fn resuming(&self, history: &History) -> String {
+        // After a menu the person has seen all of this.
+        if self.has_shown_review {
+            return String::new();
+        }
+        join([
+            super::comparison(&history.start.comparison),
+            format!("Resuming run {}", history.id()),
+        ])
+    }
+
+    pub fn record(&mut self, record: &Record, history: &History) -> String {
+        let page = self.page;
+        match record {
+            Record::Started(start) => {
+                let branch = start.branch.as_deref().unwrap_or("a detached HEAD");
+                let mode = start.policy.mode.name();
+                let about = format!("Run {}, {mode}, on {branch}, at {}", history.id(), start.time);
+                join([super::comparison(&start.comparison), safe(&about)])
+            }
+            Record::Tested(run) => tests(page, run),
+            Record::Untested { why } => {
+                let subject = if history.unfinished_fix().is_some() { "fix" } else { "change" };
+                page.hang(&mark(CAUTION, '!'), &format!("The {subject} is untested: {why}"))
+            }
+            Record::Reviewed { review, recalled } => self.review(review, *recalled, history),
+            Record::Emptied if history.cycles() > 0 => page.wrap(
+                "The change was nothing but the fault, so it is empty now that this is fixed.",
+                "",
+            ),
+            Record::CycleStarted { cycle, scope, issues } => {
+                let policy = history.start.policy;
+                let verb = if policy.mode == Mode::Human { "Fixing" } else { "Auto-fixing" };
+                let noun = if *scope == Scope::Critical { "critical issue" } else { "issue" };
+                let (issues, limit) = (count(*issues, noun), policy.max_cycles);
+                paint(BUSY, &format!("⚙ {verb} {issues} (cycle {cycle}/{limit})"))
+            }
+            Record::Overwriting { by, edits } => {
+                let files = edits.iter().filter(|edit| edit.touches_a_file());
+                overwritten(page, *by, &list(files.map(|edit| edit.path.as_str())))
+            }
+            Record::FixEnded { verdict, diff } => self.fix(verdict, diff, history),
+            Record::Asked(question) => self.question(question, history),
+            Record::Decided(decision) if self.is_retelling => {
+                let reason =
+                    decision.reason.as_ref().map(|it| format!(": {it}")).unwrap_or_default();
+                page.wrap(
+                    &format!(
+                        "Decision: {} (via {}){reason}",
+                        decision.answer.label(),
+                        decision.via.name()
+                    ),
+                    "",
+                )
+            }
+            Record::FilesChanged => {
+                "The files changed since the review, so it is done again.".to_owned()
+            }
+            Record::Paused => {
+                page.wrap("Paused. Make your edits, then continue with `review-cycle resume`.", "")
+            }
+            Record::Finished { outcome, waivers } => {
+                ending(page, *outcome, waivers.as_deref(), history)
+            }
+            Record::Failed(error) => super::error(page, error),
+            Record::Undone => paint(GOOD, &format!("✓ Undid run {}", history.id())),
+            _ => String::new(),
+        }
+    }
+
+    fn review(&mut self, review: &Review, recalled: bool, history: &History) -> String {
+        self.has_shown_review = true;
+        let findings = review::findings(self.page, review, &mut self.shown);
+        let lead = if recalled {
+            "This tree has been reviewed already, and that review stands."
+        } else {
+            ""
+        };
+        let close = match history.start.policy.mode {
+            Mode::Human => review::summary_box(self.page, review),
+            _ if review.count(Severity::Critical) == 0 => String::new(),
+            _ => paint(STRONG, &format!("Score {}: {}", review.score, review::tally(review))),
+        };
+        join([self.page.wrap(lead, ""), findings, close])
+    }
+
+    fn fix(&self, verdict: &Verdict, diff: &str, history: &History) -> String {
+        let tell = |style, symbol, text: &str| self.page.hang(&mark(style, symbol), text);
+        let line = match verdict {
+            Verdict::Kept => tell(GOOD, '✓', "Kept the fix:"),
+            Verdict::KeptFailing => {
+                tell(CAUTION, '!', "Kept the fix, as the tests fail without it too:")
+            }
+            Verdict::Adopted => tell(CAUTION, '!', "Kept the interrupted fix's edits as your own."),
+            Verdict::NoEdit => tell(CAUTION, '!', "The fixer edited nothing."),
+            Verdict::Abandoned => tell(CAUTION, '!', "The unfinished fix left nothing behind."),
+            Verdict::RolledBack { why, output } => {
+                // Failing tests have shown their output already.
+                let is_repeat =
+                    history.test_runs().flat_map(|run| &run.results).any(|it| it.output == *output);
+                let output = if is_repeat { String::new() } else { quote(output) };
+                join([tell(BAD, '✗', &format!("The fix was rolled back: {why}")), output])
+            }
+        };
+        let diff = if verdict.is_kept() || self.is_retelling { patch(diff) } else { String::new() };
+        join([line, diff])
+    }
+
+    fn question(&mut self, question: &Question, history: &History) -> String {
+        let Some(review) = history.review() else { return String::new() };
+        let findings =
+            if self.has_shown_review { String::new() } else { self.review(review, false, history) };
+        let Some(why) = why_asked(question.reason, review, history) else { return findings };
+        let status =
+            format!("⚠ Review {} - Needs a decision ({})", review.score, question.reason.name());
+        join([findings, paint(CAUTION, &status), self.page.wrap(&why, "  ")])
+    }
+}
+
+fn mark(style: Style, symbol: char) -> String {
+    format!("  {} ", paint(style, &symbol.to_string()))
+}
+
+fn quote(output: &str) -> String {
+    join(
+        last_lines(output, OUTPUT_LINES)
+            .lines()
+            .map(|line| paint(FAINT, &format!("    | {}", safe(line)))),
+    )
+}
+
+fn patch(diff: &str) -> String {
+    join(diff.lines().map(|line| {
+        let style = match line.as_bytes() {
+            [b'-', b'-', b'-', b' ', ..] | [b'+', b'+', b'+', b' ', ..] => STRONG,
+            [b'-', ..] => AnsiColor::Red.on_default(),
+            [b'+', ..] => AnsiColor::Green.on_default(),
+            [b'@', ..] => AnsiColor::Cyan.on_default(),
+            _ => Style::new(),
+        };
+        format!("    {}", paint(style, &safe(line)))
+    }))
+}
+
+fn tests(page: Page, run: &TestRun) -> String {
+    let when = if run.purpose == Purpose::WithoutFix { " without the fix" } else { "" };
+    let results = run.results.iter().map(|result| {
+        let seconds = result.seconds;
+        if result.passed {
+            return page.hang(
+                &mark(GOOD, '✓'),
+                &format!("Tests passed{when}: {} ({seconds:.1} s)", result.command),
+            );
+        }
+        let line = page.hang(
+            &mark(BAD, '✗'),
+            &format!("Tests failed{when}: {} ({seconds:.1} s)", result.summary()),
+        );
+        join([line, if when.is_empty() { quote(&result.output) } else { String::new() }])
+    });
+    let changed = (!run.changed_files.is_empty()).then(|| {
+        let text = format!("Changed while the tests ran: {}", safe(&some_of(&run.changed_files)));
+        page.hang(&mark(CAUTION, '!'), &text)
+    });
+    join(results.chain(changed))
+}
+
+fn overwritten(page: Page, by: Overwriter, paths: &str) -> String {
+    let lead = match by {
+        _ if paths.is_empty() => return String::new(),
+        Overwriter::Rollback | Overwriter::Reapply => return String::new(),
+        Overwriter::Recovery => "Rolling back the unfinished fix.",
+        Overwriter::Undo => "Taking back the run's fixes.",
+        Overwriter::Restore => "Giving back saved copies.",
+    };
+    let text =
+        format!("{lead} What these files hold now is saved, and `review-cycle restore` lists it:");
+    format!("{}\n{paths}", page.wrap(&text, ""))
+}
+
+fn why_asked(reason: Reason, review: &Review, history: &History) -> Option<String> {
+    let policy = history.start.policy;
+    Some(match reason {
+        Reason::HumanMode => return None,
+        Reason::CycleLimit => {
+            let limit = count(policy.max_cycles as usize, "cycle");
+            format!("The limit of {limit} is reached, with {}.", review::tally(review))
+        }
+        Reason::TestsFailing => "The tests fail on this change, with or without a fix.".to_owned(),
+        Reason::NoFix => {
+            "The built-in fixer has no safe fix for what is left. To let a coding agent \
+            try, run again with `--fixer 'cmd:COMMAND'`, or set `fixer` in review-cycle.toml: \
+            the command gets a ready prompt on standard input."
+                .to_owned()
+        }
+        Reason::NoProgress => "The last fix led back to a tree from an earlier cycle.".to_owned(),
+        Reason::NotReviewed => "No reviewer could read any of the changed source files.".to_owned(),
+        Reason::MinScore => format!("The score is under the minimum of {}.", policy.min_score?),
+    })
+}
+
+fn ending(page: Page, outcome: Outcome, waivers: Option<&str>, history: &History) -> String {
+    let Some(review) = history.review() else { return "Nothing to review".to_owned() };
+    let status = |style, symbol, text: &str| {
+        paint(style, &format!("{symbol} Review {} - {text}", review.score))
+    };
+    let warnings = count(review.count(Severity::Warning), "warning");
+    let line = match outcome {
+        Outcome::AutoApproved => status(GOOD, '✓', "Auto-approved"),
+        Outcome::ApprovedWithWarnings => status(GOOD, '✓', &format!("Approved with {warnings}")),
+        Outcome::Approved => status(GOOD, '✓', "Approved"),
+        Outcome::ApprovedAnyway => status(CAUTION, '⚠', "Approved anyway"),
+        Outcome::Aborted | Outcome::NothingToReview => status(BAD, '✗', "Aborted"),
+    };
+    let afterword = match waivers {
+        Some(entries) => {
+            let lead = "To carry this decision to CI, add this to review-cycle.toml:";
+            format!("{}\n\n{}", page.wrap(lead, ""), Page::new(None).wrap(entries, ""))
+        }
+        None if outcome == Outcome::Aborted => page.wrap(
+            "The files stay as they are. `review-cycle undo` takes back any fixes of this run.",
+            "",
+        ),
+        None if !history.start.request.paths.is_empty() => {
+            page.wrap("The report was narrowed to some paths, so no approval is recorded.", "")
+        }
+        None => String::new(),
+    };
+    join([line, afterword])
+}
+
+/// For a question that is not put as a menu.
+pub fn how_to_answer(history: &History) -> String {
+    let Status::Waiting(question) = history.status() else { return String::new() };
+    let width = question.options.iter().map(|it| it.id().len()).max().unwrap_or_default();
+    let options = question.options.iter().map(|it| format!("  {:width$}  {}", it.id(), it.label()));
+    let lead = format!("Answer with `review-cycle resume {} --answer ID`:", history.id());
+    join([lead, join(options)])
+}

@@ -1,0 +1,88 @@
+//! A whole review: its findings, what was waived, and human mode's box.
+
+use std::collections::HashSet;
+
+use cycle::Severity;
+use cycle::words::count;
+use engine::{Review, Reviewed, Source, Waived};
+
+use super::{BAD, FAINT, GOOD, Page, finding, join, paint, safe};
+
+const BOX_WIDTHS: std::ops::RangeInclusive<usize> = 35..=76;
+
+/// A finding that is in `shown` already gets one line.
+pub fn findings(page: Page, review: &Review, shown: &mut HashSet<String>) -> String {
+    let (new, known): (Vec<_>, Vec<_>) =
+        review.findings.iter().partition(|finding| shown.insert(finding.id.clone()));
+    let in_full = join(new.into_iter().map(|it| finding::in_full(page, it, review)));
+    join([
+        if in_full.is_empty() { in_full } else { format!("\n{in_full}") },
+        if known.is_empty() { String::new() } else { "Still open:".to_owned() },
+        join(known.into_iter().map(|it| finding::in_brief(page, it))),
+        waived(page, &review.waived, shown),
+    ])
+}
+
+fn waived(page: Page, waived: &[Waived], shown: &mut HashSet<String>) -> String {
+    let describe = |waived: &Waived| {
+        let by = match (waived.source, waived.is_new) {
+            (Source::Decision, _) => "an earlier decision",
+            (Source::Comment, false) => "a comment",
+            (Source::Comment, true) => "a new comment",
+            (Source::Configuration, false) => "the configuration",
+            (Source::Configuration, true) => "a new configuration entry",
+        };
+        let text = format!("{}\nby {by}: {}", finding::summary(&waived.finding), waived.reason);
+        page.hang(&paint(FAINT, "  waived "), &text)
+    };
+    let unseen = waived.iter().filter(|it| shown.insert(format!("waived {}", it.finding.id)));
+    join(unseen.map(describe))
+}
+
+/// `2 critical issues, 1 warning`.
+pub fn tally(review: &Review) -> String {
+    let nouns = Severity::ALL.into_iter().zip(["critical issue", "warning", "suggestion"]);
+    let counts = nouns.map(|(severity, noun)| (review.count(severity), noun));
+    let parts: Vec<String> =
+        counts.filter(|(n, _)| *n > 0).map(|(n, noun)| count(n, noun)).collect();
+    if parts.is_empty() { "no findings".to_owned() } else { parts.join(", ") }
+}
+
+pub fn summary_box(page: Page, review: &Review) -> String {
+    let row = |(severity, title): (Severity, &str)| {
+        let messages: Vec<String> =
+            review.with_severity(severity).map(|it| safe(&it.message)).collect();
+        let text = if messages.is_empty() { "none".to_owned() } else { messages.join("; ") };
+        format!("{title} ({}): {text}", messages.len())
+    };
+    let rows: Vec<String> =
+        Severity::ALL.into_iter().zip(["Critical", "Warnings", "Suggestions"]).map(row).collect();
+    let longest = rows.iter().map(|row| console::measure_text_width(row)).max().unwrap_or_default();
+    let width = longest.clamp(*BOX_WIDTHS.start(), *BOX_WIDTHS.end());
+    let width = page.narrowed(4).width.map_or(width, |room| width.min(room));
+
+    let rule = |left: char, right: char| format!("{left}{}{right}", "─".repeat(width + 2));
+    let cell = |text: &str| {
+        let fitted = console::truncate_str(text, width, "…");
+        format!("│ {} │", console::pad_str(&fitted, width, console::Alignment::Left, None))
+    };
+    let head = [rule('┌', '┐'), cell(&format!("Review: {}", review.score)), rule('├', '┤')];
+    join(head.into_iter().chain(rows.iter().map(|row| cell(row))).chain([rule('└', '┘')]))
+}
+
+/// All that the `review` command says after its first line.
+pub fn verdict(page: Page, reviewed: &Reviewed) -> String {
+    let Some(review) = &reviewed.review else { return "Nothing to review".to_owned() };
+    let (score, tally) = (review.score, tally(review));
+    let status = match reviewed.policy.min_score {
+        _ if !reviewed.is_blocked() => {
+            paint(GOOD, &format!("✓ Review {score} - Passed with {tally}"))
+        }
+        Some(floor) if score < floor => paint(
+            BAD,
+            &format!("✗ Review {score} - Blocked: under the minimum of {floor}, with {tally}"),
+        ),
+        _ => paint(BAD, &format!("✗ Review {score} - Blocked: {tally}")),
+    };
+    join([findings(page, review, &mut HashSet::new()), status])
+}
