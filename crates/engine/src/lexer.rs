@@ -17,6 +17,7 @@ struct Syntax {
     /// Opening and closing marks.
     block_comments: &'static [(&'static str, &'static str)],
     long_strings: &'static [(&'static str, &'static str)],
+    has_lifetimes: bool,
 }
 
 const C_BLOCK: (&str, &str) = ("/*", "*/");
@@ -30,14 +31,14 @@ fn syntax_of(path: &str) -> Syntax {
         "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" | "go" => {
             (&["//"], &[C_BLOCK], &[("`", "`")])
         }
-        "rs" => (&["//"], &[C_BLOCK], &[("'\"", "'"), ("r#\"", "\"#"), ("\"", "\"")]),
+        "rs" => (&["//"], &[C_BLOCK], &[("r#\"", "\"#"), ("\"", "\"")]),
         "java" | "kt" | "kts" | "scala" | "groovy" | "swift" | "cs" | "c" | "h" | "cc" | "cpp" => {
             (&["//"], &[C_BLOCK], &[TRIPLE])
         }
         "sql" | "lua" | "hs" => (&["--", "#"], &[C_BLOCK], &[]),
         _ => (&["//", "#", "--"], &[C_BLOCK, ("<!--", "-->")], &[]),
     };
-    Syntax { line_comments, block_comments, long_strings }
+    Syntax { line_comments, block_comments, long_strings, has_lifetimes: extension(path) == "rs" }
 }
 
 pub(crate) fn lex(path: &str, text: &str) -> Lexed {
@@ -83,7 +84,11 @@ fn next_piece(rest: &str, syntax: &Syntax) -> Option<(Piece, usize)> {
     } else if let Some((open, close)) = opened(syntax.long_strings) {
         Some((Piece::Text, string_end(rest, open.len(), close, true)?))
     } else {
-        // A quote with no partner on its line is an apostrophe, a lifetime or part of a pattern.
+        let is_lifetime = || !matches!(rest.chars().nth(2), Some('\'')) && !rest.starts_with("'\\");
+        if syntax.has_lifetimes && is_lifetime() {
+            return None;
+        }
+        // A quote with no partner on its line is an apostrophe or part of a pattern.
         let (quote, _) = opened(&[("\"", ""), ("'", "")])?;
         Some((Piece::Text, string_end(rest, 1, quote, false)?))
     }

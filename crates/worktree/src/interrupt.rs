@@ -27,7 +27,7 @@ pub fn is_requested() -> bool {
 
 pub fn check() -> Result<()> {
     if is_requested() {
-        return Err(Error::new("interrupted", "start the command again when you are ready"));
+        return Err(Error::new("interrupted", "a run that had begun can be continued with `review-cycle resume`"));
     }
     Ok(())
 }

@@ -1,0 +1,21 @@
+//! Tests through the binary, in one executable so that it is linked once.
+
+#![allow(clippy::unwrap_used)]
+
+mod approvals;
+mod bad_input;
+mod builtin;
+mod cheats;
+mod commands;
+mod configuration;
+mod crashes;
+mod example;
+mod modes;
+mod output;
+mod project_tests;
+mod sandbox;
+mod selections;
+mod terminal;
+mod transactions;
+mod undo;
+mod waivers;
