@@ -39,6 +39,11 @@ impl Models {
         unknown.map_or(Ok(models), Err)
     }
 
+    /// Whether `path` is a type that aliases lead to, such as that of a request.
+    pub fn is_type(&self, path: &str) -> bool {
+        self.alias.entries().any(|alias| alias.is == path)
+    }
+
     pub fn kind_named(&self, name: &str) -> Kinds {
         self.kinds_where(|kind| kind.name == name)
     }

@@ -18,6 +18,8 @@ pub struct Models {
     pub sanitizer: Table<Sanitizer>,
     pub flow: Table<Flow>,
     pub guard: Table<Guard>,
+    /// Calls that check their first argument against a schema, and return it.
+    pub schema: Table<Listed>,
     pub disarm: Table<Disarm>,
     /// Calls that never return.
     pub exit: Table<Listed>,
@@ -188,9 +190,20 @@ pub struct Guard {
 #[serde(deny_unknown_fields)]
 pub struct Disarm {
     pub kind: String,
-    /// It also applies to sinks that the function reached before.
     #[serde(default)]
-    pub afterwards: bool,
+    pub covers: Extent,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Extent {
+    /// The sinks that the function reaches after it.
+    #[default]
+    Later,
+    /// Those before it too.
+    Function,
+    /// Only a sink that is its own receiver.
+    Receiver,
 }
 
 /// A call or a decorator that makes a function serve requests.

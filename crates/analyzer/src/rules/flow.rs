@@ -1,5 +1,7 @@
 //! Turns the taint engine's flows into a rule's faults.
 
+use cycle::Severity;
+
 use crate::candidate::{Candidate, Identity};
 use crate::file::Place;
 use crate::fixes::Fix;
@@ -22,7 +24,9 @@ impl FlowCheck {
     /// One for each input that reaches each place.
     pub fn candidates<'p>(&self, project: &Project<'_>, flows: &[Flow<'p>]) -> Vec<Candidate<'p>> {
         let mut flows: Vec<_> = flows.iter().filter(|flow| flow.kind == self.kind).collect();
-        flows.sort_by_key(|flow| (flow.site.key(), flow.source.key(), flow.steps.len()));
+        flows.sort_by_key(|flow| {
+            (flow.site.key(), flow.is_doubtful, flow.source.key(), flow.steps.len())
+        });
         let mut candidates = Vec::new();
         for group in flows.chunk_by(|a, b| a.site == b.site) {
             let fix = self.fix.and_then(|fix| fix(project, group));
@@ -61,7 +65,8 @@ impl FlowCheck {
             origin: flow.source.file.function_name_at(flow.source.span),
             ..candidate.identity
         };
-        Candidate { trace, identity, ..candidate }
+        let severity = if flow.is_doubtful { Severity::Warning } else { Severity::Critical };
+        Candidate { severity, trace, identity, ..candidate }
     }
 }
 

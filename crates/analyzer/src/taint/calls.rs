@@ -219,6 +219,16 @@ impl<'p> Engine<'p> {
             return Value::default();
         }
         let function = &frame.file.module.functions[id];
+        let is_plain = |it: &Operand<'p>| {
+            !it.value.is_tainted()
+                && it.value.library_path().is_none_or(|path| !self.models.is_type(path))
+        };
+        let is_quiet = given.sink.is_none()
+            && given.arguments.iter().all(is_plain)
+            && !frame.state.variables.values().any(Value::is_tainted);
+        if let Some(known) = frame.quiet_results.get(&id).filter(|_| is_quiet) {
+            return known.clone();
+        }
         self.steps += frame.state.variables.len() / 4;
         let before = frame.state.clone();
         // It may run at any later time.
@@ -245,7 +255,11 @@ impl<'p> Engine<'p> {
         after.checked.clone_from(&before.checked);
         frame.state = before;
         frame.state.absorb(after);
-        Value::any_of(values)
+        let result = Value::any_of(values).without_constant();
+        if is_quiet {
+            frame.quiet_results.insert(id, result.clone());
+        }
+        result
     }
 
     /// Runs the frame's innermost function, and then those of its closures that nothing called.

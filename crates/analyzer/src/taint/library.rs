@@ -8,7 +8,7 @@ use super::state::{Frame, access_path};
 use super::value::{ANY_ITEM, Taint, Value, What};
 use super::{Engine, Hit};
 use crate::ir::{Assign, Constant, Name, Node, NodeKind, Shape, Span};
-use crate::models::{Destination, Flow, Form, Kinds, Operands, Sink};
+use crate::models::{Destination, Extent, Flow, Form, Kinds, Operands, Sink};
 
 /// Where a value arrives at a sink.
 struct Arrival<'a> {
@@ -52,6 +52,11 @@ impl<'p> Engine<'p> {
         if let Some(proof) = self.guard(frame, path, given) {
             return proof;
         }
+        if let Some(data) = given.arguments.first().filter(|_| models.schema.first(path).is_some())
+        {
+            data.node.into_iter().for_each(|node| self.doubt(frame, node));
+            return Value::tainted(data.value.doubted().all_taints());
+        }
         let mut result = self.library(&[path, "()"].concat(), frame.place(given.span));
         let mut flows = models.flow.all(path).peekable();
         if flows.peek().is_none() && given.receiver.value.is_tainted() {
@@ -65,6 +70,15 @@ impl<'p> Engine<'p> {
             self.apply_flow(frame, flow, given, &returned, &mut result);
         }
         self.sanitize(frame, path, given, result)
+    }
+
+    fn doubt(&mut self, frame: &mut Frame<'p>, node: &'p Node) {
+        match &node.kind {
+            NodeKind::If { then, otherwise, .. } => {
+                [then].into_iter().chain(otherwise).for_each(|it| self.doubt(frame, it))
+            }
+            _ => self.update(frame, node, &mut |value| *value = value.doubted()),
+        }
     }
 
     fn reach(&self, frame: &mut Frame<'p>, sink: &Sink, value: &Value<'p>, arrival: &Arrival<'_>) {
@@ -135,12 +149,15 @@ impl<'p> Engine<'p> {
         for disarm in self.models.disarm.all(path) {
             let kind = self.models.kind_named(&disarm.kind);
             if self.models.kinds_disarmed_by(frame.file.source.code(span)) & kind != 0 {
-                frame.state.disarmed |= kind;
-                if disarm.afterwards {
-                    frame
-                        .hits
-                        .retain(|hit| hit.kind != disarm.kind || hit.site.span.start > span.start);
+                if disarm.covers != Extent::Receiver {
+                    frame.state.disarmed |= kind;
                 }
+                let is_covered = |site: Span| match disarm.covers {
+                    Extent::Later => false,
+                    Extent::Function => site.start <= span.start,
+                    Extent::Receiver => span.contains(site),
+                };
+                frame.hits.retain(|hit| hit.kind != disarm.kind || !is_covered(hit.site.span));
             }
         }
     }

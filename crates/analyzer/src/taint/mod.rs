@@ -30,6 +30,8 @@ use crate::project::Project;
 
 /// The work allowed for one entry point, in nodes evaluated and variables copied.
 const MAX_STEPS: usize = 4_000_000;
+/// Each step multiplies a doubt, so a longer path is too unlikely to report.
+const MAX_DOUBTFUL_STEPS: usize = 5;
 const MAX_NESTING: usize = 4000;
 
 /// Request data that reaches a sink.
@@ -38,6 +40,8 @@ pub struct Flow<'p> {
     pub source: Place<'p>,
     /// The key under which the data came, if it is known.
     pub key: Name,
+    /// It rests on an assumption that often fails.
+    pub is_doubtful: bool,
     pub steps: Vec<Step<'p>>,
     pub sink: Place<'p>,
     /// The library path of what is called at the sink.
@@ -117,8 +121,20 @@ impl<'p> Engine<'p> {
                 continue;
             };
             let Hit { kind, taint, sink, callee, site } = hit;
+            if taint.is_doubtful && taint.steps.len() > MAX_DOUBTFUL_STEPS {
+                continue;
+            }
             let steps = taint.steps.to_vec();
-            self.flows.push(Flow { kind, source, key: taint.key, steps, sink, callee, site });
+            self.flows.push(Flow {
+                kind,
+                source,
+                key: taint.key,
+                is_doubtful: taint.is_doubtful,
+                steps,
+                sink,
+                callee,
+                site,
+            });
         }
         open
     }

@@ -100,6 +100,8 @@ pub struct Frame<'p> {
     pub mutated: Vec<Name>,
     /// The closures that were defined and have not run.
     pub idle: Vec<FunctionId>,
+    /// What each closure returned when it ran with no request data in reach.
+    pub quiet_results: BTreeMap<FunctionId, Value<'p>>,
 }
 
 impl<'p> Frame<'p> {
@@ -114,6 +116,7 @@ impl<'p> Frame<'p> {
             hits: Vec::new(),
             mutated: Vec::new(),
             idle: Vec::new(),
+            quiet_results: BTreeMap::new(),
         }
     }
 

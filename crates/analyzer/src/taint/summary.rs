@@ -235,6 +235,7 @@ fn continued<'p>(outer: &Taint<'p>, call: &[Step<'p>], inner: &Taint<'p>) -> Tai
         key: key.clone(),
         cleared: outer.cleared | inner.cleared,
         structured: inner.structured,
+        is_doubtful: outer.is_doubtful || inner.is_doubtful,
         ..outer.clone()
     };
     taint.then(call).then(&inner.steps)

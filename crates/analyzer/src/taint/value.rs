@@ -54,6 +54,8 @@ pub struct Taint<'p> {
     pub cleared: Kinds,
     /// Still a map or an object, which no sink reads as text.
     pub structured: bool,
+    /// It may not be here at all, or a schema that is not understood may have limited it.
+    pub is_doubtful: bool,
     pub steps: Rc<[Step<'p>]>,
 }
 
@@ -80,7 +82,14 @@ pub enum StepKind {
 
 impl<'p> Taint<'p> {
     pub fn new(origin: Origin<'p>, structured: bool) -> Self {
-        Self { origin, key: Name::default(), cleared: 0, structured, steps: Rc::new([]) }
+        Self {
+            origin,
+            key: Name::default(),
+            cleared: 0,
+            structured,
+            is_doubtful: false,
+            steps: Rc::new([]),
+        }
     }
 
     pub fn then(mut self, steps: &[Step<'p>]) -> Self {
@@ -181,7 +190,8 @@ impl<'p> Value<'p> {
 
     /// Returns whether the taint is new.
     pub fn add_taint(&mut self, taint: Taint<'p>) -> bool {
-        if self.taints.iter().any(|known| known.is_like(&taint)) {
+        if let Some(known) = self.taints.iter_mut().find(|known| known.is_like(&taint)) {
+            known.is_doubtful |= taint.is_doubtful;
             return false;
         }
         if self.taints.len() < MAX_TAINTS {
@@ -205,6 +215,10 @@ impl<'p> Value<'p> {
         Self { taints, fields: Some(Rc::new(parts.collect())), ..self.clone() }
     }
 
+    pub fn doubted(&self) -> Self {
+        self.map_taints(&mut |taint| vec![Taint { is_doubtful: true, ..taint.clone() }])
+    }
+
     pub fn cleaned(&self) -> Self {
         self.map_taints(&mut |_| Vec::new())
     }
@@ -225,7 +239,11 @@ impl<'p> Value<'p> {
             return self;
         }
         if depth == 0 {
-            let taints = self.all_taints().into_iter().map(|it| Taint { structured: true, ..it });
+            let taints = self.all_taints().into_iter().map(|it| Taint {
+                structured: true,
+                is_doubtful: true,
+                ..it
+            });
             return Self { what: self.what, ..Self::tainted(taints) };
         }
         let parts = self.parts().map(|(name, part)| (name.clone(), part.clone().within(depth - 1)));
@@ -275,8 +293,11 @@ impl<'p> Value<'p> {
     /// The part under `key`, or any part if the key is unknown. `place` is the code that reads it.
     pub fn part(&self, key: Option<&Name>, place: Place<'p>) -> Self {
         let known = key.and_then(|key| self.field(key));
+        // What was stored under a computed key need not be what a fixed name reads.
+        let is_named = key.is_some_and(|key| key.parse::<usize>().is_err());
         let stored = self.parts().filter(|(name, _)| key.is_none() || *name == ANY_ITEM);
-        let mut part = Self::any_of(known.into_iter().chain(stored.map(|(_, part)| part)).cloned());
+        let stored = stored.map(|(_, part)| if is_named { part.doubted() } else { part.clone() });
+        let mut part = Self::any_of(known.cloned().into_iter().chain(stored));
         if known.is_some() {
             return part;
         }

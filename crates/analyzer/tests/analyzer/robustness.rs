@@ -48,6 +48,12 @@ fn code_within_the_limits_is_analysed_to_the_end() {
 }
 
 #[test]
+fn nested_compound_assignments_do_not_multiply() {
+    let text = format!("{}x{}", "a[".repeat(100), "] += 1".repeat(100));
+    assert_eq!(Sides::of(&[], &[("a.js", &text)]).review().coverage.reviewed, ["a.js"]);
+}
+
+#[test]
 fn bytes_that_are_not_utf8_are_reviewed_but_never_rewritten() {
     let mut sides = Sides::default();
     sides.new.insert("a.py".to_owned(), [b"# caf\xe9\n", FAULTY.as_bytes()].concat());

@@ -199,7 +199,16 @@ impl Lowerer {
             return NodeKind::assign(target, value);
         }
         let operator = it.operator.to_binary_operator().map_or(Operator::Or, operator);
-        NodeKind::assign(target.clone(), NodeKind::binary(operator, target, value).at(span(it)))
+        // Copying a target that holds another such assignment would double the IR at each level.
+        let mut is_plain = true;
+        target.walk(&mut |node| {
+            is_plain &= !matches!(
+                node.kind,
+                NodeKind::Assign(_) | NodeKind::Function(_) | NodeKind::Class(_)
+            )
+        });
+        let before = if is_plain { target.clone() } else { NodeKind::nothing().at(target.span) };
+        NodeKind::assign(target, NodeKind::binary(operator, before, value).at(span(it)))
     }
 
     fn template(&mut self, template: &ast::TemplateLiteral<'_>) -> NodeKind {

@@ -2,16 +2,19 @@ mod fix;
 mod hashing;
 mod lists;
 mod searches;
+mod sizes;
 
 use cycle::{Kind, Severity};
 use rayon::prelude::*;
 
-use self::lists::{Lists, Size};
+use self::lists::Lists;
 use self::searches::{Repetition, Search};
+use self::sizes::Size;
 use super::{Check, Rule};
 use crate::candidate::Candidate;
 use crate::file::Place;
 use crate::fixes::Fix;
+use crate::ir::NodeKind;
 use crate::scope::Side;
 
 pub static RULE: Rule = Rule {
@@ -69,7 +72,10 @@ fn judge<'p>(lists: &Lists<'p>, search: &Search<'p>) -> Option<Candidate<'p>> {
         return None;
     }
     let repeating = search.repeating_loops(&file.module);
-    let size_of = |it: &Repetition<'p>| it.over.map_or(Size::Unknown, |over| lists.size(over));
+    let size_of = |it: &Repetition<'p>| match &it.node.kind {
+        NodeKind::Loop(repeat) => lists.passes(repeat),
+        _ => it.over.map_or(Size::Unknown, |over| lists.size(over)),
+    };
     let repetition = repeating.iter().max_by_key(|it| size_of(it))?;
     let severity = match (size_of(repetition), lists.size(search.list)) {
         (Size::Grows, Size::Grows) => Severity::Critical,
