@@ -16,7 +16,7 @@ pub fn around(tree: &dyn Tree, path: &str) -> Option<Package> {
         ancestors(path).map(|it| join(it, "package.json")).find(|it| tree.contains(it))?;
     let json = read_json(tree, &manifest)?;
     let name = json["name"].as_str().filter(|_| !is_application(&json))?;
-    let mut entries: Vec<(&str, Vec<&str>)> = match &json["exports"] {
+    let entries: Vec<(&str, Vec<&str>)> = match &json["exports"] {
         Value::Null => {
             let fields = ["source", "module", "main", "types"];
             vec![(".", fields.iter().filter_map(|field| json[field].as_str()).collect())]
@@ -26,8 +26,6 @@ pub fn around(tree: &dyn Tree, path: &str) -> Option<Package> {
         }
         conditions => vec![(".", targets(conditions))],
     };
-    // Sources say more than the declarations that are built from them.
-    entries.iter_mut().for_each(|(_, targets)| targets.sort_by_key(|it| it.contains(".d.")));
     let modules = entries.into_iter().filter_map(|(subpath, targets)| {
         let root = parent(&manifest);
         // A bundle is often named after the package, not after the index that it is built from.
@@ -35,8 +33,14 @@ pub fn around(tree: &dyn Tree, path: &str) -> Option<Package> {
             source_at(tree, &join(root, "src/index"))
                 .filter(|_| subpath == "." && !targets.is_empty())
         };
-        let file =
-            targets.iter().find_map(|target| source_of(tree, root, target)).or_else(index)?;
+        let find = |is_declaration| {
+            targets
+                .iter()
+                .filter(|it| it.contains(".d.") == is_declaration)
+                .find_map(|it| source_of(tree, root, it))
+        };
+        // What runs says more than the declarations that come with it.
+        let file = find(false).or_else(index).or_else(|| find(true))?;
         Some((join(name, subpath), file))
     });
     Some(Package {
