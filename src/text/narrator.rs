@@ -129,7 +129,9 @@ impl Narrator {
             }
             Verdict::Adopted => tell(CAUTION, '!', "Kept the interrupted fix's edits as your own."),
             Verdict::NoEdit => tell(CAUTION, '!', "The fixer edited nothing."),
-            Verdict::Abandoned => tell(CAUTION, '!', "The fix was not finished, so none of it stays."),
+            Verdict::Abandoned => {
+                tell(CAUTION, '!', "The fix was not finished, so none of it stays.")
+            }
             Verdict::RolledBack { why, output } => {
                 // Failing tests have shown their output already.
                 let is_repeat =

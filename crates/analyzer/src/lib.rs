@@ -29,6 +29,8 @@ pub struct Settings {
     pub exclude: globset::GlobSet,
     /// A file counts as generated or vendored only if it did on the old side.
     pub strict: bool,
+    /// Each pattern and its files. A layer may import only those after it.
+    pub layers: Vec<(String, globset::GlobSet)>,
 }
 
 #[derive(Debug)]
@@ -67,5 +69,9 @@ pub fn syntax_error(path: &str, bytes: &[u8]) -> Option<String> {
 }
 
 pub fn rules() -> Vec<&'static Rule> {
-    rules::ALL.to_vec()
+    {
+        let mut all: Vec<_> = rules::all().collect();
+        all.sort_by_key(|rule| (rule.kind, rule.name));
+        all
+    }
 }

@@ -26,7 +26,7 @@ pub fn run(change: Change<'_>, settings: &Settings) -> (Vec<Found>, Coverage) {
     let (scope, mut coverage) = Scope::new(change, settings, &old, &new);
     let (old_flows, new_flows) = flows(&scope, &mut coverage);
     let mut faults = Vec::new();
-    for &rule in rules::ALL {
+    for rule in rules::all() {
         let found = match &rule.check {
             Check::Flow(check) => introduced(
                 &scope,

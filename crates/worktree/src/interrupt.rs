@@ -27,7 +27,10 @@ pub fn is_requested() -> bool {
 
 pub fn check() -> Result<()> {
     if is_requested() {
-        return Err(Error::new("interrupted", "a run that had begun can be continued with `review-cycle resume`"));
+        return Err(Error::new(
+            "interrupted",
+            "a run that had begun can be continued with `review-cycle resume`",
+        ));
     }
     Ok(())
 }

@@ -63,6 +63,9 @@ pub struct Function {
     /// Reading a field of this name calls the function.
     pub is_getter: bool,
     pub is_private: bool,
+    /// It has no body, so a call goes to the classes that implement it. One whose only parameter
+    /// `is_rest` gets the arguments under this function's names for them.
+    pub is_abstract: bool,
     pub params: Vec<Param>,
     pub returns: Option<Type>,
     pub decorators: Vec<Node>,
@@ -89,6 +92,21 @@ pub struct Class {
     pub decorators: Vec<Node>,
     pub fields: Vec<Field>,
     pub methods: Vec<FunctionId>,
+    pub role: ClassRole,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ClassRole {
+    #[default]
+    Class,
+    /// Implemented by the classes that list it among their `bases`.
+    Interface,
+    /// Implemented by every class that has its methods.
+    StructuralInterface,
+    /// Its values are a fixed few, so they carry no request data.
+    Enumeration,
+    /// More methods and bases for the class that this file knows by the same name. It binds no name.
+    Extension,
 }
 
 #[derive(Debug)]

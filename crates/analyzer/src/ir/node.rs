@@ -77,6 +77,8 @@ pub enum Operator {
     Add,
     Subtract,
     Multiply,
+    /// Of two integers, it gives an integer.
+    Quotient,
     /// Also fills in a format string that is not a literal.
     Remainder,
     /// Any other operator that gives a number.
@@ -102,6 +104,8 @@ pub enum Shape {
     Map,
     /// Computed on demand, and used up by reading.
     Stream,
+    /// A pattern for a call's results. If their positions are not known, the first takes the value.
+    Results,
 }
 
 #[derive(Clone, Debug)]

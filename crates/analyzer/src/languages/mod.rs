@@ -1,17 +1,25 @@
 //! Front ends. Everything that differs between languages is behind [`Language`].
 
 mod builder;
+mod go;
+mod java;
 mod javascript;
 mod python;
+mod rust;
 mod sql;
+mod syntax_tree;
 
 use cycle::change::Tree;
 
-use crate::fixes::Writer;
+use crate::file::File;
+use crate::fixes::{Fix, Writer};
 use crate::ir::{Import, Module, Name};
 use crate::models::Models;
+use crate::project::Project;
+use crate::taint::Flow;
 
-pub static LANGUAGES: &[&dyn Language] = &[&python::Python, &javascript::JavaScript, &sql::Sql];
+pub static LANGUAGES: &[&dyn Language] =
+    &[&python::Python, &javascript::JavaScript, &go::Go, &java::Java, &rust::Rust, &sql::Sql];
 
 /// The position in [`LANGUAGES`] of the file's front end.
 pub fn index_of(path: &str) -> Option<usize> {
@@ -43,6 +51,17 @@ pub trait Language: Sync {
         false
     }
 
+    /// Whether a method can name its object's fields and methods with no receiver before them.
+    fn has_implicit_receiver(&self) -> bool {
+        false
+    }
+
+    /// A fix of the language's own for the flows, all of one kind, that end at one place.
+    /// It is tried before those that are written through `writer`.
+    fn fix(&self, _project: &Project<'_>, _flows: &[&Flow<'_>]) -> Option<Fix> {
+        None
+    }
+
     /// The published package that `path` belongs to.
     fn package(&self, _tree: &dyn Tree, _path: &str) -> Option<Package> {
         None
@@ -65,6 +84,18 @@ pub trait Resolver: Send + Sync {
 
     /// A word that any file that imports `path` is all but sure to hold.
     fn import_word<'a>(&self, path: &'a str) -> &'a str;
+
+    /// The other files whose top level may define `name` for `file` with no import of that name,
+    /// such as those of its package. An import of a package resolves to any one of its files.
+    fn neighbours(&self, _file: &File, _name: &str) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The library paths that `name` may stand for if nothing defines it, as under an import of
+    /// everything. The first that some model mentions is taken, and otherwise the bare name.
+    fn library_candidates(&self, _file: &File, _name: &str) -> Vec<String> {
+        Vec::new()
+    }
 
     /// The file that `name` stands for as a member of the module at `path`.
     fn submodule(&self, _path: &str, _name: &str) -> Option<String> {

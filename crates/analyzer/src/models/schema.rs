@@ -15,6 +15,7 @@ pub struct Models {
     pub alias: Table<Alias>,
     pub source: Table<Source>,
     pub sink: Table<Sink>,
+    pub misuse: Table<Misuse>,
     pub sanitizer: Table<Sanitizer>,
     pub flow: Table<Flow>,
     pub guard: Table<Guard>,
@@ -23,6 +24,12 @@ pub struct Models {
     pub disarm: Table<Disarm>,
     /// Calls that never return.
     pub exit: Table<Listed>,
+    /// Calls that return an error, which is never nil or false.
+    pub failure: Table<Listed>,
+    /// Calls that look their first argument up in the repository's `.properties` files.
+    pub setting: Table<Listed>,
+    /// Parameter types that hold request data, converted to their type argument if they have one.
+    pub extractor: Table<Listed>,
     /// Sinks that read their text as a template, which escaping for HTML does not make safe.
     pub template: Table<Listed>,
     pub handler: Table<Handler>,
@@ -75,6 +82,14 @@ pub struct SinkKind {
     pub text: Option<Pattern>,
     /// Matches the code of options under which the sink interprets nothing.
     pub harmless: Option<Pattern>,
+    /// Matches the start of a string after which nothing can do harm, such as a URL's host.
+    /// A part that is not known, and is no request data, reads `x`.
+    pub safe_after: Option<Pattern>,
+    /// Matches code, such as `url.hostname`, whose check against trusted values or by a guard
+    /// makes all of that input safe for this kind.
+    pub decided_by: Option<Pattern>,
+    /// Matches a constant, such as `..`, whose absence from an input makes it safe for this kind.
+    pub dangerous: Option<Pattern>,
 }
 
 #[derive(Deserialize)]
@@ -89,6 +104,14 @@ pub struct Source {
     /// A map or an object, whose parts are the strings.
     #[serde(default)]
     pub structured: bool,
+    /// The call writes the data to this operand, whose declared type converts it.
+    pub into: Option<Destination>,
+    /// It is dangerous only for these kinds. None at all means every kind.
+    #[serde(default)]
+    pub kinds: Vec<String>,
+    /// Often harmless, so what it reaches is a warning.
+    #[serde(default)]
+    pub doubtful: bool,
 }
 
 #[derive(Deserialize)]
@@ -109,6 +132,59 @@ pub struct Sink {
     /// It is assigned to, not called.
     #[serde(default)]
     pub assigned: bool,
+    /// In place of `argument`.
+    pub operands: Option<Operands>,
+    /// Data anywhere inside an object or a list counts, not only a string.
+    #[serde(default)]
+    pub deep: bool,
+    /// Only data that can be an object counts, not what has been made a string.
+    #[serde(default)]
+    pub objects_only: bool,
+    #[serde(default)]
+    pub when: Context,
+    /// Often harmless, so it is a warning.
+    #[serde(default)]
+    pub doubtful: bool,
+}
+
+/// A use of a library that is a fault whatever the input.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Misuse {
+    pub kind: String,
+    /// Must match the constant in `argument` or `option`, or the assigned one. A constant that is
+    /// not a string reads `true`, `false`, `null` or as a number, and a library's name as its path.
+    pub value: Option<Pattern>,
+    #[serde(default)]
+    pub argument: usize,
+    /// A keyword argument, or a key at any depth of a literal record among the arguments.
+    pub option: Option<String>,
+    /// It is a fault also if `option` is not given.
+    #[serde(default)]
+    pub or_absent: bool,
+    /// It is assigned to, not called.
+    #[serde(default)]
+    pub assigned: bool,
+    /// To name it is enough.
+    #[serde(default)]
+    pub named: bool,
+    #[serde(default)]
+    pub when: Context,
+    /// Often harmless, so it is a warning.
+    #[serde(default)]
+    pub doubtful: bool,
+}
+
+/// What the code of a call, and of the function around it, must and must not match.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Context {
+    pub code: Option<Pattern>,
+    pub not_code: Option<Pattern>,
+    pub function: Option<Pattern>,
+    pub not_function: Option<Pattern>,
+    /// Must match the whole file.
+    pub file: Option<Pattern>,
 }
 
 #[derive(Deserialize)]
@@ -141,6 +217,7 @@ pub struct Flow {
 pub enum Operands {
     Receiver,
     First,
+    Second,
     Last,
     Arguments,
     All,
@@ -155,6 +232,7 @@ pub enum Destination {
     Result,
     Receiver,
     First,
+    Last,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
@@ -172,6 +250,14 @@ pub enum Form {
     Item,
     /// Taken out, or put in, under the key that the first argument gives.
     Keyed,
+    /// The result is a new, empty list, whose positions are then followed. `from` means nothing.
+    Empty,
+    /// Added at the end of the receiver.
+    Appended,
+    /// Taken out of the receiver at the position that the first argument gives, closing the gap.
+    Removed,
+    /// The character at the position that the first argument gives.
+    Character,
 }
 
 #[derive(Deserialize)]
@@ -181,6 +267,10 @@ pub struct Guard {
     /// The operand is safe when the result is false, not when it is true.
     #[serde(default)]
     pub negated: bool,
+    /// It makes the input that the operand came from safe, wherever else that has gone, but only
+    /// for these kinds. None at all means the operand itself, for every kind.
+    #[serde(default)]
+    pub kinds: Vec<String>,
     /// Must match the code of the call.
     pub with_code: Option<Pattern>,
 }
@@ -308,6 +398,8 @@ pub enum SchemaStep {
 pub struct Collections {
     pub list_types: BTreeSet<Name>,
     pub text_types: BTreeSet<Name>,
+    /// Types that the language enforces, and whose values cannot carry an attack.
+    pub inert_types: BTreeSet<Name>,
     /// Types whose values can be members of a set.
     pub hashable_types: BTreeSet<Name>,
     /// Functions and methods that return a list as long as their operand.

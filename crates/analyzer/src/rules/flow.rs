@@ -14,7 +14,7 @@ type Fixer = for<'p> fn(&Project<'_>, &[&Flow<'p>]) -> Option<Fix>;
 pub struct FlowCheck {
     /// The kind of sink, as the models name it.
     pub kind: &'static str,
-    /// Completes "Request data ...".
+    /// Completes "Request data ...", or for a misuse, the code that is quoted.
     pub outcome: &'static str,
     pub help: &'static str,
     pub fix: Option<Fixer>,
@@ -29,7 +29,8 @@ impl FlowCheck {
         });
         let mut candidates = Vec::new();
         for group in flows.chunk_by(|a, b| a.site == b.site) {
-            let fix = self.fix.and_then(|fix| fix(project, group));
+            let own = group[0].site.file.language.fix(project, group);
+            let fix = own.or_else(|| self.fix?(project, group));
             let code = code_of(group);
             let first = candidates.len();
             for flow in group {

@@ -5,22 +5,23 @@ mod flow;
 mod import_cycle;
 mod quadratic_search;
 mod removed_public_name;
-mod sql_injection;
-mod xss;
+mod security;
 
 use cycle::{Kind, Severity};
 
 use crate::candidate::Candidate;
 use crate::scope::{Scope, Side};
 
-pub static ALL: &[&Rule] = &[
+static OTHERS: &[&Rule] = &[
     &destructive_migration::RULE,
     &import_cycle::RULE,
     &quadratic_search::RULE,
     &removed_public_name::RULE,
-    &sql_injection::RULE,
-    &xss::RULE,
 ];
+
+pub fn all() -> impl Iterator<Item = &'static Rule> {
+    security::ALL.iter().chain(OTHERS).copied()
+}
 
 pub struct Rule {
     pub name: &'static str,
@@ -36,7 +37,7 @@ pub struct Rule {
 }
 
 pub(crate) enum Check {
-    /// Request data reaches a kind of sink.
+    /// Request data reaches a kind of sink, or a library is misused.
     Flow(flow::FlowCheck),
     /// Runs on each side; what only the new side has is reported.
     EachSide(for<'p> fn(&Side<'p>) -> Vec<Candidate<'p>>),

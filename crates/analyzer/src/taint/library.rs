@@ -228,7 +228,9 @@ impl<'p> Engine<'p> {
         let joined =
             || Value::any_of(parts.iter().map(|(value, _)| value.clone())).without_constant();
         let moved = match (flow.form, flow.to) {
-            (Form::Same, _) => joined(),
+            (Form::Same | Form::Empty | Form::Appended | Form::Removed | Form::Character, _) => {
+                joined()
+            }
             (Form::Text, _) => self.join_text(frame, &parts).without_constant(),
             (Form::Structured, _) => Value::tainted(joined().all_taints()).restructured(),
             (Form::Items, _) => Value::collection_of(joined()),
@@ -249,6 +251,7 @@ impl<'p> Engine<'p> {
                 return;
             }
             Destination::Receiver => Some(&given.receiver),
+            Destination::Last => given.positional().last(),
             Destination::First => given.arguments.first(),
         };
         if let Some(node) = destination
@@ -300,6 +303,7 @@ fn select<'a, 'p>(given: &'a Given<'p>, operands: Operands) -> Vec<&'a Operand<'
     match operands {
         Operands::Receiver => vec![&given.receiver],
         Operands::First => given.arguments.first().into_iter().collect(),
+        Operands::Second => given.positional().nth(1).into_iter().collect(),
         Operands::Last => given.positional().last().into_iter().collect(),
         Operands::Arguments => given.arguments.iter().collect(),
         Operands::All => [&given.receiver].into_iter().chain(&given.arguments).collect(),

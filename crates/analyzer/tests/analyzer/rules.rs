@@ -9,20 +9,59 @@ use similar::{ChangeTag, TextDiff};
 use crate::markdown::{Case, cases};
 use crate::sides::{Files, Sides};
 
-#[test]
-fn every_rule_passes_its_cases() {
-    let mut failures = Vec::new();
-    for rule in rules() {
-        let path = format!("{}/tests/rules/{}.md", env!("CARGO_MANIFEST_DIR"), rule.name);
-        let cases = cases(&std::fs::read_to_string(path).unwrap());
-        assert_eq!(cases.iter().any(|case| !case.fixes.is_empty()), rule.fixable, "{}", rule.name);
-        for case in &cases {
-            failures.extend(
-                check(rule, case).err().map(|why| format!("{}: {}\n{why}", rule.name, case.name)),
-            );
-        }
+/// Each folder of `tests/rules` is a test, which runs its `RULE.md` files.
+macro_rules! folders {
+    ($($test:ident = $folder:literal),*) => {
+        const FOLDERS: &[&str] = &[$($folder),*];
+        $(#[test]
+        fn $test() {
+            run_folder($folder);
+        })*
+    };
+}
+
+folders!(
+    cases_in_python_and_javascript = "python-javascript",
+    cases_in_go = "go",
+    cases_in_java = "java",
+    cases_in_rust = "rust",
+    cases_in_any_language = "any"
+);
+
+fn cases_in(folder: &str) -> Vec<(String, Case)> {
+    let folder = format!("{}/tests/rules/{folder}", env!("CARGO_MANIFEST_DIR"));
+    let mut all = Vec::new();
+    for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        let rule = path.file_stem().unwrap().to_str().unwrap();
+        let cases = cases(&std::fs::read_to_string(&path).unwrap());
+        all.extend(cases.into_iter().map(|case| (rule.to_owned(), case)));
     }
+    all
+}
+
+fn run_folder(folder: &str) {
+    let failure = |(name, case): &(String, Case)| {
+        let rule = rules().into_iter().find(|rule| rule.name == name);
+        let result = rule.ok_or("no such rule".to_owned()).and_then(|rule| check(rule, case));
+        result.err().map(|why| format!("{name}: {}\n{why}", case.name))
+    };
+    let failures: Vec<_> = cases_in(folder).iter().filter_map(failure).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n\n"));
+}
+
+#[test]
+fn every_rule_has_cases_and_a_fix_among_them_if_it_claims_one() {
+    let all: Vec<_> = FOLDERS.iter().flat_map(|folder| cases_in(folder)).collect();
+    for rule in rules() {
+        let own: Vec<_> = all.iter().filter(|(name, _)| name == rule.name).collect();
+        assert!(!own.is_empty(), "{}", rule.name);
+        assert_eq!(
+            own.iter().any(|(_, case)| !case.fixes.is_empty()),
+            rule.fixable,
+            "{}",
+            rule.name
+        );
+    }
 }
 
 #[test]

@@ -23,6 +23,7 @@ impl Lowerer {
             && !is_marked("staticmethod")
             && params.first().is_some_and(|first| !first.is_rest);
         let function = Function {
+            is_abstract: false,
             name: def.name.as_str().into(),
             span: span(def),
             class,

@@ -1,0 +1,34 @@
+//! What the tree-sitter front ends share.
+
+use tree_sitter::{Language, Node, Parser, Tree};
+
+use super::ParseError;
+use crate::ir::Span;
+
+/// The grammars recover from errors, but a tree with one in it is not the program that was meant.
+pub fn parse(grammar: &Language, text: &str) -> Result<Tree, ParseError> {
+    let mut parser = Parser::new();
+    let tree = parser.set_language(grammar).ok().and_then(|()| parser.parse(text, None));
+    let tree = tree.ok_or(ParseError { offset: 0, message: "the parser failed".to_owned() })?;
+    let mut node = tree.root_node();
+    if !node.has_error() {
+        return Ok(tree);
+    }
+    while let Some(inner) = node.children(&mut node.walk()).find(Node::has_error) {
+        node = inner;
+    }
+    let message = match node.is_missing() {
+        true => format!("expected `{}`", node.kind()),
+        false => "invalid syntax".to_owned(),
+    };
+    Err(ParseError { offset: span(node).start, message })
+}
+
+pub fn span(node: Node<'_>) -> Span {
+    Span::new(node.start_byte() as u32, node.end_byte() as u32)
+}
+
+/// The named children, without comments.
+pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
+    node.named_children(&mut node.walk()).filter(|child| !child.is_extra()).collect()
+}
