@@ -1,14 +1,17 @@
 //! Edits, and the fixes that any language gets by implementing [`Writer`].
 
 mod apply;
+mod command;
 mod driver;
 mod escape;
 mod parameters;
 mod query;
 
 pub use apply::{apply, edited};
+pub use command::{Command, Word};
 pub use escape::escape_output;
-pub use parameters::bind_parameters;
+pub use parameters::{bind_parameters, is_in_sql_fragment, string_of};
+pub use query::{Parameter, Rewriter, pieces};
 
 use crate::file::File;
 use crate::ir::{Node, Span};

@@ -66,7 +66,7 @@ pub fn bind_parameters(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix
 }
 
 /// The string that the argument is, or that it names if nothing else relies on that variable.
-fn string_of<'f>(file: &'f File, argument: &'f Node) -> Option<&'f Node> {
+pub fn string_of<'f>(file: &'f File, argument: &'f Node) -> Option<&'f Node> {
     let Some(name) = argument.as_name() else { return Some(argument) };
     let function = file.module.function_at(argument.span);
     let bindings = Bindings::of(&file.module.functions[function]);
@@ -87,7 +87,7 @@ fn string_of<'f>(file: &'f File, argument: &'f Node) -> Option<&'f Node> {
 }
 
 /// Whether the hole is in a string that looks like a piece of SQL, not like one value.
-fn is_in_sql_fragment(file: &File, hole: Span) -> bool {
+pub fn is_in_sql_fragment(file: &File, hole: Span) -> bool {
     let around = file.module.ancestors(hole);
     let is_string = |it: &&&Node| {
         matches!(it.kind, NodeKind::Template(_) | NodeKind::Binary(Operator::Add, ..))
