@@ -17,6 +17,8 @@ pub struct Candidate<'p> {
     pub trace: Vec<(Place<'p>, String)>,
     pub identity: Identity,
     pub fix: Option<Fix>,
+    /// It is no more than a warning only because a check that is not understood stands in the way.
+    pub is_vetted: bool,
 }
 
 /// What tells a fault from others and stays the same under unrelated edits.
@@ -38,7 +40,17 @@ impl<'p> Candidate<'p> {
         let code = place.normalised();
         let identity = Identity { origin: function.clone(), function, cause: code.clone(), code };
         let (side, severity) = (Side::New, Severity::Critical);
-        Self { place, side, severity, message, help, trace: Vec::new(), identity, fix: None }
+        Self {
+            place,
+            side,
+            severity,
+            message,
+            help,
+            trace: Vec::new(),
+            identity,
+            fix: None,
+            is_vetted: false,
+        }
     }
 
     pub fn to_finding(&self, rule: &Rule, id: String) -> Finding {

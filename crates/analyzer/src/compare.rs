@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use cycle::Severity;
 
 use crate::candidate::{Candidate, Identity};
+use crate::file::Place;
 use crate::scope::Scope;
 
 /// What two faults must share to be the same one, from the strongest evidence to the weakest.
@@ -45,27 +46,42 @@ pub fn introduced<'p>(
         let mut is_used = is_used.into_iter();
         unmatched.retain(|_| is_used.next() == Some(false));
     }
-    new.iter_mut().for_each(|fault| allow_for_broken_old_side(scope, fault));
+    for fault in &mut new {
+        // The same path was shown to be safe before, so the change has weakened the check on it.
+        if fault.is_vetted && !has_new_lines(scope, fault) {
+            fault.severity = Severity::Critical;
+        }
+        allow_for_broken_old_side(scope, fault);
+    }
     new
+}
+
+fn changed_places<'a, 'p>(
+    scope: &'a Scope<'_>,
+    fault: &'a Candidate<'p>,
+) -> impl Iterator<Item = Place<'p>> + 'a {
+    let places = fault.trace.iter().map(|(place, _)| *place).chain([fault.place]);
+    places.filter(|place| scope.new.is_changed(&place.file.path))
+}
+
+fn has_new_lines(scope: &Scope<'_>, fault: &Candidate<'_>) -> bool {
+    changed_places(scope, fault).any(|place| {
+        let old =
+            scope.new.counterpart(&place.file.path).and_then(|path| scope.change.old.text(path));
+        let mut lines = place.file.source.whole_lines(place.span).lines();
+        old.is_none_or(|old| lines.any(|line| !old.contains(line.trim())))
+    })
 }
 
 /// Where an old file could not be analysed, its text is the only evidence of what is new.
 fn allow_for_broken_old_side(scope: &Scope<'_>, fault: &mut Candidate<'_>) {
-    let places = fault.trace.iter().map(|(place, _)| *place).chain([fault.place]);
-    let (mut is_in_doubt, mut has_new_lines) = (false, false);
-    for place in places.filter(|place| scope.new.is_changed(&place.file.path)) {
-        let Some(old_path) = scope.new.counterpart(&place.file.path) else { return };
-        is_in_doubt |=
-            scope.change.old.contains(old_path) && scope.old().project.file(old_path).is_err();
-        let old_text = scope.change.old.text(old_path).unwrap_or_default();
-        has_new_lines |= place
-            .file
-            .source
-            .whole_lines(place.span)
-            .lines()
-            .any(|it| !old_text.contains(it.trim()));
-    }
-    if is_in_doubt && !has_new_lines {
+    let was_broken = |place: Place<'_>| {
+        let old =
+            scope.new.counterpart(&place.file.path).filter(|path| scope.change.old.contains(path));
+        !place.file.language.extensions().is_empty()
+            && old.is_some_and(|path| scope.old().project.file(path).is_err())
+    };
+    if changed_places(scope, fault).any(was_broken) && !has_new_lines(scope, fault) {
         fault.severity = fault.severity.max(Severity::Warning);
         fault.message += " (these lines are not new, but their old version could not be analysed)";
     }

@@ -40,6 +40,16 @@ impl File {
         Ok(Self { path: path.to_owned(), language, source, module })
     }
 
+    /// `None` for a binary file, or one over the size limit.
+    pub fn plain(path: &str, bytes: &[u8]) -> Option<Self> {
+        if bytes.len() > MAX_MEBIBYTES << 20 || bytes.contains(&0) {
+            return None;
+        }
+        let (source, language) = (Source::new(bytes), &crate::languages::Plain);
+        let module = language.lower(path, &source.text).ok()?;
+        Some(Self { path: path.to_owned(), language, source, module })
+    }
+
     pub fn function_name_at(&self, span: Span) -> String {
         self.module.qualified_name(self.module.function_at(span))
     }

@@ -2,13 +2,14 @@
 //!
 //! Internal to review-cycle: the command line is the product's only interface.
 
+mod callers;
 mod candidate;
 mod compare;
 mod file;
 mod fixes;
-mod importers;
 mod ir;
 mod languages;
+mod mentions;
 mod models;
 mod paths;
 mod project;
@@ -22,6 +23,7 @@ mod workers;
 use std::collections::BTreeMap;
 
 use cycle::change::Change;
+pub use models::CustomModels;
 pub use rules::Rule;
 
 #[derive(Clone, Debug, Default)]
@@ -31,6 +33,7 @@ pub struct Settings {
     pub strict: bool,
     /// Each pattern and its files. A layer may import only those after it.
     pub layers: Vec<(String, globset::GlobSet)>,
+    pub models: CustomModels,
 }
 
 #[derive(Debug)]
@@ -69,9 +72,7 @@ pub fn syntax_error(path: &str, bytes: &[u8]) -> Option<String> {
 }
 
 pub fn rules() -> Vec<&'static Rule> {
-    {
-        let mut all: Vec<_> = rules::all().collect();
-        all.sort_by_key(|rule| (rule.kind, rule.name));
-        all
-    }
+    let mut all: Vec<_> = rules::all().collect();
+    all.sort_by_key(|rule| (rule.kind, rule.name));
+    all
 }

@@ -1,31 +1,43 @@
 //! One side of a change. Files are parsed when first needed, and only once.
 
+use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use cycle::change::Tree;
+use cycle::files;
 use rayon::prelude::*;
 
 use crate::file::File;
 use crate::ir::ImportId;
 use crate::languages::{self, LANGUAGES, Resolved, Resolver};
+use crate::mentions::{Mentions, Text};
+use crate::models::CustomModels;
 
 pub struct Project<'t> {
     pub tree: &'t dyn Tree,
     /// In the order of the tree's paths.
     slots: Vec<Slot>,
     resolvers: Vec<Option<Box<dyn Resolver + 't>>>,
+    pub models: CustomModels,
+    /// For each language.
+    mentions: Vec<OnceLock<Mentions>>,
+    settings: OnceLock<HashMap<String, Option<String>>>,
 }
 
 #[derive(Default)]
 struct Slot {
     file: OnceLock<Result<Box<File>, String>>,
     imports: OnceLock<Vec<Resolved>>,
+    plain: OnceLock<Option<Box<File>>>,
 }
 
 impl<'t> Project<'t> {
-    pub fn new(tree: &'t dyn Tree) -> Self {
+    pub fn new(tree: &'t dyn Tree, models: &CustomModels) -> Self {
         Self {
             tree,
+            models: models.clone(),
+            mentions: LANGUAGES.iter().map(|_| OnceLock::new()).collect(),
+            settings: OnceLock::new(),
             slots: tree.paths().iter().map(|_| Slot::default()).collect(),
             resolvers: LANGUAGES.iter().map(|language| language.resolver(tree)).collect(),
         }
@@ -71,6 +83,57 @@ impl<'t> Project<'t> {
     /// As `file`, for a caller that has already read the bytes.
     pub fn file_from(&self, path: &str, bytes: &[u8]) -> Option<&File> {
         self.parsed(path, || Ok(bytes.to_vec())).ok()
+    }
+
+    /// Any text file, with an empty module.
+    pub fn plain(&self, path: &str) -> Option<&File> {
+        let read = || File::plain(path, &self.tree.read(path).ok()?).map(Box::new);
+        self.slot(path)?.plain.get_or_init(read).as_deref()
+    }
+
+    /// The files in the language of `path` that hold `word`, tests aside.
+    pub fn mentioning(&self, path: &str, word: &str) -> Vec<&Text> {
+        let Some(language) = languages::index_of(path) else { return Vec::new() };
+        self.mentions[language].get_or_init(|| Mentions::read(self.tree, language)).of(word)
+    }
+
+    /// The files that may define `name` for `file` with no import.
+    pub fn neighbours(&self, file: &File, name: &str) -> Vec<&File> {
+        let paths =
+            self.resolver(&file.path).map(|it| it.neighbours(file, name)).unwrap_or_default();
+        let holders = if paths.len() > 2 { self.mentioning(&file.path, name) } else { Vec::new() };
+        let load = |path: &String| match holders.iter().find(|text| text.path == *path) {
+            Some(text) => self.file_from(path, &text.bytes),
+            None if paths.len() > 2 => None,
+            None => self.file(path).ok(),
+        };
+        paths.iter().filter(|path| **path != file.path).filter_map(load).collect()
+    }
+
+    /// Whether files beside `path` can use its names with no import.
+    pub fn has_neighbours(&self, path: &str, name: &str) -> bool {
+        let found = self.file(path).ok().zip(self.resolver(path));
+        found.is_some_and(|(file, resolver)| !resolver.neighbours(file, name).is_empty())
+    }
+
+    /// The value that the `.properties` files give `key`, if they agree.
+    pub fn setting(&self, key: &str) -> Option<&str> {
+        let read = || {
+            let mut settings = HashMap::new();
+            let is_wanted = |path: &&String| path.ends_with(".properties") && !files::is_test(path);
+            for text in
+                self.tree.paths().iter().filter(is_wanted).filter_map(|path| self.tree.text(path))
+            {
+                for (key, value) in text.lines().filter_map(|line| line.split_once(['=', ':'])) {
+                    let known = settings
+                        .entry(key.trim().to_owned())
+                        .or_insert(Some(value.trim().to_owned()));
+                    known.take_if(|known| known != value.trim());
+                }
+            }
+            settings
+        };
+        self.settings.get_or_init(read).get(key)?.as_deref()
     }
 
     pub fn resolver(&self, path: &str) -> Option<&dyn Resolver> {

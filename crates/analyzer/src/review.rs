@@ -14,7 +14,7 @@ use crate::project::Project;
 use crate::rules::{self, Check, Rule};
 use crate::scope::Scope;
 use crate::taint::{self, Flow};
-use crate::{Settings, importers};
+use crate::{Settings, callers};
 
 pub struct Found {
     pub finding: Finding,
@@ -22,7 +22,8 @@ pub struct Found {
 }
 
 pub fn run(change: Change<'_>, settings: &Settings) -> (Vec<Found>, Coverage) {
-    let (old, new) = (Project::new(change.old), Project::new(change.new));
+    let (old, new) =
+        (Project::new(change.old, &settings.models), Project::new(change.new, &settings.models));
     let (scope, mut coverage) = Scope::new(change, settings, &old, &new);
     let (old_flows, new_flows) = flows(&scope, &mut coverage);
     let mut faults = Vec::new();
@@ -41,7 +42,13 @@ pub fn run(change: Change<'_>, settings: &Settings) -> (Vec<Found>, Coverage) {
         };
         faults.extend(found.into_iter().map(|fault| (rule, fault)));
     }
-    faults.retain(|(_, fault)| fault.side == Side::Old || scope.reports_on(&fault.place.file.path));
+    // A rule that reads files as plain text chooses them itself.
+    let is_plain = |file: &File| file.language.extensions().is_empty();
+    faults.retain(|(_, fault)| {
+        fault.side == Side::Old
+            || is_plain(fault.place.file)
+            || scope.reports_on(&fault.place.file.path)
+    });
     for (rule, fault) in &mut faults {
         if rule.kind != Kind::Security && is_sample(&fault.place.file.path) {
             fault.severity = fault.severity.max(Severity::Warning);
@@ -62,7 +69,7 @@ fn is_sample(path: &str) -> bool {
 fn flows<'p>(scope: &Scope<'p>, coverage: &mut Coverage) -> (Vec<Flow<'p>>, Vec<Flow<'p>>) {
     let project = scope.new.project;
     let mut entries = scope.new.files.clone();
-    entries.extend(importers::of(project, &scope.new.files, |path| scope.is_product(path)));
+    entries.extend(callers::of(scope));
     let analyses: Vec<_> = entries.par_iter().map(|file| taint::analyse(project, file)).collect();
 
     // Unchanged code that leads to a fault now is run on the old side too.

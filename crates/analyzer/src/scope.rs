@@ -69,8 +69,10 @@ impl<'p> Scope<'p> {
         let (mut coverage, mut parsed_files) = (Coverage::default(), Vec::new());
         for (path, parsed) in read.collect::<Vec<_>>() {
             match parsed {
+                // A front end may read data files too, such as query mappings. They are no source.
+                Err(_) if !files::is_source(path) => {}
                 Ok(file) => {
-                    coverage.reviewed.push(path.to_owned());
+                    coverage.reviewed.extend(files::is_source(path).then(|| path.to_owned()));
                     parsed_files.extend((!files::is_test(path)).then_some(file));
                 }
                 Err(reason) => {
@@ -122,7 +124,7 @@ fn is_wanted(change: Change<'_>, settings: &Settings, file: &ChangedFile) -> boo
     let Some(path) = file.new.as_deref() else { return false };
     let was_vendored = file.old.as_deref().is_some_and(files::is_vendored);
     let is_vendored = files::is_vendored(path) && (was_vendored || !settings.strict);
-    files::is_source(path)
+    (files::is_source(path) || languages::of(path).is_some())
         && change.new.contains(path)
         && !is_vendored
         && !settings.exclude.is_match(path)

@@ -73,6 +73,23 @@ pub trait Language: Sync {
     }
 }
 
+/// Stands for the language of a file that is read only as text.
+pub struct Plain;
+
+impl Language for Plain {
+    fn extensions(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    fn lower(&self, _path: &str, text: &str) -> Result<Module, ParseError> {
+        builder::Builder::new(text).finish(Vec::new())
+    }
+
+    fn models(&self) -> &'static Models {
+        crate::models::embedded!()
+    }
+}
+
 pub struct ParseError {
     pub offset: u32,
     pub message: String,

@@ -1,20 +1,23 @@
 //! What is known about libraries, read from the TOML files that are embedded in the binary.
 
+mod custom;
 mod schema;
 mod table;
 
+pub use custom::CustomModels;
 use regex::Regex;
 pub use schema::*;
+use table::KnownPaths;
 
 /// The models in the named files under `models/`, read on first use.
 macro_rules! embedded {
     ($($file:literal),*) => {{
-        static MODELS: std::sync::LazyLock<Models> = std::sync::LazyLock::new(|| {
+        static MODELS: std::sync::LazyLock<$crate::models::Models> = std::sync::LazyLock::new(|| {
             let text = concat!(
                 include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/models/common.toml")),
                 $(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/models/", $file, ".toml")),)*
             );
-            Models::parse(text).expect("the tests load every embedded model")
+            $crate::models::Models::parse(text).expect("the tests load every embedded model")
         });
         &MODELS
     }};
@@ -25,13 +28,16 @@ pub(crate) use embedded;
 pub type Kinds = u64;
 
 impl Models {
-    pub fn parse(text: &str) -> Result<Self, String> {
-        let models: Self = toml::from_str(text).map_err(|error| error.to_string())?;
+    pub fn parse(text: &'static str) -> Result<Self, String> {
+        let models = Self { text, ..toml::from_str(text).map_err(|error| error.to_string())? };
         if models.kind.len() > Kinds::BITS as usize {
             return Err(format!("there can be at most {} kinds", Kinds::BITS));
         }
         let unknown = (models.sink.entries().map(|sink| &sink.kind))
             .chain(models.sanitizer.entries().flat_map(|sanitizer| &sanitizer.kinds))
+            .chain(models.misuse.entries().map(|misuse| &misuse.kind))
+            .chain(models.guard.entries().flat_map(|guard| &guard.kinds))
+            .chain(models.source.entries().flat_map(|source| &source.kinds))
             .chain(models.disarm.entries().map(|disarm| &disarm.kind))
             .chain(models.handler.entries().flat_map(|handler| &handler.returns))
             .find(|name| models.kind_named(name) == 0)
@@ -46,6 +52,45 @@ impl Models {
 
     pub fn kind_named(&self, name: &str) -> Kinds {
         self.kinds_where(|kind| kind.name == name)
+    }
+
+    pub fn kinds_named(&self, names: &[String]) -> Kinds {
+        self.kinds_where(|kind| names.contains(&kind.name))
+    }
+
+    pub fn kinds_safe_after(&self, start: &str) -> Kinds {
+        self.kinds_where(|kind| kind.safe_after.as_ref().is_some_and(|it| it.is_match(start)))
+    }
+
+    pub fn kinds_decided_by(&self, code: &str) -> Kinds {
+        self.kinds_where(|kind| kind.decided_by.as_ref().is_some_and(|it| it.is_match(code)))
+    }
+
+    pub fn kinds_endangered_by(&self, text: &str) -> Kinds {
+        self.kinds_where(|kind| kind.dangerous.as_ref().is_some_and(|it| it.is_match(text)))
+    }
+
+    /// Whether some model names `path` or something in it, other than by a leading `*`.
+    pub fn knows(&self, path: &str) -> bool {
+        let known = self.known.get_or_init(|| {
+            let patterns = (self.alias.patterns().chain(self.source.patterns()))
+                .chain(self.sink.patterns().chain(self.misuse.patterns()))
+                .chain(self.sanitizer.patterns().chain(self.flow.patterns()))
+                .chain(self.guard.patterns().chain(self.handler.patterns()))
+                .chain(self.disarm.patterns().chain(self.exit.patterns()))
+                .chain(self.extractor.patterns().chain(self.injected.patterns()))
+                .chain(self.setting.patterns().chain(self.schema.patterns()));
+            KnownPaths::of(patterns)
+        });
+        known.holds(path)
+    }
+
+    /// Whether a call of `path` is a source, a sink, a sanitizer or a guard.
+    pub fn describes(&self, path: &str) -> bool {
+        self.source.first(&format!("{path}()")).is_some()
+            || self.sink.first(path).is_some()
+            || self.sanitizer.first(path).is_some()
+            || self.guard.first(path).is_some()
     }
 
     /// The kinds whose language `text` seems to be written in.

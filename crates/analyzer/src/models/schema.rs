@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use regex::bytes::{Regex, RegexBuilder};
 use serde::{Deserialize, Deserializer};
 
-use super::table::Table;
+use super::table::{KnownPaths, Table};
 use crate::ir::Name;
 
 #[derive(Default, Deserialize)]
@@ -40,6 +40,11 @@ pub struct Models {
     pub migration: Table<Migration>,
     pub collections: Collections,
     pub words: Words,
+    /// What these were read from.
+    #[serde(skip)]
+    pub text: &'static str,
+    #[serde(skip)]
+    pub known: std::sync::OnceLock<KnownPaths>,
 }
 
 #[derive(Deserialize)]

@@ -1,6 +1,6 @@
 //! Looks up entries by library path, such as `sqlite3.connect().execute`.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer};
 
@@ -20,6 +20,10 @@ impl<T> Default for Table<T> {
 impl<T> Table<T> {
     pub fn entries(&self) -> impl Iterator<Item = &T> {
         self.entries.iter()
+    }
+
+    pub fn patterns(&self) -> impl Iterator<Item = &str> {
+        self.patterns.values().flatten().map(|(pattern, _)| pattern.as_str())
     }
 
     /// In the order of the file.
@@ -52,6 +56,35 @@ impl<'de, T: DeserializeOwned> Deserialize<'de> for Table<T> {
             table.entries.push(fields.try_into().map_err(Error::custom)?);
         }
         Ok(table)
+    }
+}
+
+/// The paths that patterns name, with every start of them.
+#[derive(Default)]
+pub struct KnownPaths {
+    starts: FxHashSet<String>,
+    /// Patterns with a `*` after their start, by their last part.
+    open: FxHashMap<String, Vec<String>>,
+}
+
+impl KnownPaths {
+    pub fn of<'a>(patterns: impl Iterator<Item = &'a str>) -> Self {
+        let mut known = Self::default();
+        for pattern in patterns.filter(|pattern| !pattern.starts_with(['*', '?'])) {
+            let fixed = pattern.split('*').next().unwrap_or(pattern);
+            let ends = fixed.match_indices(['.', '(']).map(|(at, _)| at).chain([fixed.len()]);
+            known.starts.extend(ends.map(|end| fixed[..end].to_owned()));
+            if fixed != pattern {
+                let name = last_part(pattern).trim_end_matches("()").to_owned();
+                known.open.entry(name).or_default().push(pattern.trim_end_matches("()").to_owned());
+            }
+        }
+        known
+    }
+
+    pub fn holds(&self, path: &str) -> bool {
+        let mut open = self.open.get(last_part(path)).into_iter().flatten();
+        self.starts.contains(path) || open.any(|pattern| matches(pattern, path))
     }
 }
 

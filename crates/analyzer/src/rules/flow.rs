@@ -25,7 +25,7 @@ impl FlowCheck {
     pub fn candidates<'p>(&self, project: &Project<'_>, flows: &[Flow<'p>]) -> Vec<Candidate<'p>> {
         let mut flows: Vec<_> = flows.iter().filter(|flow| flow.kind == self.kind).collect();
         flows.sort_by_key(|flow| {
-            (flow.site.key(), flow.is_doubtful, flow.source.key(), flow.steps.len())
+            (flow.site.key(), flow.is_doubtful, flow.is_vetted, flow.source.key(), flow.steps.len())
         });
         let mut candidates = Vec::new();
         for group in flows.chunk_by(|a, b| a.site == b.site) {
@@ -49,7 +49,20 @@ impl FlowCheck {
 
     fn candidate<'p>(&self, flow: &Flow<'p>) -> Candidate<'p> {
         let source = flow.source.excerpt();
-        let message = format!("Request data from `{source}` {}", self.outcome);
+        let severity =
+            if flow.is_doubtful || flow.is_vetted { Severity::Warning } else { Severity::Critical };
+        if flow.is_misuse {
+            let message = format!("`{source}` {}", self.outcome);
+            let candidate = Candidate::new(flow.site, message, self.help.to_owned());
+            let identity = Identity { cause: flow.key.to_string(), ..candidate.identity };
+            return Candidate { severity, identity, ..candidate };
+        }
+        let caveat = if flow.is_vetted {
+            ", after a check that could not be shown to be enough"
+        } else {
+            ""
+        };
+        let message = format!("Request data from `{source}` {}{caveat}", self.outcome);
         let mut trace = vec![(flow.source, format!("`{source}` comes from the request"))];
         trace.extend(flow.steps.iter().map(describe));
         trace.dedup_by_key(|(place, _)| {
@@ -66,8 +79,8 @@ impl FlowCheck {
             origin: flow.source.file.function_name_at(flow.source.span),
             ..candidate.identity
         };
-        let severity = if flow.is_doubtful { Severity::Warning } else { Severity::Critical };
-        Candidate { severity, trace, identity, ..candidate }
+        let is_vetted = flow.is_vetted && !flow.is_doubtful;
+        Candidate { severity, trace, identity, is_vetted, ..candidate }
     }
 }
 

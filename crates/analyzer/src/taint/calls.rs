@@ -1,13 +1,12 @@
 //! Calls of the repository's own functions, closures and classes.
 
-use std::mem::replace;
-
 use super::Engine;
 use super::members::{UNKNOWN_OBJECT, member_path};
-use super::state::{Frame, Outcome};
+use super::state::{Frame, State};
 use super::value::{ANY_ITEM, Value, What};
 use crate::file::File;
 use crate::ir::*;
+use crate::models::Operands;
 
 pub type Callee<'p> = (&'p File, FunctionId);
 
@@ -43,6 +42,18 @@ impl<'p> Given<'p> {
 
     pub fn positional(&self) -> impl Iterator<Item = &Operand<'p>> {
         self.arguments.iter().filter(|argument| argument.keyword.is_none())
+    }
+
+    pub fn select(&self, operands: Operands) -> Vec<&Operand<'p>> {
+        match operands {
+            Operands::Receiver => vec![&self.receiver],
+            Operands::First => self.arguments.first().into_iter().collect(),
+            Operands::Second => self.positional().nth(1).into_iter().collect(),
+            Operands::Last => self.positional().last().into_iter().collect(),
+            Operands::Arguments => self.arguments.iter().collect(),
+            Operands::All => [&self.receiver].into_iter().chain(&self.arguments).collect(),
+            Operands::Callback => Vec::new(),
+        }
     }
 
     /// The operand of each parameter.
@@ -95,18 +106,100 @@ impl<'p> Engine<'p> {
             return Value::default();
         }
         match callee.what {
-            What::Function(file, id) => {
-                let wrapped =
-                    given.arguments.iter().find(|it| matches!(it.value.what, What::Function(..)));
-                let wrapped =
-                    wrapped.map(|it| it.value.clone()).filter(|_| given.arguments.len() == 1);
-                let (result, _) = self.invoke(frame, (file, id), given);
-                // A function that takes a function and gives one is taken to wrap it.
-                wrapped.filter(|_| matches!(result.what, What::Function(..))).unwrap_or(result)
-            }
+            What::Function(file, id) => self.call_function(frame, (file, id), &given),
             What::Class(file, id) => self.construct(frame, file, id, given),
             _ => self.call_library(frame, &path, &given),
         }
+    }
+
+    fn call_function(
+        &mut self,
+        frame: &mut Frame<'p>,
+        callee: Callee<'p>,
+        given: &Given<'p>,
+    ) -> Value<'p> {
+        let (file, id) = self.overload(frame, callee, given);
+        let function = &file.module.functions[id];
+        if let Some(models) = self.own_models {
+            let module = file.path.rsplit_once('.').map_or(&*file.path, |(stem, _)| stem);
+            let path = format!("{}.{}", module.replace('/', "."), file.module.qualified_name(id));
+            if models.describes(&path) {
+                return self.call_library(frame, &path, given);
+            }
+        }
+        let result = match function.is_abstract {
+            true => self.dispatch(frame, (file, id), given),
+            false => self.invoke_and_keep_receiver(frame, (file, id), given),
+        };
+        // A function that takes a function and gives one is taken to wrap it.
+        match (&given.arguments[..], &result.what) {
+            ([only], What::Function(..)) if matches!(only.value.what, What::Function(..)) => {
+                only.value.clone()
+            }
+            _ => self.credit_by_name(frame, &function.name, given, result),
+        }
+    }
+
+    /// A call with no receiver before it may still write to the running method's object.
+    fn invoke_and_keep_receiver(
+        &mut self,
+        frame: &mut Frame<'p>,
+        callee: Callee<'p>,
+        given: &Given<'p>,
+    ) -> Value<'p> {
+        let (result, receiver) = self.invoke(frame, callee, given.clone());
+        if let Some(name) = &frame.file.module.functions[frame.running[0]].receiver
+            && given.receiver.node.is_none()
+            && receiver.is_tainted()
+            && let Some(own) =
+                frame.state.variables.get_mut(name).filter(|it| it.what == receiver.what)
+        {
+            *own = receiver;
+            frame.mutated.push(name.clone());
+        }
+        result
+    }
+
+    /// Calls each implementation of an abstract method, as one branch each.
+    fn dispatch(
+        &mut self,
+        frame: &mut Frame<'p>,
+        (file, id): Callee<'p>,
+        given: &Given<'p>,
+    ) -> Value<'p> {
+        let declared = &file.module.functions[id];
+        let matters = |it: &&Operand<'p>| {
+            it.value.is_tainted()
+                || it.value.library_path().is_some_and(|path| self.models.is_type(path))
+        };
+        let targets = match (&given.receiver.value.what, declared.class) {
+            _ if !given.select(Operands::All).iter().any(matters) => Default::default(),
+            (&What::Instance(file, class), _) => {
+                self.implementations((file, class), &declared.name)
+            }
+            (_, Some(class)) => self.implementations((file, class), &declared.name),
+            (_, None) => Default::default(),
+        };
+        let (before, mut after, mut results) =
+            (frame.state.clone(), State::unreachable(), Vec::new());
+        for &((of, class), method) in targets.iter() {
+            let mut given = given.clone();
+            given.receiver =
+                Value { what: What::Instance(of, class), ..given.receiver.value }.into();
+            let method = self.overload(frame, method, &given);
+            if matches!(&method.0.module.functions[method.1].params[..], [only] if only.is_rest) {
+                given
+                    .arguments
+                    .iter_mut()
+                    .zip(&declared.params)
+                    .for_each(|(it, param)| it.keyword = Some(&param.name));
+            }
+            frame.state = before.clone();
+            results.push(self.invoke(frame, method, given).0);
+            after.absorb(frame.state.leave());
+        }
+        frame.state = if after.is_unreachable { before } else { after };
+        self.typed(Value::any_of(results), file, declared.returns.as_ref())
     }
 
     /// The receiver, what is called, and its library path in case it is not the repository's.
@@ -118,7 +211,8 @@ impl<'p> Engine<'p> {
         if let Some((receiver, method)) = self.inherited(frame, call) {
             return (receiver, method, UNKNOWN_OBJECT.to_owned());
         }
-        let (mut receiver, mut path) = (Operand::default(), UNKNOWN_OBJECT.to_owned());
+        let receiver: Operand<'p>;
+        let mut path = UNKNOWN_OBJECT.to_owned();
         let mut callee = match call.method() {
             Some((object, name)) => {
                 receiver = Operand {
@@ -129,7 +223,15 @@ impl<'p> Engine<'p> {
                 path = member_path(&receiver.value, name);
                 self.member(&receiver.value, name, frame.place(call.callee.span))
             }
-            None => self.evaluate(frame, &call.callee),
+            None => {
+                let name =
+                    call.callee.as_name().filter(|name| !frame.state.variables.contains_key(*name));
+                receiver = name
+                    .and_then(|name| self.implicit_receiver(frame, name))
+                    .unwrap_or_default()
+                    .into();
+                self.evaluate(frame, &call.callee)
+            }
         };
         if let What::Module(file) = callee.what {
             let place = frame.place(call.callee.span);
@@ -194,6 +296,7 @@ impl<'p> Engine<'p> {
         let mut instance = Value::from(What::Instance(file, id));
         if let Some(constructor) = self.constructor(file, id) {
             given.receiver = instance.into();
+            let constructor = self.overload(frame, constructor, &given);
             return self.apply_summary(frame, constructor, given).1;
         }
         // A data class takes its declared fields in order, or by name.
@@ -205,88 +308,5 @@ impl<'p> Engine<'p> {
             }
         }
         instance
-    }
-
-    /// Runs a closure among the variables of the function that defined it.
-    pub(super) fn run_closure(
-        &mut self,
-        frame: &mut Frame<'p>,
-        id: FunctionId,
-        given: &Given<'p>,
-    ) -> Value<'p> {
-        frame.idle.retain(|&idle| idle != id);
-        if frame.running.contains(&id) || frame.state.is_unreachable {
-            return Value::default();
-        }
-        let function = &frame.file.module.functions[id];
-        let is_plain = |it: &Operand<'p>| {
-            !it.value.is_tainted()
-                && it.value.library_path().is_none_or(|path| !self.models.is_type(path))
-        };
-        let is_quiet = given.sink.is_none()
-            && given.arguments.iter().all(is_plain)
-            && !frame.state.variables.values().any(Value::is_tainted);
-        if let Some(known) = frame.quiet_results.get(&id).filter(|_| is_quiet) {
-            return known.clone();
-        }
-        self.steps += frame.state.variables.len() / 4;
-        let before = frame.state.clone();
-        // It may run at any later time.
-        for value in frame.state.variables.values_mut() {
-            *value = std::mem::take(value).without_constant();
-        }
-        let outer = (
-            replace(&mut frame.outcome, Outcome::new(given.sink)),
-            frame.breaks.leave(),
-            frame.continues.leave(),
-        );
-        frame.running.push(id);
-        let values = given.match_with(&function.params).into_iter().map(|it| it.value).collect();
-        self.run_body(frame, values);
-        frame.running.pop();
-        let Outcome { state: mut after, values, .. } = replace(&mut frame.outcome, outer.0);
-        (frame.breaks, frame.continues) = (outer.1, outer.2);
-
-        let own = self.bindings_of(frame.file, id);
-        let is_own = |it: &Definition<'_>| !matches!(it, Definition::Assigned(_, assign) if !assign.is_block_scoped);
-        after.variables.retain(|name, _| {
-            before.variables.contains_key(name) && !own.definitions(name).iter().any(is_own)
-        });
-        after.checked.clone_from(&before.checked);
-        frame.state = before;
-        frame.state.absorb(after);
-        let result = Value::any_of(values).without_constant();
-        if is_quiet {
-            frame.quiet_results.insert(id, result.clone());
-        }
-        result
-    }
-
-    /// Runs the frame's innermost function, and then those of its closures that nothing called.
-    pub(super) fn run_body(&mut self, frame: &mut Frame<'p>, arguments: Vec<Value<'p>>) {
-        let (file, id) = (frame.file, frame.function());
-        let function = &file.module.functions[id];
-        let defaults = self.declared_params(frame, function);
-        for ((param, mut value), declared) in function.params.iter().zip(arguments).zip(defaults) {
-            if value.what == What::Unknown && value.taints.is_empty() {
-                value.absorb(&declared);
-            }
-            frame.state.forget(&param.name);
-            frame.state.variables.insert(param.name.clone(), value);
-        }
-        for statement in &function.body {
-            self.evaluate(frame, statement);
-        }
-        if !frame.state.is_unreachable && !frame.outcome.values.is_empty() {
-            frame.outcome.values.push(Value::default());
-        }
-        frame.outcome.state.absorb(frame.state.leave());
-        let is_inside = |closure: &FunctionId| file.module.functions[*closure].parent == Some(id);
-        while let Some(closure) = frame.idle.iter().copied().find(is_inside) {
-            frame.state = frame.outcome.state.clone();
-            frame.state.is_unreachable = false;
-            let given = self.entry_operands(frame, (file, closure));
-            self.run_closure(frame, closure, &given);
-        }
     }
 }

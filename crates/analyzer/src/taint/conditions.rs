@@ -4,9 +4,10 @@ use std::cmp::Ordering;
 use std::rc::Rc;
 
 use super::Engine;
-use super::state::{Frame, State, access_path};
+use super::safety::Safe;
+use super::state::{Frame, State};
 use super::value::{Proof, Value, What};
-use crate::ir::{Constant, Name, Node, Operator};
+use crate::ir::{Constant, Node, Operator};
 
 impl<'p> Engine<'p> {
     pub(super) fn binary(
@@ -27,9 +28,23 @@ impl<'p> Engine<'p> {
             return self.constant(result);
         }
         match operator {
-            Operator::Equal => equality((left, first), (right, second)),
-            Operator::NotEqual => equality((left, first), (right, second)).negated(),
-            Operator::In if !second.is_tainted() => Value::proving(access_path(left)),
+            Operator::Equal => self.equality(frame, (left, first), (right, second)),
+            Operator::NotEqual => self.equality(frame, (left, first), (right, second)).negated(),
+            Operator::In if second.is_tainted() => {
+                Value::proving(Vec::new(), self.lacking(&first, &second))
+            }
+            Operator::In => Value::proving(self.trusting(frame, left, &first), Vec::new()),
+            // A search that gives less than 0 found nothing.
+            Operator::Less | Operator::GreaterOrEqual | Operator::Greater
+                if first.proves.is_some() =>
+            {
+                match (operator, second.constant()) {
+                    (Operator::Less, Some(Constant::Integer(0))) => first.negated(),
+                    (Operator::GreaterOrEqual, Some(Constant::Integer(0)))
+                    | (Operator::Greater, Some(Constant::Integer(-1))) => first,
+                    _ => Value::default(),
+                }
+            }
             Operator::Remainder if !matches!(second.constant(), Some(Constant::Integer(_))) => {
                 self.join_text(frame, &[(first, left.span), (second, right.span)])
             }
@@ -89,10 +104,9 @@ impl<'p> Engine<'p> {
     }
 }
 
-impl Value<'_> {
-    pub(super) fn proving(safe_if_true: impl IntoIterator<Item = Name>) -> Self {
-        let proof = Proof { if_true: safe_if_true.into_iter().collect(), if_false: Vec::new() };
-        Self { proves: Some(Rc::new(proof)), ..Self::default() }
+impl<'p> Value<'p> {
+    pub(super) fn proving(if_true: Vec<Safe<'p>>, if_false: Vec<Safe<'p>>) -> Self {
+        Self { proves: Some(Rc::new(Proof { if_true, if_false })), ..Self::default() }
     }
 
     pub(super) fn negated(&self) -> Self {
@@ -106,12 +120,12 @@ impl Value<'_> {
         }
     }
 
-    /// The access paths that are safe if this value of `node` has the given truth.
-    pub(super) fn safe_if(&self, node: &Node, truth: bool) -> Vec<Name> {
+    /// What is safe if this value of `node` has the given truth.
+    pub(super) fn safe_if(&self, node: &Node, truth: bool) -> Vec<Safe<'p>> {
         let proved =
             self.proves.iter().flat_map(|it| if truth { &it.if_true } else { &it.if_false });
         // A false string is an empty one.
-        let empty = (!truth && self.is_tainted()).then(|| access_path(node)).flatten();
+        let empty = (!truth && self.is_tainted()).then(|| Safe::path(node)).flatten();
         proved
             .cloned()
             .chain(empty.filter(|_| node.as_call().is_none_or(|it| !it.arguments.is_empty())))
@@ -128,23 +142,35 @@ impl Value<'_> {
 
 type Operand<'p> = (&'p Node, Value<'p>);
 
-fn equality<'p>(left: Operand<'p>, right: Operand<'p>) -> Value<'p> {
-    let is_swapped = left.1.constant().is_some() || right.1.is_tainted();
-    let ((node, value), (_, other)) = if is_swapped { (right, left) } else { (left, right) };
-    let type_tested =
-        node.as_call().filter(|call| call.callee.as_name().is_some_and(|it| it == "typeof"));
-    match (other.constant(), type_tested) {
-        (Some(Constant::Text(ty)), Some(call))
-            if matches!(ty.as_str(), "number" | "boolean" | "undefined") =>
-        {
-            Value::proving(call.positional(0).and_then(access_path))
+impl<'p> Engine<'p> {
+    fn equality(&self, frame: &Frame<'p>, left: Operand<'p>, right: Operand<'p>) -> Value<'p> {
+        let is_swapped = left.1.constant().is_some() || right.1.is_tainted();
+        let ((node, value), (_, other)) = if is_swapped { (right, left) } else { (left, right) };
+        let type_tested =
+            node.as_call().filter(|call| call.callee.as_name().is_some_and(|it| it == "typeof"));
+        match (other.constant(), type_tested) {
+            (Some(Constant::Text(ty)), Some(call))
+                if matches!(ty.as_str(), "number" | "boolean" | "undefined") =>
+            {
+                Value::proving(Vec::from_iter(call.positional(0).and_then(Safe::path)), Vec::new())
+            }
+            (Some(Constant::Null | Constant::Bool(false)), _) => value.negation_of(node),
+            // A search that gives -1 found nothing.
+            (Some(Constant::Integer(-1)), _) if value.proves.is_some() => value.negated(),
+            (Some(Constant::Bool(true)), _) if value.proves.is_some() => value,
+            // Cleaning left it as it was, so it is as safe as the cleaned value.
+            _ if other.is_tainted() && value.is_tainted() => {
+                let cleared = |it: &Value<'p>| {
+                    it.all_taints().iter().fold(!0, |all, taint| all & taint.cleared)
+                };
+                let (own, others) = (cleared(&value), cleared(&other));
+                let safe =
+                    if own == others { Vec::new() } else { Safe::inputs(&value, own | others) };
+                Value::proving(safe, Vec::new())
+            }
+            _ if other.is_tainted() || !value.is_tainted() => Value::default(),
+            _ => Value::proving(self.trusting(frame, node, &value), Vec::new()),
         }
-        (Some(Constant::Null | Constant::Bool(false)), _) => value.negation_of(node),
-        // A search that gives -1 found nothing.
-        (Some(Constant::Integer(-1)), _) if value.proves.is_some() => value.negated(),
-        (Some(Constant::Bool(true)), _) if value.proves.is_some() => value,
-        _ if other.is_tainted() || !value.is_tainted() => Value::default(),
-        _ => Value::proving(access_path(node)),
     }
 }
 
@@ -153,6 +179,11 @@ fn fold(operator: Operator, operands: (&Constant, &Constant)) -> Option<Constant
         (Constant::Integer(left), Constant::Integer(right)) => match operator {
             Operator::Subtract => return left.checked_sub(*right).map(Constant::Integer),
             Operator::Multiply => return left.checked_mul(*right).map(Constant::Integer),
+            Operator::Quotient => return left.checked_div(*right).map(Constant::Integer),
+            // Languages differ on the sign of a remainder.
+            Operator::Remainder if *left >= 0 && *right > 0 => {
+                return Some(Constant::Integer(left % right));
+            }
             _ => left.cmp(right),
         },
         (Constant::Text(left), Constant::Text(right)) => left.cmp(right),

@@ -3,9 +3,9 @@
 use std::mem::replace;
 
 use super::Engine;
-use super::state::{Frame, State, access_path};
+use super::state::{Frame, State};
 use super::value::Value;
-use crate::ir::{Arm, Loop, Node, NodeKind};
+use crate::ir::{Arm, Constant, Loop, Node, NodeKind, Shape};
 
 /// Each pass carries taint through one more assignment that precedes its cause.
 const MAX_LOOP_PASSES: usize = 4;
@@ -97,8 +97,8 @@ impl<'p> Engine<'p> {
         for (arm, values) in arms.iter().zip(&choices) {
             if if values.is_empty() { needs_default } else { !is_decided || selects(values) } {
                 let mut entered = before.clone();
-                if !values.is_empty() && values.iter().all(is_known) {
-                    entered.assume_safe(access_path(subject).as_slice());
+                if !values.is_empty() && !values.iter().any(Value::is_tainted) {
+                    entered.assume_safe(&self.trusting(frame, subject, &tested));
                 }
                 frame.state.absorb(entered);
             }
@@ -173,12 +173,28 @@ impl<'p> Engine<'p> {
     fn finish_with(&mut self, frame: &mut Frame<'p>, statement: &Node, result: &'p Node) {
         let Some(value) = self.value_if_reached(frame, result) else { return };
         self.return_to_library(frame, statement, result, &value);
-        if value.truth() != Some(false) {
-            let safe = [value.safe_if(result, true), frame.state.checked.clone()].concat();
-            let known = frame.outcome.checked_if_true.get_or_insert_with(|| safe.clone());
-            known.retain(|path| safe.contains(path));
+        let status = status(frame, result, &value);
+        for (truth, known) in [true, false].into_iter().zip(&mut frame.outcome.checked_if) {
+            if status != Some(!truth) {
+                let safe = [value.safe_if(result, truth), frame.state.checked.clone()].concat();
+                known.get_or_insert_with(|| safe.clone()).retain(|path| safe.contains(path));
+            }
         }
         frame.outcome.values.push(Value { proves: None, ..value });
         frame.outcome.state.absorb(frame.state.leave());
+    }
+}
+
+/// The truth of a result, or of the last of several. An error that is not nil counts as true.
+fn status(frame: &Frame<'_>, result: &Node, value: &Value<'_>) -> Option<bool> {
+    let returns = &frame.file.module.functions[frame.function()].returns;
+    let (last, may_be_error) = match &result.kind {
+        NodeKind::Collection(Shape::Tuple | Shape::Results, items) => (items.last()?, true),
+        _ => (result, returns.as_ref().is_some_and(|ty| ty.name == "error")),
+    };
+    match last.kind {
+        NodeKind::Constant(Constant::Null) => Some(false),
+        NodeKind::Constant(Constant::Bool(truth)) => Some(truth),
+        _ => value.truth().or((may_be_error && value.proves.is_none()).then_some(true)),
     }
 }

@@ -27,6 +27,16 @@ impl<'p> Engine<'p> {
                 self.statics.clear();
             }
         }
+        for value in file
+            .module
+            .classes
+            .iter()
+            .flat_map(|class| &class.fields)
+            .filter_map(|it| it.value.as_ref())
+        {
+            self.steps = 0;
+            self.evaluate(&mut Frame::new(file, TOP_LEVEL, None), value);
+        }
         is_complete
     }
 
@@ -64,7 +74,9 @@ impl<'p> Engine<'p> {
             let place = Place { file, span: param.span };
             let value = match handler.params.get(index) {
                 Some(path) => self.library(path, place),
-                None if inputs.contains(&param.name.as_str()) => input(place, &param.name),
+                None if inputs.contains(&param.name.as_str()) => {
+                    self.converted(input(place, &param.name), file, param.ty.as_ref())
+                }
                 None if handler.typed_inputs && !self.is_injected(file, param) => {
                     self.typed_input(place, &param.name, param.ty.as_ref(), true)
                 }
@@ -101,11 +113,18 @@ impl<'p> Engine<'p> {
             return input(place, name).restructured();
         }
         let mut value = self.instance_of_type(place.file, ty);
+        if self.enforces_types() {
+            // Each field is converted when it is read.
+            let is_own = matches!(value.what, What::Instance(..));
+            return if is_own {
+                self.converted(input(place, name), place.file, Some(ty))
+            } else {
+                value
+            };
+        }
         if let (&What::Instance(file, id), true) = (&value.what, with_fields) {
-            let fields = self
-                .lineage(file, id)
-                .into_iter()
-                .flat_map(|(file, id)| &file.module.classes[id].fields);
+            let lineage = self.lineage(file, id);
+            let fields = lineage.iter().flat_map(|&(file, id)| &file.module.classes[id].fields);
             for field in fields.filter(|field| field.ty.is_some()) {
                 value.set_field(
                     &field.name,
@@ -143,7 +162,23 @@ impl<'p> Engine<'p> {
             let marks = param.decorators.iter().filter(|_| !is_converted);
             let marked = Value::any_of(marks.map(|node| self.evaluate(frame, node)));
             if marked.is_tainted() {
-                return marked;
+                let at_param = |it: Taint<'p>| Taint {
+                    origin: Origin::Source(place),
+                    key: param.name.clone(),
+                    ..it
+                };
+                let marked = Value::tainted(marked.all_taints().into_iter().map(at_param));
+                return self.converted(marked, frame.file, param.ty.as_ref());
+            }
+            if let Some(ty) = &param.ty
+                && let What::Library(path) = self.type_named(frame.file, &ty.name)
+                && self.models.extractor.first(&path).is_some()
+            {
+                let is_whole = |inner: &&Type| self.is_text_type(inner);
+                let (inner, data) = (ty.arguments.last(), input(place, &param.name));
+                let data =
+                    if inner.filter(is_whole).is_some() { data } else { data.restructured() };
+                return self.converted(data, frame.file, inner);
             }
             let typed = param
                 .ty

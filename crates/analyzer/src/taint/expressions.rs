@@ -1,9 +1,10 @@
-//! Evaluates nodes, and stores values.
+//! Evaluates nodes.
 
-use super::state::{Frame, access_path};
+use super::safety::Safe;
+use super::state::Frame;
 use super::value::{ANY_ITEM, Step, StepKind, Taint, Value, What};
 use super::{Engine, MAX_NESTING, MAX_STEPS};
-use crate::ir::{Assign, Constant, Node, NodeKind, Operator, Span, TOP_LEVEL};
+use crate::ir::{Constant, Node, NodeKind, Operator, Span, TOP_LEVEL};
 
 /// Longer strings are not kept as constants.
 const MAX_FOLDED_BYTES: usize = 256;
@@ -20,10 +21,24 @@ impl<'p> Engine<'p> {
         self.nesting += 1;
         let value = self.evaluate_kind(frame, node);
         self.nesting -= 1;
-        let is_checked =
-            || access_path(node).is_some_and(|path| frame.state.checked.contains(&path));
-        if !frame.state.checked.is_empty() && value.is_tainted() && is_checked() {
+        let is_name = matches!(node.kind, NodeKind::Name(_) | NodeKind::Field(..));
+        if let Some(path) = value.library_path().filter(|_| is_name) {
+            self.check_name(frame, path, node.span);
+        }
+        if !value.is_tainted() {
+            return value;
+        }
+        let checked = &frame.state.checked;
+        if !checked.is_empty() && Safe::path(node).is_some_and(|path| checked.contains(&path)) {
             return value.cleaned();
+        }
+        let mut value = value.after(checked);
+        // A URL with no host, say, leads nowhere else.
+        let is_part = matches!(node.kind, NodeKind::Field(..))
+            || node.as_call().is_some_and(|it| it.arguments.is_empty());
+        let decided = if is_part { self.decided_by(frame, node, &value) } else { Vec::new() };
+        if !decided.is_empty() {
+            value.proves = Value::proving(Vec::new(), decided).proves;
         }
         value
     }
@@ -39,8 +54,15 @@ impl<'p> Engine<'p> {
             }
             NodeKind::Index(object, key) => {
                 let object = self.evaluate(frame, object);
-                match self.evaluate(frame, key).as_key() {
+                let chosen = self.evaluate(frame, key);
+                match chosen.as_key() {
                     Some(key) => self.member(&object, &key, place),
+                    // What a table has an entry for is one of its keys.
+                    None if chosen.is_tainted() && !object.is_tainted() => Value {
+                        proves: Value::proving(self.trusting(frame, key, &chosen), Vec::new())
+                            .proves,
+                        ..object.part(None, place).without_constant()
+                    },
                     None => object.part(None, place),
                 }
             }
@@ -149,115 +171,18 @@ impl<'p> Engine<'p> {
         }
         let own = self.models.kinds_resembling(&outline);
         let resembles = parts.iter().fold(own, |kinds, (part, _)| kinds | part.all_resemblances());
-        let taints = parts.iter().flat_map(|(part, span)| {
+        let (mut joined, mut start) = (Value { resembles, ..Value::default() }, String::new());
+        for ((part, span), text) in parts.iter().zip(&texts) {
             let step = Step { place: frame.place(*span), kind: StepKind::Embedded(resembles) };
-            part.all_taints()
-                .into_iter()
-                .map(move |it| Taint { structured: false, ..it }.then(&[step]))
-        });
-        Value { resembles, ..Value::tainted(taints) }
-    }
-
-    pub(super) fn assign(
-        &mut self,
-        frame: &mut Frame<'p>,
-        node: &'p Node,
-        assign: &'p Assign,
-    ) -> Value<'p> {
-        let mut value = self.evaluate(frame, &assign.value);
-        if let (What::Unknown, Some(ty)) = (&value.what, &assign.ty) {
-            value.what = self.instance_of_type(frame.file, ty).what;
+            let is_after_text = part.is_tainted() && !start.is_empty();
+            let safe = if is_after_text { self.models.kinds_safe_after(&start) } else { 0 };
+            for taint in part.all_taints() {
+                let cleared = taint.cleared | safe;
+                joined.add_taint(Taint { structured: false, cleared, ..taint }.then(&[step]));
+            }
+            start += text.as_ref().or(part.likely.as_ref()).map_or("x", |text| text);
         }
-        self.assign_to_library(frame, node, assign, &value);
-        self.store(frame, &assign.target, value.clone());
-        value
-    }
-
-    pub(super) fn store(&mut self, frame: &mut Frame<'p>, target: &'p Node, value: Value<'p>) {
-        let place = frame.place(target.span);
-        match &target.kind {
-            NodeKind::Name(name) => {
-                frame.state.forget(name);
-                frame.state.variables.insert(name.clone(), value);
-            }
-            NodeKind::Field(object, name) => self.store_part(frame, target, object, name, value),
-            NodeKind::Index(object, key) => {
-                let key = self.evaluate(frame, key).as_key();
-                self.store_part(frame, target, object, key.as_deref().unwrap_or(ANY_ITEM), value);
-            }
-            NodeKind::Collection(_, patterns) => {
-                let mut positions_are_known = true;
-                for (index, pattern) in patterns.iter().enumerate() {
-                    positions_are_known &= !matches!(pattern.kind, NodeKind::Spread(_));
-                    let key = positions_are_known.then(|| index.to_string().into());
-                    self.store(frame, pattern, value.part(key.as_ref(), place));
-                }
-            }
-            NodeKind::Record(entries) => {
-                for (key, pattern) in entries {
-                    let part = match key.as_text() {
-                        Some(key) => self.member(&value, key, frame.place(pattern.span)),
-                        None => value.clone(),
-                    };
-                    self.store(frame, pattern, part);
-                }
-            }
-            NodeKind::Spread(pattern) => self.store(frame, pattern, value.restructured()),
-            NodeKind::Binary(Operator::Or, pattern, default) => {
-                let default = self.evaluate(frame, default);
-                self.store(frame, pattern, Value::any_of([value, default]));
-            }
-            _ => {}
-        }
-    }
-
-    fn store_part(
-        &mut self,
-        frame: &mut Frame<'p>,
-        target: &Node,
-        object: &'p Node,
-        key: &str,
-        value: Value<'p>,
-    ) {
-        let is_safe = !value.is_tainted();
-        self.update(frame, object, &mut |whole| whole.set_field(key, value.clone()));
-        if let Some(path) = access_path(target) {
-            frame.state.forget(&path);
-            if is_safe {
-                frame.state.assume_safe(&[path]);
-            }
-        }
-    }
-
-    /// Changes the object that `node` names, if it names one.
-    pub(super) fn update(
-        &mut self,
-        frame: &mut Frame<'p>,
-        node: &'p Node,
-        change: &mut dyn FnMut(&mut Value<'p>),
-    ) {
-        let (object, key) = match &node.kind {
-            NodeKind::Name(name) => {
-                let mut value = self.variable(frame, name, node.span);
-                change(&mut value);
-                frame.state.checked.retain(|path| path != name);
-                frame.state.variables.insert(name.clone(), value);
-                if !frame.mutated.contains(name) {
-                    frame.mutated.push(name.clone());
-                }
-                return;
-            }
-            NodeKind::Field(object, name) => (object, name.as_str()),
-            NodeKind::Index(object, key) => {
-                (object, key.as_text().map_or(ANY_ITEM, |it| it.as_str()))
-            }
-            _ => return,
-        };
-        let mut part = self.evaluate(frame, node);
-        change(&mut part);
-        let path = access_path(node);
-        frame.state.checked.retain(|known| Some(known) != path.as_ref());
-        self.update(frame, object, &mut |whole| whole.set_field(key, part.clone()));
+        joined
     }
 }
 

@@ -4,11 +4,12 @@
 
 use super::calls::{Given, Operand};
 use super::members::member_path;
-use super::state::{Frame, access_path};
-use super::value::{ANY_ITEM, Taint, Value, What};
+use super::misuse::holds;
+use super::state::Frame;
+use super::value::{StepKind, Taint, Value, What};
 use super::{Engine, Hit};
-use crate::ir::{Assign, Constant, Name, Node, NodeKind, Shape, Span};
-use crate::models::{Destination, Extent, Flow, Form, Kinds, Operands, Sink};
+use crate::ir::{Assign, Constant, Node, NodeKind, Shape, Span};
+use crate::models::{Extent, Sink};
 
 /// Where a value arrives at a sink.
 struct Arrival<'a> {
@@ -28,14 +29,20 @@ impl<'p> Engine<'p> {
     ) -> Value<'p> {
         let models = self.models;
         self.disarm(frame, path, given.span);
+        self.check_call(frame, path, given);
         for sink in models.sink.all(path).filter(|sink| !sink.assigned) {
-            let named = given.arguments.iter().find(|it| {
+            let is_named = |it: &&Operand<'p>| {
                 it.keyword.is_some_and(|name| sink.keywords.iter().any(|it| name == it))
-            });
-            if let Some(Operand { value, node: Some(node), .. }) =
-                named.or(given.positional().nth(sink.argument))
-            {
-                let options = frame.file.source.code(Span::new(node.span.end, given.span.end));
+            };
+            let operands = match sink.operands {
+                Some(operands) => given.select(operands),
+                None => Vec::from_iter(
+                    given.arguments.iter().find(is_named).or(given.positional().nth(sink.argument)),
+                ),
+            };
+            for Operand { value, node, .. } in operands {
+                let rest = node.map_or(given.span.end, |node| node.span.end);
+                let options = frame.file.source.code(Span::new(rest, given.span.end));
                 self.reach(
                     frame,
                     sink,
@@ -57,7 +64,25 @@ impl<'p> Engine<'p> {
             data.node.into_iter().for_each(|node| self.doubt(frame, node));
             return Value::tainted(data.value.doubted().all_taints());
         }
-        let mut result = self.library(&[path, "()"].concat(), frame.place(given.span));
+        if models.failure.first(path).is_some() {
+            return What::Constant(Constant::Bool(true)).into();
+        }
+        let (called, place) = ([path, "()"].concat(), frame.place(given.span));
+        for source in models.source.all(path).chain(models.source.all(&called)) {
+            if let Some(into) = source.into {
+                let input = self.input_from(source, place).restructured();
+                self.update_operand(frame, into, given, &mut |value| value.take_in(&input));
+            }
+        }
+        let mut result = self.library(&called, place);
+        // What a getter is asked for tells one input from another.
+        if let Some(key) = given.arguments.first().and_then(|it| it.value.as_key()) {
+            result
+                .taints
+                .iter_mut()
+                .filter(|it| !it.structured)
+                .for_each(|it| it.key.clone_from(&key));
+        }
         let mut flows = models.flow.all(path).peekable();
         if flows.peek().is_none() && given.receiver.value.is_tainted() {
             result.absorb(&Value {
@@ -68,6 +93,13 @@ impl<'p> Engine<'p> {
         }
         for flow in flows {
             self.apply_flow(frame, flow, given, &returned, &mut result);
+        }
+        if models.setting.first(path).is_some() {
+            let text = |index: usize| {
+                given.positional().nth(index).and_then(|it| it.value.text().cloned())
+            };
+            result.likely =
+                text(0).and_then(|key| self.project.setting(&key)).map(Into::into).or(text(1));
         }
         self.sanitize(frame, path, given, result)
     }
@@ -82,22 +114,37 @@ impl<'p> Engine<'p> {
     }
 
     fn reach(&self, frame: &mut Frame<'p>, sink: &Sink, value: &Value<'p>, arrival: &Arrival<'_>) {
-        let parts = sink.fields.iter().filter_map(|name| value.field(name));
-        for text in [value].into_iter().chain(parts).filter(|text| !text.taints.is_empty()) {
-            if !sink.needs_text || text.resembles & self.models.kind_named(arrival.kind) != 0 {
-                self.arrive(frame, text, arrival);
+        if !value.is_tainted() || !holds(&sink.when, frame, arrival.span) {
+            return;
+        }
+        let whole =
+            (!sink.deep || sink.fields.is_empty() || !value.taints.is_empty()).then_some(value);
+        for text in whole.into_iter().chain(sink.fields.iter().filter_map(|name| value.field(name)))
+        {
+            if sink.needs_text && text.resembles & self.models.kind_named(arrival.kind) == 0 {
+                continue;
             }
+            let mut taints = if sink.deep { text.all_taints() } else { text.taints.clone() };
+            let is_text = |it: &Taint<'p>| {
+                it.steps.iter().any(|step| matches!(step.kind, StepKind::Embedded(_)))
+            };
+            taints.retain(|taint| !(sink.objects_only && is_text(taint)));
+            for taint in &mut taints {
+                taint.structured &= !sink.deep && !sink.objects_only;
+                taint.is_doubtful |= sink.doubtful;
+            }
+            self.arrive(frame, &taints, arrival);
         }
     }
 
-    fn arrive(&self, frame: &mut Frame<'p>, text: &Value<'p>, arrival: &Arrival<'_>) {
-        if self.models.kinds_disarmed_by(arrival.options) & self.models.kind_named(arrival.kind)
-            != 0
+    fn arrive(&self, frame: &mut Frame<'p>, taints: &[Taint<'p>], arrival: &Arrival<'_>) {
+        let (kind, place) = (arrival.kind, frame.place(arrival.span));
+        if taints.is_empty()
+            || self.models.kinds_disarmed_by(arrival.options) & self.models.kind_named(kind) != 0
         {
             return;
         }
-        let (kind, place) = (arrival.kind, frame.place(arrival.span));
-        for taint in text.taints.iter().filter(|taint| !taint.structured).cloned() {
+        for taint in taints.iter().filter(|taint| !taint.structured).cloned() {
             self.record(
                 frame,
                 Hit { kind, taint, sink: place, callee: arrival.callee.into(), site: place },
@@ -115,9 +162,16 @@ impl<'p> Engine<'p> {
         let (NodeKind::Field(object, _) | NodeKind::Index(object, _)) = &assign.target.kind else {
             return;
         };
-        let Some(name) = assign.target.last_name() else { return };
-        let path = member_path(&self.evaluate(frame, object), name);
+        let object = self.evaluate(frame, object);
+        // A model may name every key of an object as `[]`.
+        let named = assign.target.last_name().map(|name| member_path(&object, name));
+        let any = member_path(&object, "[]");
+        let path = match named {
+            Some(path) if self.models.sink.first(&any).is_none() => path,
+            _ => any,
+        };
         self.disarm(frame, &path, node.span);
+        self.check_assignment(frame, &path, value, node.span);
         for sink in self.models.sink.all(&path).filter(|sink| sink.assigned) {
             self.reach(
                 frame,
@@ -142,7 +196,11 @@ impl<'p> Engine<'p> {
             _ => (value, result.span.end),
         };
         let options = frame.file.source.code(Span::new(end, result.span.end));
-        self.arrive(frame, body, &Arrival { kind, callee: "", span: statement.span, options });
+        self.arrive(
+            frame,
+            &body.taints,
+            &Arrival { kind, callee: "", span: statement.span, options },
+        );
     }
 
     fn disarm(&self, frame: &mut Frame<'p>, path: &str, span: Span) {
@@ -192,121 +250,5 @@ impl<'p> Engine<'p> {
             returned.push(self.invoke(frame, (file, id), operands).0);
         }
         Value::any_of(returned)
-    }
-
-    fn guard(&self, frame: &Frame<'p>, path: &str, given: &Given<'p>) -> Option<Value<'p>> {
-        let code = frame.file.source.code(given.span);
-        let mut guards = self.models.guard.all(path);
-        let guard =
-            guards.find(|it| it.with_code.as_ref().is_none_or(|with| with.is_match(code)))?;
-        let checked = *select(given, guard.checks).first()?;
-        // Comparing request data with request data proves nothing.
-        let is_trusted = select(given, Operands::All)
-            .iter()
-            .all(|it| std::ptr::eq(*it, checked) || !it.value.is_tainted());
-        let proof = Value::proving(checked.node.and_then(access_path).filter(|_| is_trusted));
-        Some(if guard.negated { proof.negated() } else { proof })
-    }
-
-    fn apply_flow(
-        &mut self,
-        frame: &mut Frame<'p>,
-        flow: &Flow,
-        given: &Given<'p>,
-        returned: &Value<'p>,
-        result: &mut Value<'p>,
-    ) {
-        let place = frame.place(given.span);
-        let operands = select(given, flow.from).into_iter();
-        let mut parts: Vec<_> = operands
-            .map(|it| (it.value.clone(), it.node.map_or(given.span, |it| it.span)))
-            .collect();
-        if flow.from == Operands::Callback {
-            parts.push((returned.clone(), given.span));
-        }
-        let key = given.arguments.first().and_then(|first| first.value.as_key());
-        let joined =
-            || Value::any_of(parts.iter().map(|(value, _)| value.clone())).without_constant();
-        let moved = match (flow.form, flow.to) {
-            (Form::Same | Form::Empty | Form::Appended | Form::Removed | Form::Character, _) => {
-                joined()
-            }
-            (Form::Text, _) => self.join_text(frame, &parts).without_constant(),
-            (Form::Structured, _) => Value::tainted(joined().all_taints()).restructured(),
-            (Form::Items, _) => Value::collection_of(joined()),
-            (Form::Item, _) => joined().part(None, place),
-            (Form::Keyed, Destination::Result) => joined().part(key.as_ref(), place),
-            (Form::Keyed, _) => {
-                let mut record = Value::default();
-                record.set_field(key.as_deref().unwrap_or(ANY_ITEM), joined());
-                record
-            }
-        };
-        let destination = match flow.to {
-            Destination::Result => {
-                result.absorb(&moved);
-                if matches!(moved.what, What::Function(..) | What::Instance(..)) {
-                    result.what = moved.what;
-                }
-                return;
-            }
-            Destination::Receiver => Some(&given.receiver),
-            Destination::Last => given.positional().last(),
-            Destination::First => given.arguments.first(),
-        };
-        if let Some(node) = destination
-            .and_then(|it| it.node)
-            .filter(|_| moved.is_tainted() || moved.all_resemblances() != 0)
-        {
-            self.update(frame, node, &mut |value| _ = value.absorb(&moved));
-        }
-    }
-
-    fn sanitize(
-        &self,
-        frame: &mut Frame<'p>,
-        path: &str,
-        given: &Given<'p>,
-        mut result: Value<'p>,
-    ) -> Value<'p> {
-        let first = given.arguments.first();
-        let pattern: Option<&Name> = first.and_then(|it| match it.value.constant()? {
-            Constant::Text(text) | Constant::Regex(text) => Some(text),
-            _ => None,
-        });
-        for sanitizer in self.models.sanitizer.all(path) {
-            let code = frame.file.source.code(given.span);
-            if sanitizer
-                .with
-                .as_ref()
-                .is_some_and(|with| !pattern.is_some_and(|it| with.is_match(it)))
-                || sanitizer.with_code.as_ref().is_some_and(|with| !with.is_match(code))
-            {
-                continue;
-            }
-            if sanitizer.validates {
-                frame.state.assume_safe(first.and_then(|it| access_path(it.node?)).as_slice());
-            }
-            let kinds: Kinds =
-                sanitizer.kinds.iter().fold(0, |kinds, it| kinds | self.models.kind_named(it));
-            result = result.map_taints(&mut |taint| {
-                Vec::from_iter(
-                    (kinds != 0).then(|| Taint { cleared: taint.cleared | kinds, ..taint.clone() }),
-                )
-            });
-        }
-        result
-    }
-}
-
-fn select<'a, 'p>(given: &'a Given<'p>, operands: Operands) -> Vec<&'a Operand<'p>> {
-    match operands {
-        Operands::Receiver => vec![&given.receiver],
-        Operands::First => given.arguments.first().into_iter().collect(),
-        Operands::Second => given.positional().nth(1).into_iter().collect(),
-        Operands::Last => given.positional().last().into_iter().collect(),
-        Operands::Arguments => given.arguments.iter().collect(),
-        Operands::All => [&given.receiver].into_iter().chain(&given.arguments).collect(),
-        Operands::Callback => Vec::new(),
     }
 }

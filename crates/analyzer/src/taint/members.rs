@@ -6,19 +6,35 @@ use super::state::Frame;
 use super::value::{Origin, Taint, Value, What};
 use crate::file::{File, Place};
 use crate::ir::{ClassId, FunctionId, Name, Span, TOP_LEVEL};
+use crate::models::Source;
 
 /// Stands for an object of which nothing is known, at the start of a library path.
 pub const UNKNOWN_OBJECT: &str = "?";
 const MAX_PATH_BYTES: usize = 160;
-const MAX_ANCESTORS: usize = 12;
 
 impl<'p> Engine<'p> {
     /// The library object at `path`, if a model renames it or makes it a source.
     pub(super) fn modelled(&self, path: &str, place: Place<'p>) -> Option<Value<'p>> {
-        if let Some(source) = self.models.source.first(path) {
-            return Some(Value::tainted([Taint::new(Origin::Source(place), source.structured)]));
+        if let Some(source) = self.models.source.all(path).find(|source| source.into.is_none()) {
+            let what = self.models.alias.first(path).map(|it| What::Library(it.is.as_str().into()));
+            return Some(Value {
+                what: what.unwrap_or_default(),
+                ..self.input_from(source, place)
+            });
         }
         self.models.alias.first(path).map(|alias| What::Library(alias.is.as_str().into()).into())
+    }
+
+    pub(super) fn input_from(&self, source: &Source, place: Place<'p>) -> Value<'p> {
+        Value::tainted([Taint {
+            cleared: if source.kinds.is_empty() {
+                0
+            } else {
+                !self.models.kinds_named(&source.kinds)
+            },
+            is_doubtful: source.doubtful,
+            ..Taint::new(Origin::Source(place), source.structured)
+        }])
     }
 
     pub(super) fn library(&self, path: &str, place: Place<'p>) -> Value<'p> {
@@ -53,6 +69,14 @@ impl<'p> Engine<'p> {
         place: Place<'p>,
     ) -> Value<'p> {
         let mut part = object.part(Some(name), place);
+        if let (&What::Instance(file, id), true) = (&object.what, part.is_tainted())
+            && let Some((file, ty)) = self.field_type(file, id, name)
+        {
+            part = self.converted(part, file, Some(ty));
+            if !part.is_tainted() || matches!(part.what, What::Instance(..)) {
+                return part;
+            }
+        }
         if object.field(name).is_some()
             && (part.what != What::Unknown || object.library_path().is_some())
         {
@@ -60,7 +84,12 @@ impl<'p> Engine<'p> {
         }
         let declared = match object.what {
             What::Module(file) => self.exported(file, name, place),
-            What::Class(file, id) | What::Instance(file, id) => self.class_member(file, id, name),
+            What::Class(file, id) | What::Instance(file, id) => {
+                self.class_member(file, id, name).or_else(|| {
+                    let path = self.inherited_path(file, id, name)?;
+                    Some(self.library(&path, place))
+                })
+            }
             _ => None,
         };
         let declared = declared.unwrap_or_else(|| self.library(&member_path(object, name), place));
@@ -82,24 +111,6 @@ impl<'p> Engine<'p> {
         part
     }
 
-    /// The class and the classes that it extends, nearest first.
-    pub(super) fn lineage(&mut self, file: &'p File, id: ClassId) -> Vec<(&'p File, ClassId)> {
-        let mut classes = vec![(file, id)];
-        let mut next = 0;
-        while let Some(&(file, id)) = classes.get(next).filter(|_| next < MAX_ANCESTORS) {
-            for base in &file.module.classes[id].bases {
-                if let What::Class(file, id) =
-                    self.evaluate(&mut Frame::new(file, TOP_LEVEL, None), base).what
-                    && !classes.contains(&(file, id))
-                {
-                    classes.push((file, id));
-                }
-            }
-            next += 1;
-        }
-        classes
-    }
-
     pub(super) fn class_member(
         &mut self,
         file: &'p File,
@@ -112,7 +123,7 @@ impl<'p> Engine<'p> {
         }
         self.statics.insert(key.clone(), None);
         let lineage = self.lineage(file, id);
-        let found = lineage.into_iter().find_map(|(file, id)| self.own_member(file, id, name));
+        let found = lineage.iter().find_map(|&(file, id)| self.own_member(file, id, name));
         self.statics.insert(key, found.clone());
         found
     }
@@ -124,13 +135,20 @@ impl<'p> Engine<'p> {
         {
             return Some(What::Function(file, method).into());
         }
-        let field = class.fields.iter().find(|field| field.name == *name)?;
+        let Some(field) = class.fields.iter().find(|field| field.name == *name) else {
+            // An embedded struct is also a field, under its type's name.
+            let base = class.bases.iter().find(|base| base.last_name() == Some(name))?;
+            return match self.evaluate(&mut Frame::new(file, TOP_LEVEL, None), base).what {
+                What::Class(file, id) => Some(What::Instance(file, id).into()),
+                _ => None,
+            };
+        };
         let initial = field
             .value
             .as_ref()
             .map(|it| self.evaluate(&mut Frame::new(file, TOP_LEVEL, None), it));
-        let declared = field.ty.as_ref().map(|ty| self.instance_of_type(file, ty));
-        Some(Value::any_of(declared.into_iter().chain(initial)).without_constant())
+        let value = self.typed(initial.unwrap_or_default(), file, field.ty.as_ref());
+        Some(if name.contains(char::is_lowercase) { value.without_constant() } else { value })
     }
 
     pub(super) fn constructor(
@@ -138,7 +156,7 @@ impl<'p> Engine<'p> {
         file: &'p File,
         id: ClassId,
     ) -> Option<(&'p File, FunctionId)> {
-        self.lineage(file, id).into_iter().find_map(|(file, id)| {
+        self.lineage(file, id).iter().find_map(|&(file, id)| {
             let mut methods = file.module.classes[id].methods.iter();
             methods.find(|&&it| file.module.functions[it].is_constructor).map(|&it| (file, it))
         })
@@ -146,6 +164,7 @@ impl<'p> Engine<'p> {
 
     /// An instance as its constructor leaves it when nothing is known of the arguments.
     pub(super) fn typical_instance(&mut self, file: &'p File, id: ClassId) -> Value<'p> {
+        let (file, id) = self.principal(file, id);
         if let Some(known) = self.instances.get(&(file, id)) {
             return known.clone();
         }

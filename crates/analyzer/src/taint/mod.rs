@@ -3,16 +3,24 @@
 //! Each function is interpreted over abstract values. A call uses the callee's summary for the
 //! shape of its arguments, in which their taint is replaced by numbered placeholders.
 
+mod bodies;
 mod calls;
+mod classes;
 mod conditions;
 mod control;
 mod entries;
 mod expressions;
+mod flows;
+mod guards;
 mod library;
 mod members;
+mod misuse;
 mod names;
+mod safety;
 mod state;
+mod stores;
 mod summary;
+mod types;
 mod value;
 
 use std::rc::Rc;
@@ -20,9 +28,11 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 pub use value::{Step, StepKind};
 
+use self::calls::Callee;
+use self::classes::ClassRef;
 use self::state::Frame;
 use self::summary::{CallShape, Summary};
-use self::value::{Taint, Value};
+use self::value::{Taint, Value, What};
 use crate::file::{File, Place};
 use crate::ir::{Bindings, ClassId, FunctionId, Name};
 use crate::models::Models;
@@ -34,7 +44,7 @@ const MAX_STEPS: usize = 4_000_000;
 const MAX_DOUBTFUL_STEPS: usize = 5;
 const MAX_NESTING: usize = 4000;
 
-/// Request data that reaches a sink.
+/// Request data that reaches a sink, or a misuse.
 pub struct Flow<'p> {
     pub kind: &'static str,
     pub source: Place<'p>,
@@ -42,6 +52,10 @@ pub struct Flow<'p> {
     pub key: Name,
     /// It rests on an assumption that often fails.
     pub is_doubtful: bool,
+    /// A check that the engine does not understand has looked the data over.
+    pub is_vetted: bool,
+    /// No data flows: the source and the sink are both the faulty code.
+    pub is_misuse: bool,
     pub steps: Vec<Step<'p>>,
     pub sink: Place<'p>,
     /// The library path of what is called at the sink.
@@ -58,9 +72,14 @@ pub struct Analysis<'p> {
 
 /// Runs every function of `file` as an entry point.
 pub fn analyse<'p>(project: &'p Project<'p>, file: &'p File) -> Analysis<'p> {
+    let (models, own_models) = project.models.of(&file.path, file.language);
     let mut engine = Engine {
         project,
-        models: file.language.models(),
+        models,
+        own_models,
+        types: FxHashMap::default(),
+        lineages: FxHashMap::default(),
+        implementations: FxHashMap::default(),
         summaries: FxHashMap::default(),
         bindings: FxHashMap::default(),
         statics: FxHashMap::default(),
@@ -75,9 +94,16 @@ pub fn analyse<'p>(project: &'p Project<'p>, file: &'p File) -> Analysis<'p> {
     Analysis { flows: engine.flows, is_complete }
 }
 
+type Implementations<'p> = Rc<[(ClassRef<'p>, Callee<'p>)]>;
+
 struct Engine<'p> {
     project: &'p Project<'p>,
     models: &'static Models,
+    /// Those that the project added, which may also describe its own functions.
+    own_models: Option<&'static Models>,
+    types: FxHashMap<(&'p File, Name), What<'p>>,
+    lineages: FxHashMap<ClassRef<'p>, Rc<[ClassRef<'p>]>>,
+    implementations: FxHashMap<(ClassRef<'p>, Name), Implementations<'p>>,
     /// `None` while the summary is being computed.
     summaries: FxHashMap<CallShape<'p>, Option<Rc<Summary<'p>>>>,
     bindings: FxHashMap<(&'p File, FunctionId), Rc<Bindings<'p>>>,
@@ -103,6 +129,8 @@ struct Hit<'p> {
 
 impl<'p> Engine<'p> {
     fn record(&self, frame: &mut Frame<'p>, hit: Hit<'p>) {
+        let Some(taint) = hit.taint.after(&frame.state.checked) else { return };
+        let hit = Hit { taint, ..hit };
         let same = |known: &Hit<'p>| {
             (known.kind, known.site) == (hit.kind, hit.site) && known.taint.is_like(&hit.taint)
         };
@@ -130,6 +158,8 @@ impl<'p> Engine<'p> {
                 source,
                 key: taint.key,
                 is_doubtful: taint.is_doubtful,
+                is_vetted: taint.is_vetted,
+                is_misuse: false,
                 steps,
                 sink,
                 callee,

@@ -17,13 +17,63 @@ impl<'p> Engine<'p> {
         if let Some(value) = frame.state.variables.get(name) {
             return value.clone();
         }
-        self.outer_variable(frame.place(span), frame.function(), name)
+        match self.implicit_receiver(frame, name) {
+            Some(object) => self.member(&object, name, frame.place(span)),
+            None => self.outer_variable(frame.place(span), frame.function(), name),
+        }
     }
 
-    fn outer_variable(&mut self, place: Place<'p>, function: FunctionId, name: &Name) -> Value<'p> {
+    /// The object or class of which a bare name is a member, where the language allows that.
+    pub(super) fn implicit_receiver(
+        &mut self,
+        frame: &Frame<'p>,
+        name: &Name,
+    ) -> Option<Value<'p>> {
+        let (file, module) = (frame.file, &frame.file.module);
+        if !file.language.has_implicit_receiver() {
+            return None;
+        }
+        for function in module.scopes(frame.function()).map(|scope| &module.functions[scope]) {
+            let Some(class) = function.class else { continue };
+            if self.class_member(file, class, name).is_some()
+                || self.inherited_path(file, class, name).is_some()
+            {
+                let own = function.receiver.as_ref().and_then(|it| frame.state.variables.get(it));
+                let is_innermost = module.functions[frame.running[0]].class == Some(class);
+                return Some(
+                    own.filter(|_| is_innermost)
+                        .cloned()
+                        .unwrap_or(What::Class(file, class).into()),
+                );
+            }
+        }
+        let has_member = |class: &Class| {
+            class.fields.iter().any(|field| field.name == *name)
+                || class.methods.iter().any(|&it| {
+                    module.functions[it].name == *name && !module.functions[it].is_constructor
+                })
+        };
+        module.classes.iter().position(has_member).map(|class| What::Class(file, class).into())
+    }
+
+    pub(super) fn outer_variable(
+        &mut self,
+        place: Place<'p>,
+        function: FunctionId,
+        name: &Name,
+    ) -> Value<'p> {
         let file = place.file;
         let found = file.module.scopes(function).find_map(|scope| self.defined(file, scope, name));
-        let value = found.or_else(|| self.imported_with_everything(file, name, place));
+        let value = found
+            .or_else(|| self.defined_nearby(file, name))
+            .or_else(|| self.imported_with_everything(file, name, place))
+            .or_else(|| {
+                let paths = self.project.resolver(&file.path)?.library_candidates(file, name);
+                paths
+                    .into_iter()
+                    .find(|path| self.models.knows(path))
+                    .map(|it| What::Library(it.into()).into())
+            });
         match value {
             Some(Value { what: What::Library(path), taints, .. }) if taints.is_empty() => {
                 self.library(&path, place)
@@ -31,6 +81,23 @@ impl<'p> Engine<'p> {
             Some(value) => value,
             None => self.library(name, place),
         }
+    }
+
+    fn defined_nearby(&mut self, file: &'p File, name: &Name) -> Option<Value<'p>> {
+        let key = (file, TOP_LEVEL, Name::from(format!("nearby {name}")));
+        if let Some(known) = self.statics.get(&key) {
+            return known.clone();
+        }
+        let found = self.project.neighbours(file, name).into_iter().find_map(|other| {
+            // Another file's imports are its own.
+            let is_import = |it: &Definition<'_>| {
+                matches!(it, Definition::Assigned(_, assign) if matches!(assign.value.kind, NodeKind::Import(_)))
+            };
+            let is_own = !self.bindings_of(other, TOP_LEVEL).definitions(name).iter().any(is_import);
+            is_own.then(|| self.defined(other, TOP_LEVEL, name))?
+        });
+        self.statics.insert(key, found.clone());
+        found
     }
 
     pub(super) fn bindings_of(&mut self, file: &'p File, function: FunctionId) -> Rc<Bindings<'p>> {
@@ -159,25 +226,13 @@ impl<'p> Engine<'p> {
         match self.defined(file, TOP_LEVEL, &DEFAULT_EXPORT.into()) {
             Some(whole) if name == DEFAULT_EXPORT => Some(whole),
             Some(whole) => Some(self.member(&whole, name, place)),
-            None => self.defined(file, TOP_LEVEL, name).or_else(|| {
-                let path = self.project.resolver(&file.path)?.submodule(&file.path, name)?;
-                Some(What::Module(self.project.file(&path).ok()?).into())
-            }),
-        }
-    }
-
-    /// A value of which only its declared type is known.
-    pub(super) fn instance_of_type(&mut self, file: &'p File, ty: &Type) -> Value<'p> {
-        let place = Place { file, span: Span::default() };
-        let mut parts = ty.name.split('.').map(Name::from);
-        let first = self.outer_variable(place, TOP_LEVEL, &parts.next().unwrap_or_default());
-        match parts.fold(first, |outer, part| self.member(&outer, &part, place)).what {
-            What::Class(file, id) => What::Instance(file, id).into(),
-            // The language's own types have no dot, and no models.
-            What::Library(path) if path.contains('.') => {
-                self.library(&format!("{path}()"), place).cleaned()
-            }
-            _ => Value::default(),
+            None => self
+                .defined(file, TOP_LEVEL, name)
+                .or_else(|| self.defined_nearby(file, name))
+                .or_else(|| {
+                    let path = self.project.resolver(&file.path)?.submodule(&file.path, name)?;
+                    Some(What::Module(self.project.file(&path).ok()?).into())
+                }),
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Hit;
+use super::safety::Safe;
 use super::value::Value;
 use crate::file::{File, Place};
 use crate::ir::{FunctionId, Name, Node, NodeKind, Span};
@@ -11,14 +12,14 @@ use crate::models::Kinds;
 #[derive(Clone, Default)]
 pub struct State<'p> {
     pub variables: BTreeMap<Name, Value<'p>>,
-    /// The access paths that a guard has shown to be safe.
-    pub checked: Vec<Name>,
+    /// What guards have shown to be safe.
+    pub checked: Vec<Safe<'p>>,
     /// The kinds of sink that interpret nothing here.
     pub disarmed: Kinds,
     pub is_unreachable: bool,
 }
 
-impl State<'_> {
+impl<'p> State<'p> {
     pub fn unreachable() -> Self {
         Self { is_unreachable: true, ..Self::default() }
     }
@@ -52,22 +53,30 @@ impl State<'_> {
         changed
     }
 
-    pub fn assume_safe(&mut self, paths: &[Name]) {
-        for path in paths {
-            if let Some(variable) = self.variables.get_mut(path) {
+    pub fn assume_safe(&mut self, checks: &[Safe<'p>]) {
+        for check in checks {
+            if let Safe::Path(path) = check
+                && let Some(variable) = self.variables.get_mut(path)
+            {
                 *variable = variable.cleaned();
             }
-            if !self.checked.contains(path) {
-                self.checked.push(path.clone());
+            if !self.checked.contains(check) {
+                self.checked.push(check.clone());
             }
+        }
+        if checks.iter().any(|check| matches!(check, Safe::Input(_))) {
+            self.variables
+                .values_mut()
+                .for_each(|value| *value = std::mem::take(value).after(checks));
         }
     }
 
     /// Drops what guards showed about `path` and its parts.
     pub fn forget(&mut self, path: &str) {
-        self.checked.retain(|known| {
-            !known.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-        });
+        let is_part = |rest: &str| rest.is_empty() || rest.starts_with('.');
+        self.checked.retain(
+            |known| !matches!(known, Safe::Path(it) if it.strip_prefix(path).is_some_and(is_part)),
+        );
     }
 }
 
@@ -75,15 +84,15 @@ impl State<'_> {
 pub struct Outcome<'p> {
     pub state: State<'p>,
     pub values: Vec<Value<'p>>,
-    /// The access paths that are safe whenever the result is true.
-    pub checked_if_true: Option<Vec<Name>>,
+    /// What is safe whenever the result is true, and whenever it is false.
+    pub checked_if: [Option<Vec<Safe<'p>>>; 2],
     /// The kind of sink that the result goes to.
     pub sink: Option<&'static str>,
 }
 
 impl Outcome<'_> {
     pub fn new(sink: Option<&'static str>) -> Self {
-        Self { state: State::unreachable(), values: Vec::new(), checked_if_true: None, sink }
+        Self { state: State::unreachable(), values: Vec::new(), checked_if: [None, None], sink }
     }
 }
 

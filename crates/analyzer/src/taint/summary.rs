@@ -3,7 +3,9 @@
 use std::rc::Rc;
 
 use super::calls::{Callee, Given, Operand};
-use super::state::{Frame, access_path};
+use super::flows::chain_start;
+use super::safety::{Input, Safe};
+use super::state::Frame;
 use super::value::{Origin, Step, StepKind, Taint, Value, What};
 use super::{Engine, Hit};
 use crate::ir::{Constant, Name};
@@ -36,9 +38,13 @@ pub struct Summary<'p> {
     returns: bool,
     hits: Vec<Hit<'p>>,
     written: Vec<(usize, Value<'p>)>,
-    /// Operands that are safe once the call has returned.
-    checked: Vec<usize>,
-    checked_if_true: Vec<usize>,
+    /// What is safe once the call has returned, if its result is true, and if it is false.
+    checked: [Vec<Shown<'p>>; 3],
+}
+
+enum Shown<'p> {
+    Operand(usize),
+    Input(Input<'p>),
 }
 
 /// The caller's taints, by placeholder.
@@ -128,16 +134,28 @@ impl<'p> Engine<'p> {
         for (index, written) in &summary.written {
             let written = written.map_taints(&mut |taint| fill(taint));
             if let Some(node) = operands[*index].node {
+                // In a chain of a builder's calls, each is made on the same object.
+                let start = chain_start(node);
+                let is_same =
+                    !std::ptr::eq(start, node) && self.evaluate(frame, start).what == written.what;
+                let node = if is_same { start } else { node };
                 self.update(frame, node, &mut |value| value.clone_from(&written));
             }
             if *index == 0 {
                 receiver = written;
             }
         }
-        let paths = |indexes: &[usize]| -> Vec<Name> {
-            indexes.iter().filter_map(|&index| access_path(operands[index].node?)).collect()
-        };
-        frame.state.assume_safe(&paths(&summary.checked));
+        let [always, if_true, if_false] = summary.checked.each_ref().map(|shown| {
+            let safe = shown.iter().flat_map(|shown| match shown {
+                Shown::Operand(index) => {
+                    let Operand { node, value, .. } = &operands[*index];
+                    node.map(|node| self.trusting(frame, node, value)).unwrap_or_default()
+                }
+                Shown::Input(input) => for_caller(input, &actual),
+            });
+            safe.collect::<Vec<_>>()
+        });
+        frame.state.assume_safe(&always);
         // A method that only raises is usually there to be overridden.
         if !summary.returns
             && function.class.is_none()
@@ -146,9 +164,18 @@ impl<'p> Engine<'p> {
             frame.state.leave();
         }
         let mut result = summary.result.map_taints(&mut |taint| fill(taint));
-        result.proves = Value::proving(paths(&summary.checked_if_true)).proves;
-        if let (What::Unknown, Some(ty)) = (&result.what, &function.returns) {
-            result.what = self.instance_of_type(callee.0, ty).what;
+        result.proves = Value::proving(if_true, if_false).proves.filter(|it| !it.is_empty());
+        // Of several results, the declared type is the first one's.
+        if result.field("1").is_none() {
+            let proves = result.proves.take();
+            result = Value { proves, ..self.typed(result, callee.0, function.returns.as_ref()) };
+        } else if let Some(first) = result.field("0").cloned() {
+            let first = self.typed(
+                first,
+                callee.0,
+                function.returns.as_ref().filter(|_| self.enforces_types()),
+            );
+            result.set_field("0", first);
         }
         (result, receiver)
     }
@@ -187,10 +214,14 @@ impl<'p> Engine<'p> {
         let function = &file.module.functions[id];
         let mut frame = Frame::new(file, id, sink);
         if let Some(name) = &function.receiver {
-            if let Some(class) =
-                function.class.filter(|_| receiver.fields.is_none() && !function.is_constructor)
-            {
+            if let Some(class) = function.class.filter(|_| {
+                receiver.fields.is_none() && receiver.taints.is_empty() && !function.is_constructor
+            }) {
                 receiver.absorb(&self.typical_instance(file, class));
+            }
+            if let (What::Unknown, Some(class)) = (&receiver.what, function.class) {
+                let (file, class) = self.principal(file, class);
+                receiver.what = What::Instance(file, class);
             }
             frame.state.variables.insert(name.clone(), receiver);
         }
@@ -211,17 +242,23 @@ impl<'p> Engine<'p> {
             .chain(function.params.iter().map(|it| Some(&it.name)));
         let names: Vec<_> =
             names.enumerate().filter_map(|(index, name)| Some((index, name?))).collect();
-        let among = |paths: &[Name]| {
-            names.iter().filter(|it| paths.contains(it.1)).map(|it| it.0).collect()
+        let shown = |checks: &[Safe<'p>]| {
+            let shown = checks.iter().filter_map(|check| match check {
+                Safe::Path(path) => {
+                    names.iter().find(|it| it.1 == path).map(|it| Shown::Operand(it.0))
+                }
+                Safe::Input(input) => Some(Shown::Input(input.clone())),
+            });
+            shown.collect()
         };
+        let [if_true, if_false] = outcome.checked_if.map(Option::unwrap_or_default);
         let written = names.iter().filter(|it| mutated.contains(it.1));
         let written = written
             .filter_map(|&(index, name)| Some((index, outcome.state.variables.get(name)?.clone())));
         Summary {
             written: written.collect(),
             returns: !outcome.state.is_unreachable,
-            checked: among(&outcome.state.checked),
-            checked_if_true: among(&outcome.checked_if_true.unwrap_or_default()),
+            checked: [&outcome.state.checked, &if_true, &if_false].map(|checks| shown(checks)),
             result: Value::any_of(outcome.values).without_constant(),
             hits: self.report(hits),
         }
@@ -230,13 +267,30 @@ impl<'p> Engine<'p> {
 
 /// The caller's taint, after what the callee did to its placeholder.
 fn continued<'p>(outer: &Taint<'p>, call: &[Step<'p>], inner: &Taint<'p>) -> Taint<'p> {
-    let key = if outer.key.is_empty() { &inner.key } else { &outer.key };
     let taint = Taint {
-        key: key.clone(),
+        key: key_within(outer, &inner.key),
         cleared: outer.cleared | inner.cleared,
         structured: inner.structured,
         is_doubtful: outer.is_doubtful || inner.is_doubtful,
+        is_vetted: outer.is_vetted || inner.is_vetted,
         ..outer.clone()
     };
     taint.then(call).then(&inner.steps)
+}
+
+/// The key under which the callee read a part of the caller's data, or else the data's own.
+fn key_within(outer: &Taint<'_>, inner: &Name) -> Name {
+    if inner.is_empty() || !(outer.structured || outer.key.is_empty()) { &outer.key } else { inner }
+        .clone()
+}
+
+/// What the callee showed about a placeholder holds for the inputs that it stood for.
+fn for_caller<'p>(input: &Input<'p>, actual: &Actual<'p>) -> Vec<Safe<'p>> {
+    let Origin::Placeholder(index) = input.origin else { return vec![Safe::Input(input.clone())] };
+    let outer = |taint: &Taint<'p>| Input {
+        origin: taint.origin,
+        key: key_within(taint, &input.key),
+        kinds: input.kinds,
+    };
+    actual[index].iter().map(outer).map(Safe::Input).collect()
 }

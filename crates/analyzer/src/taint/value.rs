@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::safety::Safe;
 use crate::file::{File, Place};
 use crate::ir::{ClassId, Constant, FunctionId, Name};
 use crate::models::Kinds;
@@ -23,7 +24,11 @@ pub struct Value<'p> {
     pub fields: Option<Rc<BTreeMap<Name, Value<'p>>>>,
     /// The kinds of sink in whose language its constant text seems to be.
     pub resembles: Kinds,
-    pub proves: Option<Rc<Proof>>,
+    pub proves: Option<Rc<Proof<'p>>>,
+    /// The text that it was given, where other code could have replaced that since.
+    pub likely: Option<Name>,
+    /// Of a list whose every position is known.
+    pub length: Option<usize>,
 }
 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -39,11 +44,17 @@ pub enum What<'p> {
     Instance(&'p File, ClassId),
 }
 
-/// The access paths that are safe if a condition is true, and if it is false.
+/// What is safe if a condition is true, and if it is false.
 #[derive(Clone, Default)]
-pub struct Proof {
-    pub if_true: Vec<Name>,
-    pub if_false: Vec<Name>,
+pub struct Proof<'p> {
+    pub if_true: Vec<Safe<'p>>,
+    pub if_false: Vec<Safe<'p>>,
+}
+
+impl Proof<'_> {
+    pub fn is_empty(&self) -> bool {
+        self.if_true.is_empty() && self.if_false.is_empty()
+    }
 }
 
 #[derive(Clone)]
@@ -56,6 +67,8 @@ pub struct Taint<'p> {
     pub structured: bool,
     /// It may not be here at all, or a schema that is not understood may have limited it.
     pub is_doubtful: bool,
+    /// A check that is not understood has looked it over.
+    pub is_vetted: bool,
     pub steps: Rc<[Step<'p>]>,
 }
 
@@ -88,6 +101,7 @@ impl<'p> Taint<'p> {
             cleared: 0,
             structured,
             is_doubtful: false,
+            is_vetted: false,
             steps: Rc::new([]),
         }
     }
@@ -97,6 +111,16 @@ impl<'p> Taint<'p> {
         self
     }
 
+    /// The taint of one part of a value that has this taint as a whole.
+    fn of_part(&self, key: Option<&Name>) -> Self {
+        match self.structured {
+            true => {
+                Self { structured: false, key: key.cloned().unwrap_or_default(), ..self.clone() }
+            }
+            false => self.clone(),
+        }
+    }
+
     pub fn first_hole(&self) -> Option<Place<'p>> {
         let mut holes = self.steps.iter().filter(|step| matches!(step.kind, StepKind::Embedded(_)));
         holes.next().map(|step| step.place)
@@ -104,8 +128,8 @@ impl<'p> Taint<'p> {
 
     /// Taints that differ only in the route they took are one.
     pub fn is_like(&self, other: &Self) -> bool {
-        (self.origin, self.cleared, self.structured)
-            == (other.origin, other.cleared, other.structured)
+        (self.origin, self.cleared, self.structured, self.is_vetted)
+            == (other.origin, other.cleared, other.structured, other.is_vetted)
             && self.key == other.key
             && self.first_hole() == other.first_hole()
     }
@@ -162,6 +186,7 @@ impl<'p> Value<'p> {
     /// For a value that code elsewhere may replace.
     pub fn without_constant(mut self) -> Self {
         if self.constant().is_some_and(|constant| !matches!(constant, Constant::Regex(_))) {
+            self.likely = self.text().cloned();
             self.what = What::Unknown;
         }
         self
@@ -257,9 +282,11 @@ impl<'p> Value<'p> {
 
     /// Widens this value to cover `other` too. Returns whether it gained taint or lost a constant.
     pub fn absorb(&mut self, other: &Self) -> bool {
-        let mut changed = false;
+        let mut changed = self.length.is_some() && self.length != other.length;
+        self.length = self.length.filter(|_| !changed);
+        self.likely = self.text().filter(|text| other.text() == Some(text)).cloned();
         if self.what != other.what {
-            changed = self.constant().is_some();
+            changed |= self.constant().is_some();
             if matches!(self.what, What::Unknown | What::Constant(_)) {
                 self.what =
                     if other.constant().is_some() { What::Unknown } else { other.what.clone() };
@@ -269,14 +296,36 @@ impl<'p> Value<'p> {
         if self.proves.as_ref().map(Rc::as_ptr) != other.proves.as_ref().map(Rc::as_ptr) {
             self.proves = None;
         }
+        let shares_fields =
+            self.fields.as_ref().map(Rc::as_ptr) == other.fields.as_ref().map(Rc::as_ptr);
+        if !shares_fields {
+            changed |= self.absorb_fields(other);
+        }
         for taint in &other.taints {
             changed |= self.add_taint(taint.clone());
         }
-        if self.fields.as_ref().map(Rc::as_ptr) != other.fields.as_ref().map(Rc::as_ptr) {
-            for (name, part) in other.parts() {
-                let fields = Rc::make_mut(self.fields.get_or_insert_default());
-                changed |= fields.entry(name.clone()).or_default().absorb(part);
+        changed
+    }
+
+    /// A field hides the taint of the whole, so one that only one side has takes the other's whole.
+    fn absorb_fields(&mut self, other: &Self) -> bool {
+        let inherited = |whole: &[Taint<'p>], name: &Name| {
+            Self::tainted(
+                whole.iter().filter(|_| name != ANY_ITEM).map(|taint| taint.of_part(Some(name))),
+            )
+        };
+        let mut changed = false;
+        let fields = Rc::make_mut(self.fields.get_or_insert_default());
+        for (name, part) in fields.iter_mut().filter(|(name, _)| other.field(name).is_none()) {
+            if !other.taints.is_empty() {
+                changed |= part.absorb(&inherited(&other.taints, name));
             }
+        }
+        for (name, part) in other.parts() {
+            changed |= fields
+                .entry(name.clone())
+                .or_insert_with(|| inherited(&self.taints, name))
+                .absorb(part);
         }
         changed
     }
@@ -302,10 +351,7 @@ impl<'p> Value<'p> {
             return part;
         }
         part.resembles |= self.resembles;
-        for mut taint in self.taints.iter().cloned() {
-            if std::mem::take(&mut taint.structured) {
-                taint.key = key.cloned().unwrap_or_default();
-            }
+        for mut taint in self.taints.iter().map(|taint| taint.of_part(key)) {
             if matches!(taint.origin, Origin::Source(source) if place.contains(source)) {
                 taint.origin = Origin::Source(place);
             }

@@ -52,7 +52,8 @@ impl Case {
     /// In a rule's explanation, a comment that holds only a path starts each file.
     fn add_example(&mut self, language: &str, body: &[&str]) {
         let path_in = |line: &str| {
-            let comment = line.strip_prefix("# ").or(line.strip_prefix("-- "))?;
+            let comment =
+                ["# ", "-- ", "// "].into_iter().find_map(|mark| line.strip_prefix(mark))?;
             (comment.contains('.') && !comment.contains(' ')).then(|| comment.to_owned())
         };
         for file in body.chunk_by(|_, next| path_in(next).is_none()) {

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cycle::change::{Change, ChangedFile, MemoryTree};
-use review_cycle_analyzer::{Fixes, Report, Settings};
+use globset::{Glob, GlobSetBuilder};
+use review_cycle_analyzer::{CustomModels, Fixes, Report, Settings};
 
 pub type Files = BTreeMap<String, Vec<u8>>;
 
@@ -25,11 +26,32 @@ impl Sides {
     }
 
     pub fn review(&self) -> Report {
-        self.with_change(|change| review_cycle_analyzer::review(change, &self.settings))
+        self.with_change(|change| review_cycle_analyzer::review(change, &self.settings()))
     }
 
     pub fn fix(&self, ids: &[&str]) -> Fixes {
-        self.with_change(|change| review_cycle_analyzer::fix(change, &self.settings, ids))
+        self.with_change(|change| review_cycle_analyzer::fix(change, &self.settings(), ids))
+    }
+
+    /// With the layers and the models of the new side's `review-cycle.toml`, if it has one.
+    fn settings(&self) -> Settings {
+        let Some(bytes) = self.new.get("review-cycle.toml") else { return self.settings.clone() };
+        let file: toml::Table = String::from_utf8_lossy(bytes).parse().unwrap();
+        let layers = file.get("architecture").and_then(|it| it["layers"].as_array());
+        let layer = |pattern: &toml::Value| {
+            let pattern = pattern.as_str().unwrap();
+            (
+                pattern.to_owned(),
+                GlobSetBuilder::new().add(Glob::new(pattern).unwrap()).build().unwrap(),
+            )
+        };
+        let models =
+            file.get("models").map(|it| CustomModels::read(it.as_table().unwrap()).unwrap());
+        Settings {
+            layers: layers.into_iter().flatten().map(layer).collect(),
+            models: models.unwrap_or_default(),
+            ..self.settings.clone()
+        }
     }
 
     fn with_change<T>(&self, run: impl FnOnce(Change<'_>) -> T) -> T {

@@ -27,6 +27,7 @@ pub(crate) struct ConfigFile {
     pub tests: Option<Vec<TestEntry>>,
     pub waivers: Vec<WaiverEntry>,
     pub architecture: Architecture,
+    pub models: Option<Models>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -75,6 +76,7 @@ macro_rules! checked {
     };
 }
 
+checked!(Models(analyzer::CustomModels) from toml::Table, |table| analyzer::CustomModels::read(&table));
 checked!(Bar(Score) from f64, Score::reaching);
 checked!(Globs(GlobSet) from Vec<String>, globs::compile);
 checked!(Layer((String, GlobSet)) from String, |pattern: String| {

@@ -153,6 +153,7 @@ impl Sources {
             analyzer: analyzer::Settings {
                 exclude: project.exclude.or(user.exclude).map(|globs| globs.0).unwrap_or_default(),
                 strict: request.strict,
+                models: project.models.or(user.models).map(|it| it.0).unwrap_or_default(),
                 layers: project.architecture.layers.into_iter().map(|layer| layer.0).collect(),
             },
             skipped_is_critical: project.not_reviewed.or(user.not_reviewed)

@@ -1,0 +1,97 @@
+//! Running the body of a function or a closure.
+
+use std::mem::replace;
+
+use super::Engine;
+use super::calls::{Given, Operand};
+use super::state::{Frame, Outcome};
+use super::value::{Value, What};
+use crate::ir::{Definition, FunctionId};
+
+impl<'p> Engine<'p> {
+    /// Runs a closure among the variables of the function that defined it.
+    pub(super) fn run_closure(
+        &mut self,
+        frame: &mut Frame<'p>,
+        id: FunctionId,
+        given: &Given<'p>,
+    ) -> Value<'p> {
+        frame.idle.retain(|&idle| idle != id);
+        if frame.running.contains(&id) || frame.state.is_unreachable {
+            return Value::default();
+        }
+        let function = &frame.file.module.functions[id];
+        let is_plain = |it: &Operand<'p>| {
+            !it.value.is_tainted()
+                && it.value.library_path().is_none_or(|path| !self.models.is_type(path))
+        };
+        let is_quiet = given.sink.is_none()
+            && given.arguments.iter().all(is_plain)
+            && !frame.state.variables.values().any(Value::is_tainted);
+        if let Some(known) = frame.quiet_results.get(&id).filter(|_| is_quiet) {
+            return known.clone();
+        }
+        self.steps += frame.state.variables.len() / 4;
+        let before = frame.state.clone();
+        // It may run at any later time.
+        for value in frame.state.variables.values_mut() {
+            *value = std::mem::take(value).without_constant();
+        }
+        let outer = (
+            replace(&mut frame.outcome, Outcome::new(given.sink)),
+            frame.breaks.leave(),
+            frame.continues.leave(),
+        );
+        frame.running.push(id);
+        let values = given.match_with(&function.params).into_iter().map(|it| it.value).collect();
+        self.run_body(frame, values);
+        frame.running.pop();
+        let Outcome { state: mut after, values, .. } = replace(&mut frame.outcome, outer.0);
+        (frame.breaks, frame.continues) = (outer.1, outer.2);
+
+        let own = self.bindings_of(frame.file, id);
+        let is_own = |it: &Definition<'_>| !matches!(it, Definition::Assigned(_, assign) if !assign.is_block_scoped);
+        after.variables.retain(|name, _| {
+            before.variables.contains_key(name) && !own.definitions(name).iter().any(is_own)
+        });
+        after.checked.clone_from(&before.checked);
+        frame.state = before;
+        frame.state.absorb(after);
+        let result = Value::any_of(values).without_constant();
+        if is_quiet {
+            frame.quiet_results.insert(id, result.clone());
+        }
+        result
+    }
+
+    /// Runs the frame's innermost function, and then those of its closures that nothing called.
+    pub(super) fn run_body(&mut self, frame: &mut Frame<'p>, arguments: Vec<Value<'p>>) {
+        let (file, id) = (frame.file, frame.function());
+        let function = &file.module.functions[id];
+        let defaults = self.declared_params(frame, function);
+        for ((param, mut value), declared) in function.params.iter().zip(arguments).zip(defaults) {
+            if value.what == What::Unknown && value.taints.is_empty() {
+                value.absorb(&declared);
+            }
+            if self.enforces_types() && !param.is_rest {
+                value = self.typed(value, file, param.ty.as_ref());
+            }
+            frame.state.forget(&param.name);
+            frame.state.variables.insert(param.name.clone(), value);
+        }
+        for statement in &function.body {
+            self.evaluate(frame, statement);
+        }
+        if !frame.state.is_unreachable && !frame.outcome.values.is_empty() {
+            frame.outcome.values.push(Value::default());
+        }
+        frame.outcome.state.absorb(frame.state.leave());
+        let is_inside = |closure: &FunctionId| file.module.functions[*closure].parent == Some(id);
+        while let Some(closure) = frame.idle.iter().copied().find(is_inside) {
+            frame.state = frame.outcome.state.clone();
+            frame.state.is_unreachable = false;
+            let given = self.entry_operands(frame, (file, closure));
+            self.run_closure(frame, closure, &given);
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! Calls that check or clean data: those that models describe, and those known only by name.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::Engine;
+use super::calls::{Given, Operand};
+use super::safety::Safe;
+use super::state::Frame;
+use super::value::{Taint, Value};
+use crate::ir::{Constant, Name};
+use crate::models::{Guard, Operands, fixed_regex};
+
+static VALIDATOR: LazyLock<Regex> = LazyLock::new(|| {
+    fixed_regex(
+        r"(?i-u)(?:^|[^n]|^in)valid|safe|allow|legal|whitelist|within|traversal|(?:check|ensure|assert|verify)\w*(?:path|name|url|uri|host|sql|file|param|input|dir)",
+    )
+});
+static CLEANER: LazyLock<Regex> = LazyLock::new(|| {
+    fixed_regex(r"(?i-u)saniti|(?:^|[^n])escap|clean|safe|secure|(?:^|[^n])quote|purif|slug")
+});
+/// A pattern that looks for one bad character anywhere, as opposed to describing the whole text.
+static DENYING_PATTERN: LazyLock<Regex> =
+    LazyLock::new(|| fixed_regex(r"(?-u)^/?(?:\[\^|\\W|\\D|\[[^\w\]]+\]|\\\.\\\.)"));
+
+impl<'p> Engine<'p> {
+    /// The result of a call that a model calls a guard.
+    pub(super) fn guard(
+        &self,
+        frame: &Frame<'p>,
+        path: &str,
+        given: &Given<'p>,
+    ) -> Option<Value<'p>> {
+        let code = frame.file.source.code(given.span);
+        let guards = self.models.guard.all(path);
+        let mut guards = guards
+            .filter(|it| it.with_code.as_ref().is_none_or(|with| with.is_match(code)))
+            .peekable();
+        guards.peek()?;
+        let (mut if_true, mut if_false) = (Vec::new(), Vec::new());
+        for guard in guards {
+            let (passed, failed) = self.shown_by(frame, guard, given);
+            let (passed, failed) = if guard.negated { (failed, passed) } else { (passed, failed) };
+            if_true.extend(passed);
+            if_false.extend(failed);
+        }
+        Some(Value::proving(if_true, if_false))
+    }
+
+    /// What is safe if the guard accepts its operand, and if it does not.
+    fn shown_by(
+        &self,
+        frame: &Frame<'p>,
+        guard: &Guard,
+        given: &Given<'p>,
+    ) -> (Vec<Safe<'p>>, Vec<Safe<'p>>) {
+        let Some(&checked) = given.select(guard.checks).first() else { return Default::default() };
+        let mut others = given.select(Operands::All);
+        others.retain(|it| !std::ptr::eq(*it, checked));
+        if !checked.value.is_tainted() {
+            // The other way round: a search of the input for a constant.
+            let is_search = guard.kinds.is_empty() && !guard.negated;
+            let searched = others.iter().filter(|_| is_search);
+            return (
+                Vec::new(),
+                searched.flat_map(|it| self.lacking(&checked.value, &it.value)).collect(),
+            );
+        }
+        // Comparing request data with request data proves nothing.
+        if others.iter().any(|it| it.value.is_tainted()) {
+            return Default::default();
+        }
+        if !guard.kinds.is_empty() {
+            return (
+                Safe::inputs(&checked.value, self.models.kinds_named(&guard.kinds)),
+                Vec::new(),
+            );
+        }
+        let safe =
+            checked.node.map(|node| self.trusting(frame, node, &checked.value)).unwrap_or_default();
+        let denies =
+            |it: &&Operand<'p>| it.value.text().is_some_and(|text| DENYING_PATTERN.is_match(text));
+        let is_anchored = |it: &&Operand<'p>| {
+            it.value.text().is_some_and(|text| text.trim_end_matches('$').ends_with(['+', '*']))
+        };
+        if others.iter().any(|it| denies(it) && !is_anchored(it)) {
+            (Vec::new(), safe)
+        } else {
+            (safe, Vec::new())
+        }
+    }
+
+    pub(super) fn sanitize(
+        &self,
+        frame: &mut Frame<'p>,
+        path: &str,
+        given: &Given<'p>,
+        mut result: Value<'p>,
+    ) -> Value<'p> {
+        let first = given.arguments.first();
+        let pattern: Option<&Name> = first.and_then(|it| it.value.text());
+        let code = frame.file.source.code(given.span);
+        for sanitizer in self.models.sanitizer.all(path) {
+            if sanitizer
+                .with
+                .as_ref()
+                .is_some_and(|with| !pattern.is_some_and(|it| with.is_match(it)))
+                || sanitizer.with_code.as_ref().is_some_and(|with| !with.is_match(code))
+            {
+                continue;
+            }
+            let kinds = self.models.kinds_named(&sanitizer.kinds);
+            if let Some(Operand { value, node, .. }) = first.filter(|_| sanitizer.validates) {
+                frame.state.assume_safe(&match (kinds, node) {
+                    (0, Some(node)) => self.trusting(frame, node, value),
+                    _ => Safe::inputs(value, kinds),
+                });
+            }
+            result = result.map_taints(&mut |taint| {
+                Vec::from_iter(
+                    (kinds != 0).then(|| Taint { cleared: taint.cleared | kinds, ..taint.clone() }),
+                )
+            });
+        }
+        result
+    }
+
+    /// A project's own check may be beyond the engine. Its name then earns it the benefit of the doubt.
+    pub(super) fn credit_by_name(
+        &self,
+        frame: &mut Frame<'p>,
+        name: &str,
+        given: &Given<'p>,
+        result: Value<'p>,
+    ) -> Value<'p> {
+        let operands = given.select(if given.arguments.is_empty() {
+            Operands::Receiver
+        } else {
+            Operands::Arguments
+        });
+        if !operands.iter().any(|it| it.value.is_tainted()) {
+            return result;
+        }
+        if !result.is_tainted() && VALIDATOR.is_match(name) {
+            let understood = result.proves.as_ref().is_some_and(|it| !it.is_empty());
+            let looked_over =
+                operands.iter().filter(|_| !understood).flat_map(|it| Safe::inputs(&it.value, 0));
+            frame.state.assume_safe(&looked_over.collect::<Vec<_>>());
+        }
+        if !CLEANER.is_match(name) {
+            return result;
+        }
+        let before = operands
+            .iter()
+            .flat_map(|it| it.value.all_taints())
+            .fold(0, |all, it| all | it.cleared);
+        result.map_taints(&mut |taint| {
+            vec![Taint {
+                is_vetted: taint.is_vetted || taint.cleared & !before == 0,
+                ..taint.clone()
+            }]
+        })
+    }
+}
+
+impl Value<'_> {
+    /// The text or pattern that it is, or is likely to be.
+    pub(super) fn text(&self) -> Option<&Name> {
+        match self.constant() {
+            Some(Constant::Text(text) | Constant::Regex(text)) => Some(text),
+            _ => self.likely.as_ref(),
+        }
+    }
+}

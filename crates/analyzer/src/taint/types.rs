@@ -1,0 +1,123 @@
+//! What declared types tell about values.
+
+use super::Engine;
+use super::value::{Value, What};
+use crate::file::{File, Place};
+use crate::ir::{ClassId, ClassRole, Constant, Name, Span, TOP_LEVEL, Type};
+
+impl<'p> Engine<'p> {
+    /// A value of which only its declared type is known.
+    pub(super) fn instance_of_type(&mut self, file: &'p File, ty: &Type) -> Value<'p> {
+        match self.type_named(file, &ty.name) {
+            What::Class(file, id) => What::Instance(file, id).into(),
+            // The language's own types have no dot, and mostly no models.
+            What::Library(path)
+                if path.contains('.')
+                    || self.models.knows(&format!("{path}()")) && self.enforces_types() =>
+            {
+                self.library(&format!("{path}()"), Place { file, span: Span::default() }).cleaned()
+            }
+            _ => Value::default(),
+        }
+    }
+
+    pub(super) fn type_named(&mut self, file: &'p File, name: &Name) -> What<'p> {
+        if let Some(known) = self.types.get(&(file, name.clone())) {
+            return known.clone();
+        }
+        let place = Place { file, span: Span::default() };
+        let mut parts = name.split('.').map(Name::from);
+        let first = self.outer_variable(place, TOP_LEVEL, &parts.next().unwrap_or_default());
+        let what = parts.fold(first, |outer, part| self.member(&outer, &part, place)).what;
+        if what != What::Unknown {
+            self.types.insert((file, name.clone()), what.clone());
+        }
+        what
+    }
+
+    pub(super) fn enforces_types(&self) -> bool {
+        !self.models.collections.inert_types.is_empty()
+    }
+
+    pub(super) fn is_text_type(&self, ty: &Type) -> bool {
+        self.models.collections.text_types.contains(ty.short_name())
+    }
+
+    /// Numbers, enumerations and collections of them, where the language enforces that.
+    pub(super) fn is_inert(&mut self, file: &'p File, ty: &Type) -> bool {
+        if !self.enforces_types() || self.is_text_type(ty) {
+            return false;
+        }
+        self.models.collections.inert_types.contains(ty.short_name())
+            || match self.type_named(file, &ty.name) {
+                What::Class(file, id) => file.module.classes[id].role == ClassRole::Enumeration,
+                _ => {
+                    // A list of bytes is a text in all but name.
+                    let is_byte =
+                        |it: &Type| matches!(it.short_name(), "byte" | "u8" | "char" | "rune");
+                    !ty.arguments.is_empty()
+                        && ty.arguments.iter().all(|it| !is_byte(it) && self.is_inert(file, it))
+                }
+            }
+    }
+
+    /// `value`, once it is held by something of this type.
+    pub(super) fn typed(
+        &mut self,
+        mut value: Value<'p>,
+        file: &'p File,
+        ty: Option<&Type>,
+    ) -> Value<'p> {
+        let Some(ty) = ty else { return value };
+        if value.is_tainted() && self.is_inert(file, ty) {
+            return Value::default();
+        }
+        if self.enforces_types() && self.is_text_type(ty) && ty.arguments.is_empty() {
+            value.taints.iter_mut().for_each(|taint| taint.structured = false);
+        }
+        if self.is_vague(&value) {
+            let declared = self.instance_of_type(file, ty).what;
+            if declared != What::Unknown {
+                value.what = declared;
+            }
+        }
+        value
+    }
+
+    /// Whether a declared type would say more about the value than is known.
+    pub(super) fn is_vague(&self, value: &Value<'p>) -> bool {
+        match &value.what {
+            What::Unknown => true,
+            What::Constant(Constant::Null) => self.enforces_types(),
+            What::Library(path) => self.enforces_types() && !self.models.knows(path),
+            _ => false,
+        }
+    }
+
+    /// Request data that a framework has converted to this type.
+    pub(super) fn converted(
+        &mut self,
+        input: Value<'p>,
+        file: &'p File,
+        ty: Option<&Type>,
+    ) -> Value<'p> {
+        let value = self.typed(input, file, ty);
+        match value.what.clone() {
+            what @ What::Instance(..) => Value { what, ..value.restructured() },
+            _ => value,
+        }
+    }
+
+    /// The declared type of a field, and the file that spells it.
+    pub(super) fn field_type(
+        &mut self,
+        file: &'p File,
+        id: ClassId,
+        name: &Name,
+    ) -> Option<(&'p File, &'p Type)> {
+        self.lineage(file, id).iter().find_map(|&(file, id)| {
+            let field = file.module.classes[id].fields.iter().find(|field| field.name == *name)?;
+            Some((file, field.ty.as_ref()?))
+        })
+    }
+}
