@@ -7,6 +7,7 @@ mod candidate;
 mod compare;
 mod file;
 mod fixes;
+mod flows;
 mod ir;
 mod languages;
 mod mentions;

@@ -1,10 +1,9 @@
 //! Runs every rule on a change.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use cycle::change::Change;
-use cycle::{Coverage, Finding, Kind, Severity, Side, Skipped, digest, files};
-use rayon::prelude::*;
+use cycle::{Coverage, Finding, Kind, Severity, Side, digest, files};
 
 use crate::candidate::Candidate;
 use crate::compare::introduced;
@@ -13,8 +12,7 @@ use crate::fixes::Fix;
 use crate::project::Project;
 use crate::rules::{self, Check, Rule};
 use crate::scope::Scope;
-use crate::taint::{self, Flow};
-use crate::{Settings, callers};
+use crate::{Settings, flows};
 
 pub struct Found {
     pub finding: Finding,
@@ -25,7 +23,7 @@ pub fn run(change: Change<'_>, settings: &Settings) -> (Vec<Found>, Coverage) {
     let (old, new) =
         (Project::new(change.old, &settings.models), Project::new(change.new, &settings.models));
     let (scope, mut coverage) = Scope::new(change, settings, &old, &new);
-    let (old_flows, new_flows) = flows(&scope, &mut coverage);
+    let (old_flows, new_flows) = flows::of_both_sides(&scope, &mut coverage);
     let mut faults = Vec::new();
     for rule in rules::all() {
         let found = match &rule.check {
@@ -63,45 +61,6 @@ fn is_sample(path: &str) -> bool {
     const FOLDERS: [&str; 7] =
         ["benchmarks", "demos", "docs", "examples", "fixtures", "playground", "samples"];
     files::folders(path).any(|folder| FOLDERS.contains(&folder))
-}
-
-/// The flows on the old side and on the new.
-fn flows<'p>(scope: &Scope<'p>, coverage: &mut Coverage) -> (Vec<Flow<'p>>, Vec<Flow<'p>>) {
-    let project = scope.new.project;
-    let mut entries = scope.new.files.clone();
-    entries.extend(callers::of(scope));
-    let analyses: Vec<_> = entries.par_iter().map(|file| taint::analyse(project, file)).collect();
-
-    // Unchanged code that leads to a fault now is run on the old side too.
-    let (mut new, mut involved) = (Vec::new(), BTreeSet::new());
-    for (file, analysis) in entries.iter().zip(analyses) {
-        if !analysis.is_complete {
-            skip(coverage, file);
-        }
-        involved
-            .extend(analysis.flows.iter().flat_map(|flow| [&file.path, &flow.source.file.path]));
-        new.extend(analysis.flows);
-    }
-    if new.is_empty() {
-        return (Vec::new(), new);
-    }
-    let old = scope.old();
-    let unchanged =
-        involved.into_iter().map(String::as_str).filter(|path| !scope.new.is_changed(path));
-    let entries = [old.files.clone(), old.project.files(&unchanged.collect::<Vec<_>>())].concat();
-    (
-        entries.par_iter().flat_map_iter(|file| taint::analyse(old.project, file).flows).collect(),
-        new,
-    )
-}
-
-fn skip(coverage: &mut Coverage, file: &File) {
-    if let Ok(index) = coverage.reviewed.binary_search(&file.path) {
-        let path = coverage.reviewed.remove(index);
-        let reason = "a function in it is over the limit on analysis steps".to_owned();
-        coverage.skipped.push(Skipped { path, reason, supported: true });
-        coverage.skipped.sort_by(|a, b| a.path.cmp(&b.path));
-    }
 }
 
 /// Sorts the faults, makes one finding of those that say the same, and gives each its id.

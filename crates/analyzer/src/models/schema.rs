@@ -325,6 +325,8 @@ pub struct Handler {
 pub struct Convention {
     pub names: Vec<Vec<String>>,
     pub params: Vec<String>,
+    /// The kind of sink that the chunks which such a function returns go to, if they look like it.
+    pub returns: Option<String>,
 }
 
 /// How a database library takes bound parameters.

@@ -62,8 +62,15 @@ impl FlowCheck {
         } else {
             ""
         };
-        let message = format!("Request data from `{source}` {}{caveat}", self.outcome);
-        let mut trace = vec![(flow.source, format!("`{source}` comes from the request"))];
+        let (subject, cause) = match flow.was_defended {
+            true => (
+                format!("`{source}`, no longer escaped or checked,"),
+                "was escaped or checked before this change",
+            ),
+            false => (format!("Request data from `{source}`"), "comes from the request"),
+        };
+        let message = format!("{subject} {}{caveat}", self.outcome);
+        let mut trace = vec![(flow.source, format!("`{source}` {cause}"))];
         trace.extend(flow.steps.iter().map(describe));
         trace.dedup_by_key(|(place, _)| {
             (&place.file.path, place.file.source.line(place.span.start))

@@ -221,7 +221,13 @@ impl<'p> Engine<'p> {
                     keyword: None,
                 };
                 path = member_path(&receiver.value, name);
-                self.member(&receiver.value, name, frame.place(call.callee.span))
+                match receiver.value.what {
+                    // Where a function is an object with one method, any method calls it.
+                    What::Function(..) if frame.file.language.has_implicit_receiver() => {
+                        receiver.value.clone()
+                    }
+                    _ => self.member(&receiver.value, name, frame.place(call.callee.span)),
+                }
             }
             None => {
                 let name =

@@ -31,7 +31,12 @@ impl<'p> Engine<'p> {
             Operator::Equal => self.equality(frame, (left, first), (right, second)),
             Operator::NotEqual => self.equality(frame, (left, first), (right, second)).negated(),
             Operator::In if second.is_tainted() => {
-                Value::proving(Vec::new(), self.lacking(&first, &second))
+                let holds_trusted = if first.is_tainted() {
+                    Vec::new()
+                } else {
+                    self.decided_by(frame, right, &second)
+                };
+                Value::proving(holds_trusted, self.lacking(&first, &second))
             }
             Operator::In => Value::proving(self.trusting(frame, left, &first), Vec::new()),
             // A search that gives less than 0 found nothing.
@@ -143,7 +148,12 @@ impl<'p> Value<'p> {
 type Operand<'p> = (&'p Node, Value<'p>);
 
 impl<'p> Engine<'p> {
-    fn equality(&self, frame: &Frame<'p>, left: Operand<'p>, right: Operand<'p>) -> Value<'p> {
+    fn equality(
+        &mut self,
+        frame: &mut Frame<'p>,
+        left: Operand<'p>,
+        right: Operand<'p>,
+    ) -> Value<'p> {
         let is_swapped = left.1.constant().is_some() || right.1.is_tainted();
         let ((node, value), (_, other)) = if is_swapped { (right, left) } else { (left, right) };
         let type_tested =
@@ -153,6 +163,11 @@ impl<'p> Engine<'p> {
                 if matches!(ty.as_str(), "number" | "boolean" | "undefined") =>
             {
                 Value::proving(Vec::from_iter(call.positional(0).and_then(Safe::path)), Vec::new())
+            }
+            (Some(Constant::Text(_)), Some(call)) => {
+                let tested =
+                    call.positional(0).map(|it| self.evaluate(frame, it)).unwrap_or_default();
+                Value::proving(self.decided_by(frame, node, &tested), Vec::new())
             }
             (Some(Constant::Null | Constant::Bool(false)), _) => value.negation_of(node),
             // A search that gives -1 found nothing.
@@ -188,6 +203,12 @@ fn fold(operator: Operator, operands: (&Constant, &Constant)) -> Option<Constant
         },
         (Constant::Text(left), Constant::Text(right)) => left.cmp(right),
         (Constant::Bool(left), Constant::Bool(right)) => left.cmp(right),
+        (Constant::Null, Constant::Text(_) | Constant::Integer(_))
+        | (Constant::Text(_) | Constant::Integer(_), Constant::Null)
+            if matches!(operator, Operator::Equal | Operator::NotEqual) =>
+        {
+            Ordering::Less
+        }
         _ => return None,
     };
     let holds: fn(Ordering) -> bool = match operator {

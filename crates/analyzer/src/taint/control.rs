@@ -25,8 +25,9 @@ impl<'p> Engine<'p> {
             NodeKind::Return(Some(result)) => self.finish_with(frame, node, result),
             NodeKind::Return(None) => drop(frame.outcome.state.absorb(frame.state.leave())),
             NodeKind::Yield(item) => {
-                let item = self.evaluate(frame, item);
-                frame.outcome.values.push(Value::collection_of(item));
+                let chunk = self.evaluate(frame, item);
+                self.return_to_library(frame, node, item, &chunk);
+                frame.outcome.values.push(Value::collection_of(chunk));
             }
             NodeKind::Throw(error) => {
                 error.iter().for_each(|error| drop(self.evaluate(frame, error)));

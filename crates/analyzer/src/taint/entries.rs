@@ -77,9 +77,10 @@ impl<'p> Engine<'p> {
                 None if inputs.contains(&param.name.as_str()) => {
                     self.converted(input(place, &param.name), file, param.ty.as_ref())
                 }
-                None if handler.typed_inputs && !self.is_injected(file, param) => {
-                    self.typed_input(place, &param.name, param.ty.as_ref(), true)
-                }
+                None if handler.typed_inputs => match self.injection(file, param) {
+                    Some(node) => self.provided(file, node, handler, registration),
+                    None => self.typed_input(place, &param.name, param.ty.as_ref(), true),
+                },
                 None => Value::default(),
             };
             Operand { value, node: None, keyword: Some(&param.name) }
@@ -92,11 +93,40 @@ impl<'p> Engine<'p> {
         Given { arguments, sink, ..Given::method_of(Value::default(), registration.span) }
     }
 
-    fn is_injected(&mut self, file: &'p File, param: &'p Param) -> bool {
-        param.default.iter().chain(&param.decorators).any(|node| {
+    fn injection(&mut self, file: &'p File, param: &'p Param) -> Option<&'p Node> {
+        param.default.iter().chain(&param.decorators).find(|node| {
             let value = self.evaluate(&mut Frame::new(file, TOP_LEVEL, None), node);
             value.library_path().is_some_and(|path| self.models.injected.first(path).is_some())
         })
+    }
+
+    /// The result of the function that an injection names. Its own parameters are filled as a handler's are.
+    fn provided(
+        &mut self,
+        file: &'p File,
+        injection: &'p Node,
+        handler: &'static Handler,
+        registration: Place<'p>,
+    ) -> Value<'p> {
+        const MAX_PROVIDERS: usize = 3;
+        let mut frame = Frame::new(file, TOP_LEVEL, None);
+        let provider = injection
+            .as_call()
+            .and_then(|call| call.positional(0))
+            .filter(|_| self.calls < MAX_PROVIDERS);
+        let Some(What::Function(of, id)) =
+            provider.map(|node| self.evaluate(&mut frame, node).what)
+        else {
+            return Value::default();
+        };
+        self.calls += 1;
+        let given = self.handler_operands((of, id), handler, registration);
+        self.calls -= 1;
+        let result = self
+            .invoke(&mut frame, (of, id), Given { sink: None, span: injection.span, ..given })
+            .0;
+        self.report(frame.hits);
+        if result.is_tainted() { result } else { Value::default() }
     }
 
     /// Input after its conversion to `ty`. Only strings can carry an attack.
@@ -148,11 +178,11 @@ impl<'p> Engine<'p> {
                     .zip(&convention.names)
                     .all(|(param, names)| names.iter().any(|it| param.name == it))
             };
-            Some((
-                params.windows(convention.names.len().max(1)).position(fits)?,
-                &convention.params,
-            ))
+            Some((params.windows(convention.names.len().max(1)).position(fits)?, convention))
         });
+        if let Some(kind) = by_name.and_then(|(_, it)| it.returns.as_deref()) {
+            (frame.outcome.sink, frame.outcome.takes_chunks) = (Some(kind), true);
+        }
         let declared = |(index, param): (usize, &'p Param)| {
             let place = frame.place(param.span);
             let is_converted = param
@@ -185,7 +215,7 @@ impl<'p> Engine<'p> {
                 .as_ref()
                 .map(|ty| self.instance_of_type(frame.file, ty))
                 .unwrap_or_default();
-            let named = by_name.and_then(|(start, paths)| paths.get(index.checked_sub(start)?));
+            let named = by_name.and_then(|(start, it)| it.params.get(index.checked_sub(start)?));
             match named {
                 // A type that a model knows says more than a name.
                 Some(path) if typed.library_path().is_none_or(|it| it.ends_with("()")) => {

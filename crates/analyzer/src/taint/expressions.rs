@@ -19,8 +19,9 @@ impl<'p> Engine<'p> {
             return Value::default();
         }
         self.nesting += 1;
-        let value = self.evaluate_kind(frame, node);
+        let mut value = self.evaluate_kind(frame, node);
         self.nesting -= 1;
+        self.suspect(frame, node, &mut value);
         let is_name = matches!(node.kind, NodeKind::Name(_) | NodeKind::Field(..));
         if let Some(path) = value.library_path().filter(|_| is_name) {
             self.check_name(frame, path, node.span);

@@ -27,7 +27,7 @@ static DENYING_PATTERN: LazyLock<Regex> =
 impl<'p> Engine<'p> {
     /// The result of a call that a model calls a guard.
     pub(super) fn guard(
-        &self,
+        &mut self,
         frame: &Frame<'p>,
         path: &str,
         given: &Given<'p>,
@@ -40,6 +40,9 @@ impl<'p> Engine<'p> {
         guards.peek()?;
         let (mut if_true, mut if_false) = (Vec::new(), Vec::new());
         for guard in guards {
+            for checked in given.select(guard.checks) {
+                self.note_defence(frame, checked, self.models.kinds_named(&guard.kinds));
+            }
             let (passed, failed) = self.shown_by(frame, guard, given);
             let (passed, failed) = if guard.negated { (failed, passed) } else { (passed, failed) };
             if_true.extend(passed);
@@ -92,7 +95,7 @@ impl<'p> Engine<'p> {
     }
 
     pub(super) fn sanitize(
-        &self,
+        &mut self,
         frame: &mut Frame<'p>,
         path: &str,
         given: &Given<'p>,
@@ -111,6 +114,9 @@ impl<'p> Engine<'p> {
                 continue;
             }
             let kinds = self.models.kinds_named(&sanitizer.kinds);
+            // With a pattern as its argument, or none, it cleans its receiver.
+            let cleaned = first.filter(|_| sanitizer.with.is_none()).unwrap_or(&given.receiver);
+            self.note_defence(frame, cleaned, kinds);
             if let Some(Operand { value, node, .. }) = first.filter(|_| sanitizer.validates) {
                 frame.state.assume_safe(&match (kinds, node) {
                     (0, Some(node)) => self.trusting(frame, node, value),

@@ -195,12 +195,14 @@ impl<'p> Engine<'p> {
             (NodeKind::Collection(Shape::Tuple, items), Some(body)) => (body, items[0].span.end),
             _ => (value, result.span.end),
         };
+        let mut taints = body.taints.clone();
+        if frame.outcome.takes_chunks {
+            let chunks = body.parts().map(|(_, chunk)| chunk).chain([body]);
+            let chunks = chunks.filter(|chunk| chunk.resembles & self.models.kind_named(kind) != 0);
+            taints = chunks.flat_map(|chunk| chunk.taints.clone()).collect();
+        }
         let options = frame.file.source.code(Span::new(end, result.span.end));
-        self.arrive(
-            frame,
-            &body.taints,
-            &Arrival { kind, callee: "", span: statement.span, options },
-        );
+        self.arrive(frame, &taints, &Arrival { kind, callee: "", span: statement.span, options });
     }
 
     fn disarm(&self, frame: &mut Frame<'p>, path: &str, span: Span) {

@@ -94,7 +94,9 @@ impl<'p> Engine<'p> {
         };
         let declared = declared.unwrap_or_else(|| self.library(&member_path(object, name), place));
         if declared.is_tainted() || !part.is_tainted() && part.fields.is_none() {
-            return Value { resembles: declared.resembles | part.resembles, ..declared };
+            let mut value = Value { resembles: declared.resembles | part.resembles, ..declared };
+            part.taints.into_iter().for_each(|taint| _ = value.add_taint(taint));
+            return value;
         }
         // A count or a length of request data is a number.
         if self

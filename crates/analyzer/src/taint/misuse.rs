@@ -94,6 +94,7 @@ impl<'p> Engine<'p> {
             is_doubtful: misuse.doubtful,
             is_vetted: false,
             is_misuse: true,
+            was_defended: false,
             steps: Vec::new(),
             sink: place,
             callee: path.into(),

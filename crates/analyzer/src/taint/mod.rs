@@ -8,6 +8,7 @@ mod calls;
 mod classes;
 mod conditions;
 mod control;
+mod defences;
 mod entries;
 mod expressions;
 mod flows;
@@ -25,6 +26,7 @@ mod value;
 
 use std::rc::Rc;
 
+pub use defences::Defence;
 use rustc_hash::FxHashMap;
 pub use value::{Step, StepKind};
 
@@ -35,7 +37,7 @@ use self::summary::{CallShape, Summary};
 use self::value::{Taint, Value, What};
 use crate::file::{File, Place};
 use crate::ir::{Bindings, ClassId, FunctionId, Name};
-use crate::models::Models;
+use crate::models::{Kinds, Models};
 use crate::project::Project;
 
 /// The work allowed for one entry point, in nodes evaluated and variables copied.
@@ -56,6 +58,8 @@ pub struct Flow<'p> {
     pub is_vetted: bool,
     /// No data flows: the source and the sink are both the faulty code.
     pub is_misuse: bool,
+    /// The source is no request, but a value that the old side escaped or checked.
+    pub was_defended: bool,
     pub steps: Vec<Step<'p>>,
     pub sink: Place<'p>,
     /// The library path of what is called at the sink.
@@ -66,17 +70,20 @@ pub struct Flow<'p> {
 
 pub struct Analysis<'p> {
     pub flows: Vec<Flow<'p>>,
+    pub defences: Vec<Defence>,
     /// False if some function took more than the allowed work.
     pub is_complete: bool,
 }
 
-/// Runs every function of `file` as an entry point.
-pub fn analyse<'p>(project: &'p Project<'p>, file: &'p File) -> Analysis<'p> {
+/// Runs every function of `file` as an entry point. `suspects` are sources too.
+pub fn analyse<'p>(project: &'p Project<'p>, file: &'p File, suspects: &[Defence]) -> Analysis<'p> {
     let (models, own_models) = project.models.of(&file.path, file.language);
     let mut engine = Engine {
         project,
         models,
         own_models,
+        suspects: suspects.to_vec(),
+        defended: Vec::new(),
         types: FxHashMap::default(),
         lineages: FxHashMap::default(),
         implementations: FxHashMap::default(),
@@ -91,7 +98,7 @@ pub fn analyse<'p>(project: &'p Project<'p>, file: &'p File) -> Analysis<'p> {
         quiet_calls: 0,
     };
     let is_complete = engine.run_entries(file);
-    Analysis { flows: engine.flows, is_complete }
+    Analysis { defences: engine.defences(), flows: engine.flows, is_complete }
 }
 
 type Implementations<'p> = Rc<[(ClassRef<'p>, Callee<'p>)]>;
@@ -101,6 +108,8 @@ struct Engine<'p> {
     models: &'static Models,
     /// Those that the project added, which may also describe its own functions.
     own_models: Option<&'static Models>,
+    suspects: Vec<Defence>,
+    defended: Vec<(Place<'p>, Kinds)>,
     types: FxHashMap<(&'p File, Name), What<'p>>,
     lineages: FxHashMap<ClassRef<'p>, Rc<[ClassRef<'p>]>>,
     implementations: FxHashMap<(ClassRef<'p>, Name), Implementations<'p>>,
@@ -160,6 +169,7 @@ impl<'p> Engine<'p> {
                 is_doubtful: taint.is_doubtful,
                 is_vetted: taint.is_vetted,
                 is_misuse: false,
+                was_defended: taint.was_defended,
                 steps,
                 sink,
                 callee,

@@ -88,11 +88,19 @@ pub struct Outcome<'p> {
     pub checked_if: [Option<Vec<Safe<'p>>>; 2],
     /// The kind of sink that the result goes to.
     pub sink: Option<&'static str>,
+    /// The result is a list of chunks, which count only if they look like that kind.
+    pub takes_chunks: bool,
 }
 
 impl Outcome<'_> {
     pub fn new(sink: Option<&'static str>) -> Self {
-        Self { state: State::unreachable(), values: Vec::new(), checked_if: [None, None], sink }
+        Self {
+            state: State::unreachable(),
+            values: Vec::new(),
+            checked_if: [None, None],
+            takes_chunks: false,
+            sink,
+        }
     }
 }
 
@@ -148,7 +156,10 @@ pub fn access_path(node: &Node) -> Option<Name> {
         NodeKind::Call(call) => match (call.method(), &call.arguments[..]) {
             (Some((object, _)), [key, ..]) => (object, key.value.as_text()?),
             // A change of case or a trim leaves a string as safe as it was.
-            (Some((object, _)), []) => return access_path(object),
+            (Some((object, name)), []) if keeps_text(name) => return access_path(object),
+            (Some((object, name)), []) => {
+                return Some(format!("{}.{name}()", access_path(object)?).into());
+            }
             (None, [only])
                 if matches!(call.callee.as_name()?.as_str(), "str" | "String" | "Number") =>
             {
@@ -159,4 +170,10 @@ pub fn access_path(node: &Node) -> Option<Name> {
         _ => return None,
     };
     Some(format!("{}.{key}", access_path(object)?).into())
+}
+
+fn keeps_text(method: &str) -> bool {
+    let method = method.to_lowercase().replace('_', "");
+    ["trim", "strip", "lower", "upper", "casefold"].iter().any(|word| method.contains(word))
+        || ["tostring", "string", "asstr", "asref", "clone", "toowned"].contains(&method.as_str())
 }

@@ -89,7 +89,18 @@ impl<'p> Engine<'p> {
         match &value.what {
             What::Unknown => true,
             What::Constant(Constant::Null) => self.enforces_types(),
-            What::Library(path) => self.enforces_types() && !self.models.knows(path),
+            What::Library(path) => {
+                let is_made_here = path
+                    .rsplit('.')
+                    .next()
+                    .is_some_and(|last| last.starts_with(char::is_uppercase))
+                    && path.matches("()").count() == 1
+                    && self.models.knows(path.trim_end_matches("()"));
+                self.enforces_types()
+                    && !is_made_here
+                    && !self.models.knows(path)
+                    && !self.models.is_type(path)
+            }
             _ => false,
         }
     }

@@ -69,6 +69,7 @@ pub struct Taint<'p> {
     pub is_doubtful: bool,
     /// A check that is not understood has looked it over.
     pub is_vetted: bool,
+    pub was_defended: bool,
     pub steps: Rc<[Step<'p>]>,
 }
 
@@ -102,6 +103,7 @@ impl<'p> Taint<'p> {
             structured,
             is_doubtful: false,
             is_vetted: false,
+            was_defended: false,
             steps: Rc::new([]),
         }
     }

@@ -1,0 +1,66 @@
+//! Runs the taint engine on as much of each side as the change can affect.
+
+use std::collections::BTreeSet;
+
+use cycle::{Coverage, Skipped};
+use rayon::prelude::*;
+
+use crate::callers;
+use crate::file::File;
+use crate::project::Project;
+use crate::scope::Scope;
+use crate::taint::{self, Analysis, Defence, Flow};
+
+/// The flows on the old side and on the new.
+pub fn of_both_sides<'p>(
+    scope: &Scope<'p>,
+    coverage: &mut Coverage,
+) -> (Vec<Flow<'p>>, Vec<Flow<'p>>) {
+    let (old, new) = (scope.old(), &scope.new);
+    let (mut before, mut after) =
+        (analyse(old.project, &old.files, &[]), analyse(new.project, &new.files, &[]));
+    let suspects = Defence::lost(&defences(&before), &defences(&after));
+    if !suspects.is_empty() {
+        before = analyse(old.project, &old.files, &suspects);
+        after = analyse(new.project, &new.files, &suspects);
+    }
+    for (file, _) in new.files.iter().zip(&after).filter(|(_, analysis)| !analysis.is_complete) {
+        skip(coverage, file);
+    }
+
+    // Unchanged code that leads to a fault now is run on the old side too.
+    let callers = callers::of(scope);
+    after.extend(analyse(new.project, &callers, &suspects));
+    let mut involved = BTreeSet::new();
+    for (file, analysis) in new.files.iter().chain(&callers).zip(&after) {
+        involved
+            .extend(analysis.flows.iter().flat_map(|flow| [&file.path, &flow.source.file.path]));
+    }
+    let unchanged: Vec<_> =
+        involved.into_iter().map(String::as_str).filter(|path| !new.is_changed(path)).collect();
+    before.extend(analyse(old.project, &old.project.files(&unchanged), &suspects));
+    let flows =
+        |analyses: Vec<Analysis<'p>>| analyses.into_iter().flat_map(|it| it.flows).collect();
+    (flows(before), flows(after))
+}
+
+fn analyse<'p>(
+    project: &'p Project<'p>,
+    files: &[&'p File],
+    suspects: &[Defence],
+) -> Vec<Analysis<'p>> {
+    files.par_iter().map(|file| taint::analyse(project, file, suspects)).collect()
+}
+
+fn defences(analyses: &[Analysis<'_>]) -> Vec<Defence> {
+    analyses.iter().flat_map(|analysis| analysis.defences.clone()).collect()
+}
+
+fn skip(coverage: &mut Coverage, file: &File) {
+    if let Ok(index) = coverage.reviewed.binary_search(&file.path) {
+        let path = coverage.reviewed.remove(index);
+        let reason = "a function in it is over the limit on analysis steps".to_owned();
+        coverage.skipped.push(Skipped { path, reason, supported: true });
+        coverage.skipped.sort_by(|a, b| a.path.cmp(&b.path));
+    }
+}

@@ -1,0 +1,99 @@
+//! Values that the code escapes or checks, although no request data is seen to reach them.
+//!
+//! Stored data and a library's parameters have no source that the engine knows. If a change
+//! removes their escaping, the old code is the evidence that they are not to be trusted.
+
+use super::Engine;
+use super::calls::Operand;
+use super::state::Frame;
+use super::value::{Origin, Taint, Value};
+use crate::file::Place;
+use crate::ir::{Node, NodeKind};
+use crate::models::Kinds;
+
+/// Longer code is not one value that would be written again unchanged.
+const MAX_CODE_BYTES: u32 = 120;
+
+#[derive(Clone, PartialEq)]
+pub struct Defence {
+    path: String,
+    function: String,
+    /// The value that is defended, normalised.
+    code: String,
+    kinds: Kinds,
+}
+
+impl Defence {
+    fn of(place: Place<'_>, kinds: Kinds) -> Self {
+        let function = place.file.function_name_at(place.span);
+        Self { path: place.file.path.clone(), function, code: place.normalised(), kinds }
+    }
+
+    /// Those of `old` that are gone, for the kinds of which fewer are left: one that moved is kept.
+    pub fn lost(old: &[Self], new: &[Self]) -> Vec<Self> {
+        let count =
+            |all: &[Self], kind: Kinds| all.iter().filter(|it| it.kinds & kind != 0).count();
+        let kinds = (0..Kinds::BITS).map(|bit| 1 << bit);
+        let fewer =
+            kinds.filter(|&kind| count(new, kind) < count(old, kind)).fold(0, |all, it| all | it);
+        let lost = old.iter().map(|it| {
+            let same =
+                new.iter().filter(|other| other.code == it.code && other.function == it.function);
+            Self {
+                kinds: same.fold(it.kinds & fewer, |left, other| left & !other.kinds),
+                ..it.clone()
+            }
+        });
+        lost.filter(|it| it.kinds != 0).collect()
+    }
+}
+
+impl<'p> Engine<'p> {
+    pub(super) fn note_defence(&mut self, frame: &Frame<'p>, operand: &Operand<'p>, kinds: Kinds) {
+        // Only in the file's own entry points, so that each is counted once.
+        let Some(node) = operand.node.filter(|_| self.calls == 0 && !operand.value.is_tainted())
+        else {
+            return;
+        };
+        let values = match &node.kind {
+            NodeKind::Record(entries) => entries.iter().map(|(_, value)| value).collect(),
+            _ => vec![node],
+        };
+        for value in values.into_iter().filter(|it| !matches!(it.kind, NodeKind::Constant(_))) {
+            let place = frame.place(value.span);
+            if kinds != 0
+                && operand.value.constant().is_none()
+                && !self.defended.contains(&(place, kinds))
+            {
+                self.defended.push((place, kinds));
+            }
+        }
+    }
+
+    pub(super) fn defences(&self) -> Vec<Defence> {
+        self.defended.iter().map(|&(place, kinds)| Defence::of(place, kinds)).collect()
+    }
+
+    /// Makes a source of a value that has lost its defence.
+    pub(super) fn suspect(&self, frame: &Frame<'p>, node: &Node, value: &mut Value<'p>) {
+        let is_candidate = node.span.end.saturating_sub(node.span.start) <= MAX_CODE_BYTES
+            && value.constant().is_none()
+            && self.suspects.iter().any(|it| it.path == frame.file.path);
+        if !is_candidate || value.is_tainted() {
+            return;
+        }
+        let place = frame.place(node.span);
+        let code = place.normalised();
+        for lost in self.suspects.iter().filter(|it| it.code == code) {
+            if Defence::of(place, lost.kinds) == *lost {
+                let taint = Taint::new(Origin::Source(place), false);
+                value.add_taint(Taint {
+                    key: code.as_str().into(),
+                    cleared: !lost.kinds,
+                    was_defended: true,
+                    ..taint
+                });
+            }
+        }
+    }
+}
