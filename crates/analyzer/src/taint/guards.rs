@@ -14,15 +14,15 @@ use crate::models::{Guard, Operands, fixed_regex};
 
 static VALIDATOR: LazyLock<Regex> = LazyLock::new(|| {
     fixed_regex(
-        r"(?i-u)(?:^|[^n]|^in)valid|safe|allow|legal|whitelist|within|traversal|(?:check|ensure|assert|verify)\w*(?:path|name|url|uri|host|sql|file|param|input|dir)",
+        r"(?i)(?:^|[^n])valid|invalid(?:$|[^a])|safe|allow|legal|whitelist|within|traversal|(?:check|ensure|assert|verify).*(?:path|name|url|uri|host|sql|file|param|input|dir)",
     )
 });
 static CLEANER: LazyLock<Regex> = LazyLock::new(|| {
-    fixed_regex(r"(?i-u)saniti|(?:^|[^n])escap|clean|safe|secure|(?:^|[^n])quote|purif|slug")
+    fixed_regex(r"(?i)saniti|(?:^|[^n])escap|clean|safe|secure|(?:^|[^n])quote|purif|slug")
 });
 /// A pattern that looks for one bad character anywhere, as opposed to describing the whole text.
 static DENYING_PATTERN: LazyLock<Regex> =
-    LazyLock::new(|| fixed_regex(r"(?-u)^/?(?:\[\^|\\W|\\D|\[[^\w\]]+\]|\\\.\\\.)"));
+    LazyLock::new(|| fixed_regex(r"^/?(?:\[\^|\\W|\\D|\[[^\w\]]+\]|\\\.\\\.)"));
 
 impl<'p> Engine<'p> {
     /// The result of a call that a model calls a guard.
