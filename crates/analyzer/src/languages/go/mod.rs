@@ -1,6 +1,26 @@
-use super::{Language, ParseError};
-use crate::ir::Module;
+//! The Go front end.
+
+mod calls;
+mod definitions;
+mod expressions;
+mod literals;
+mod resolver;
+mod scopes;
+mod statements;
+mod strings;
+mod types;
+
+use cycle::change::Tree;
+use tree_sitter::Node as Syntax;
+
+use self::scopes::Scopes;
+use super::builder::{Builder, Lowering};
+use super::{Language, ParseError, Resolver, syntax_tree};
+use crate::ir::{Module, Node};
 use crate::models::{Models, embedded};
+
+/// How many uses of `new` with a value one file may have. Each costs a parse.
+const MAX_REPAIRS: usize = 200;
 
 pub struct Go;
 
@@ -9,11 +29,91 @@ impl Language for Go {
         &["go"]
     }
 
-    fn lower(&self, _path: &str, _text: &str) -> Result<Module, ParseError> {
-        Err(ParseError { offset: 0, message: "its language is not supported".to_owned() })
+    fn lower(&self, _path: &str, text: &str) -> Result<Module, ParseError> {
+        let tree = parse(text)?;
+        let mut lowerer = Lowerer {
+            text,
+            builder: Builder::new(text),
+            scopes: Scopes::default(),
+            named_results: Vec::new(),
+        };
+        let body = lowerer.statements(tree.root_node());
+        lowerer.builder.finish(body)
     }
 
     fn models(&self) -> &'static Models {
-        embedded!()
+        embedded!("go/core", "go/system", "go/servers", "go/databases", "go/cryptography")
     }
+
+    fn resolver<'t>(&self, tree: &'t dyn Tree) -> Option<Box<dyn Resolver + 't>> {
+        Some(Box::new(resolver::Packages::new(tree)))
+    }
+}
+
+/// The grammar lets `new` take only a type. Where it takes a value, it is parsed under another name.
+fn parse(text: &str) -> Result<tree_sitter::Tree, ParseError> {
+    let (mut text, mut repairs) = (format!("{text}\n"), 0);
+    loop {
+        let error = match syntax_tree::parse(&tree_sitter_go::LANGUAGE.into(), &text) {
+            Ok(tree) => return Ok(tree),
+            Err(error) => error,
+        };
+        let (before, after) = text.split_at_checked(error.offset as usize).unwrap_or((&text, ""));
+        let line_end = before.len() + after.find('\n').unwrap_or(0);
+        let nearest = text[..line_end].rfind("new(").or_else(|| text.find("new("));
+        match nearest.filter(|_| repairs < MAX_REPAIRS) {
+            Some(start) => text.replace_range(start..=start, "N"),
+            None => return Err(error),
+        }
+        repairs += 1;
+    }
+}
+
+struct Lowerer<'s> {
+    text: &'s str,
+    builder: Builder,
+    scopes: Scopes<'s>,
+    /// What a bare `return` gives in the function being lowered.
+    named_results: Vec<Node>,
+}
+
+impl Lowering for Lowerer<'_> {
+    fn builder(&mut self) -> &mut Builder {
+        &mut self.builder
+    }
+}
+
+impl<'s> Lowerer<'s> {
+    fn code(&self, node: Syntax<'_>) -> &'s str {
+        self.text.get(node.byte_range()).unwrap_or_default()
+    }
+
+    fn code_of(&self, node: Syntax<'_>, field: &str) -> &'s str {
+        node.child_by_field_name(field).map_or("", |child| self.code(child))
+    }
+
+    fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let mark = self.scopes.enter();
+        let lowered = lower(self);
+        self.scopes.leave(mark);
+        lowered
+    }
+}
+
+/// The children in a field that can repeat.
+fn all_of<'t>(node: Syntax<'t>, field: &str) -> Vec<Syntax<'t>> {
+    node.children_by_field_name(field, &mut node.walk()).filter(Syntax::is_named).collect()
+}
+
+/// The items of the list in a field, which may be absent.
+fn items_of<'t>(node: Syntax<'t>, field: &str) -> Vec<Syntax<'t>> {
+    node.child_by_field_name(field).map(syntax_tree::children).unwrap_or_default()
+}
+
+fn first_child(node: Syntax<'_>) -> Option<Syntax<'_>> {
+    node.named_children(&mut node.walk()).find(|child| !child.is_extra())
+}
+
+fn is_exported(name: &str) -> bool {
+    name.starts_with(char::is_uppercase)
 }

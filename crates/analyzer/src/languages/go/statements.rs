@@ -1,0 +1,299 @@
+//! Statements.
+
+use tree_sitter::Node as Syntax;
+
+use super::definitions::typed;
+use super::{Lowerer, all_of, first_child, items_of};
+use crate::ir::*;
+use crate::languages::builder::{Lowering, balanced, bind};
+use crate::languages::syntax_tree::{children, span};
+
+/// A longer `switch` with no subject is not turned into nested branches.
+const MAX_CHAINED_CASES: usize = 64;
+/// Library calls whose every result, not only the first, holds part of their input.
+const SPLITTERS: [&str; 6] =
+    ["BasicAuth", "Cut", "FormFile", "ParseMediaType", "Split", "SplitHostPort"];
+
+impl<'s> Lowerer<'s> {
+    /// The statements of a file, a block or a case.
+    pub(super) fn statements(&mut self, parent: Syntax<'_>) -> Vec<Node> {
+        let list = match parent.kind() {
+            "source_file" => Some(parent),
+            _ => children(parent).into_iter().find(|it| it.kind() == "statement_list"),
+        };
+        let mut nodes = Vec::new();
+        for statement in list.map(children).unwrap_or_default() {
+            self.statement(statement, &mut nodes);
+        }
+        nodes
+    }
+
+    fn statement(&mut self, mut node: Syntax<'_>, nodes: &mut Vec<Node>) {
+        while let Some(&inner) = labelled(node).as_ref() {
+            node = inner;
+        }
+        match node.kind() {
+            "package_clause" | "empty_statement" => {}
+            "import_declaration" | "type_declaration" | "var_declaration" | "const_declaration" => {
+                for spec in Self::specifications(node) {
+                    match spec.kind() {
+                        "import_spec" => nodes.extend(self.import(spec)),
+                        "var_spec" | "const_spec" => self.variables(spec, nodes),
+                        _ => nodes.extend(self.type_declaration(spec)),
+                    }
+                }
+            }
+            "short_var_declaration" | "assignment_statement" | "receive_statement" => {
+                let left = items_of(node, "left");
+                let right = match node.kind() {
+                    "receive_statement" => all_of(node, "right"),
+                    _ => items_of(node, "right"),
+                };
+                self.assignment(node, (&left, &right), declares(node), None, nodes);
+            }
+            _ => nodes.push(self.nested(span(node), |this| this.scoped(|it| it.control(node)))),
+        }
+    }
+
+    fn control(&mut self, node: Syntax<'_>) -> NodeKind {
+        let place = span(node);
+        match node.kind() {
+            "function_declaration" => {
+                bind(self.code_of(node, "name"), NodeKind::Function(self.function(node, None)), place)
+            }
+            "method_declaration" => self.method(node),
+            "block" => NodeKind::Block(self.statements(node)),
+            "expression_statement" => self.only_child(node).kind,
+            "go_statement" | "defer_statement" => {
+                // The function goes on, even if the call never returns.
+                let call = self.only_child(node);
+                NodeKind::branch(NodeKind::nothing().at(Span::at(place.start)), call, None)
+            }
+            "inc_statement" | "dec_statement" => {
+                NodeKind::assign(self.only_child(node), NodeKind::nothing().at(Span::at(place.end)))
+            }
+            "send_statement" => {
+                let slot = any_item(self.expression_in(node, "channel"));
+                NodeKind::assign(slot, self.expression_in(node, "value"))
+            }
+            "return_statement" => self.results(node),
+            "break_statement" => NodeKind::Break,
+            "continue_statement" => NodeKind::Continue,
+            "if_statement" => self.after_initializer(node, |this| {
+                let condition = this.expression_in(node, "condition");
+                let then = this.statement_in(node, "consequence");
+                let otherwise = this.statement_in(node, "alternative");
+                NodeKind::branch(condition, then.unwrap_or(NodeKind::nothing().at(place)), otherwise)
+            }),
+            "for_statement" => self.repeat(node),
+            "expression_switch_statement" | "type_switch_statement" | "select_statement" => {
+                self.after_initializer(node, |this| this.switch(node))
+            }
+            _ => NodeKind::nothing(),
+        }
+    }
+
+    fn statement_in(&mut self, node: Syntax<'_>, field: &str) -> Option<Node> {
+        let mut nodes = Vec::new();
+        self.statement(node.child_by_field_name(field)?, &mut nodes);
+        nodes.pop()
+    }
+
+    fn after_initializer(
+        &mut self,
+        node: Syntax<'_>,
+        lower: impl FnOnce(&mut Self) -> NodeKind,
+    ) -> NodeKind {
+        let Some(initializer) = node.child_by_field_name("initializer") else { return lower(self) };
+        let mut nodes = Vec::new();
+        self.statement(initializer, &mut nodes);
+        let end = node.parent().filter(|_| node.kind() == "for_clause").unwrap_or(node);
+        nodes.push(lower(self).at(Span::new(span(initializer).end, span(end).end)));
+        NodeKind::Block(nodes)
+    }
+
+    fn results(&mut self, node: Syntax<'_>) -> NodeKind {
+        let (mut values, place) = match first_child(node) {
+            Some(list) => (self.expressions(&children(list)), span(list)),
+            None => (self.named_results.clone(), span(node)),
+        };
+        let value = match values.len() {
+            0 | 1 => values.pop(),
+            _ => Some(NodeKind::Collection(Shape::Results, values).at(place)),
+        };
+        NodeKind::Return(value.map(Box::new))
+    }
+
+    pub(super) fn assignment(
+        &mut self,
+        node: Syntax<'_>,
+        (left, right): (&[Syntax<'_>], &[Syntax<'_>]),
+        declares: bool,
+        ty: Option<Type>,
+        nodes: &mut Vec<Node>,
+    ) {
+        let place = span(node);
+        let mut values = self.expressions(right);
+        let mut targets: Vec<_> =
+            left.iter().map(|&it| if declares { self.declared(it) } else { self.expression(it) }).collect();
+        let assign = |target, ty, value| match declares {
+            true => typed(target, ty, value).at(place),
+            false => NodeKind::assign(target, value).at(place),
+        };
+        let group = |shape, items: Vec<Node>| {
+            let ends = items.first().zip(items.last());
+            let whole = ends.map_or(place, |it| Span::new(it.0.span.start, it.1.span.end));
+            NodeKind::Collection(shape, items).at(whole)
+        };
+        if values.len() > 1 {
+            return nodes.push(assign(group(Shape::Tuple, targets), None, group(Shape::Tuple, values)));
+        }
+        let Some(value) = values.pop() else { return };
+        if let Some(call) = value.as_call().filter(|_| targets.len() > 1 && right[0].kind() == "call_expression") {
+            let splits = call.callee.last_name().is_some_and(|it| SPLITTERS.contains(&it.as_str()));
+            if splits && targets.len() > 2 {
+                // The last result only tells whether it worked.
+                targets.pop();
+            }
+            let shape = if splits { Shape::Tuple } else { Shape::Results };
+            return nodes.push(assign(group(shape, targets), None, value));
+        }
+        let mut targets = targets.into_iter();
+        let Some(target) = targets.next() else { return nodes.push(value) };
+        let succeeded = targets.next().map(|flag| {
+            let test = match &value.kind {
+                NodeKind::Index(map, key) => NodeKind::Binary(Operator::In, key.clone(), map.clone()),
+                _ => NodeKind::nothing(),
+            };
+            assign(flag, None, test.at(value.span))
+        });
+        let value = match self.code_of(node, "operator") {
+            "" | "=" => value,
+            "+=" => NodeKind::binary(Operator::Add, target.clone(), value).at(place),
+            _ => NodeKind::binary(Operator::Arithmetic, target.clone(), value).at(place),
+        };
+        nodes.push(match left[0].kind() {
+            // A write through a pointer is seen by the caller.
+            "unary_expression" => {
+                NodeKind::call(NodeKind::Name("copy".into()).at(Span::at(place.start)), [target, value]).at(place)
+            }
+            _ => assign(target, ty, value),
+        });
+        nodes.extend(succeeded);
+    }
+
+    fn repeat(&mut self, node: Syntax<'_>) -> NodeKind {
+        let body = |this: &mut Self| {
+            this.statement_in(node, "body").unwrap_or(NodeKind::nothing().at(span(node)))
+        };
+        let Some(header) = first_child(node).filter(|it| it.kind() != "block") else {
+            return NodeKind::repeat(None, None, body(self));
+        };
+        match header.kind() {
+            "for_clause" => self.after_initializer(header, |this| {
+                let condition = header.child_by_field_name("condition").map(|it| this.expression(it));
+                let update = this.statement_in(header, "update");
+                let body = body(this);
+                let place = body.span;
+                let steps = NodeKind::Block([body].into_iter().chain(update).collect());
+                NodeKind::repeat(None, condition, steps.at(place))
+            }),
+            "range_clause" => {
+                let collection = self.expression_in(header, "right");
+                let is_new = declares(header);
+                let mut names = items_of(header, "left").into_iter();
+                let mut next = || names.next().map(|it| if is_new { self.declared(it) } else { self.expression(it) });
+                let (key, item) = (next(), next());
+                let mut nodes = Vec::new();
+                // With one variable it may be a channel or an iterator, which give items.
+                let gives_items = item.is_none() && collection.as_call().is_some();
+                let (key, item) = if gives_items { (None, key) } else { (key, item) };
+                if let Some(key) = key.filter(|it| it.as_name().is_some_and(|it| it != "_")) {
+                    let place = key.span;
+                    let keys = NodeKind::call(NodeKind::Name("range".into()).at(place), [collection.clone()]);
+                    nodes.push(typed(key, None, keys.at(collection.span)).at(place));
+                }
+                let item = item.unwrap_or(NodeKind::Name("_".into()).at(Span::at(span(header).start)));
+                let body = body(self);
+                let place = body.span;
+                nodes.push(body);
+                NodeKind::repeat(Some((item, collection)), None, NodeKind::Block(nodes).at(place))
+            }
+            _ => {
+                let condition = self.expression(header);
+                NodeKind::repeat(None, Some(condition), body(self))
+            }
+        }
+    }
+
+    fn switch(&mut self, node: Syntax<'_>) -> NodeKind {
+        let unknown = NodeKind::nothing().at(Span::at(span(node).start));
+        let subject = node.child_by_field_name("value").map(|it| self.expression(it));
+        let mut cases = children(node);
+        cases.retain(|it| it.kind().ends_with("_case"));
+        let alias = items_of(node, "alias").pop();
+        let mut arms = Vec::new();
+        for case in cases {
+            let mut values = self.expressions(&items_of(case, "value"));
+            if matches!(case.kind(), "type_case" | "communication_case") {
+                values.push(unknown.clone());
+            }
+            let body = self.nested(span(case), |this| {
+                this.scoped(|this| this.case_body(case, alias.zip(subject.as_ref())))
+            });
+            let last = children(case).pop().and_then(|list| children(list).pop());
+            let falls_through = last.is_some_and(|it| it.kind() == "fallthrough_statement");
+            arms.push(Arm { values, body, falls_through });
+        }
+        let is_chain = node.kind() == "expression_switch_statement"
+            && subject.is_none()
+            && arms.len() <= MAX_CHAINED_CASES
+            && arms.iter().all(|arm| !arm.falls_through);
+        if is_chain {
+            // The `Switch` stays around the branches as what a `break` leaves.
+            let body = self.chain(arms, span(node));
+            arms = vec![Arm { values: Vec::new(), body, falls_through: false }];
+        }
+        NodeKind::Switch { subject: Box::new(subject.unwrap_or(unknown)), arms }
+    }
+
+    fn case_body(&mut self, case: Syntax<'_>, alias: Option<(Syntax<'_>, &Node)>) -> NodeKind {
+        let mut nodes = Vec::new();
+        if let Some((name, subject)) = alias {
+            let ty = match all_of(case, "type")[..] {
+                [only] => self.type_of(only),
+                _ => None,
+            };
+            nodes.push(typed(self.declared(name), ty, subject.clone()).at(span(name)));
+        }
+        if let Some(communication) = case.child_by_field_name("communication") {
+            self.statement(communication, &mut nodes);
+        }
+        nodes.extend(self.statements(case));
+        NodeKind::Block(nodes)
+    }
+
+    fn chain(&mut self, arms: Vec<Arm>, whole: Span) -> Node {
+        let (default, tested): (Vec<_>, Vec<_>) = arms.into_iter().partition(|it| it.values.is_empty());
+        let last = default.into_iter().next().map(|arm| arm.body);
+        let chain = tested.into_iter().rev().fold(last, |otherwise, arm| {
+            Some(NodeKind::branch(balanced(Operator::Or, arm.values), arm.body, otherwise).at(whole))
+        });
+        chain.unwrap_or(NodeKind::nothing().at(whole))
+    }
+}
+
+/// Some item of a collection or a channel.
+pub fn any_item(collection: Node) -> Node {
+    let place = collection.span;
+    let key = NodeKind::nothing().at(Span::at(place.end));
+    NodeKind::Index(Box::new(collection), Box::new(key)).at(place)
+}
+
+fn labelled(node: Syntax<'_>) -> Option<Syntax<'_>> {
+    (node.kind() == "labeled_statement").then(|| children(node).get(1).copied())?
+}
+
+fn declares(node: Syntax<'_>) -> bool {
+    node.children(&mut node.walk()).any(|it| it.kind() == ":=")
+}
