@@ -1,0 +1,63 @@
+//! Calls of methods and constructors.
+
+use super::{Lowerer, Syntax, THIS, child_of_kind, field, items_of, name, span, strings};
+use crate::ir::{Name, Node, NodeKind, Operator, Span};
+
+impl Lowerer<'_> {
+    fn arguments(&mut self, node: Syntax<'_>) -> Vec<Node> {
+        items_of(node, "arguments").into_iter().map(|it| self.lower(it)).collect()
+    }
+
+    pub(super) fn invocation(&mut self, node: Syntax<'_>) -> NodeKind {
+        let method = self.code_of(node, "name");
+        let named = span(node.child_by_field_name("name").unwrap_or(node));
+        let Some(object) = node.child_by_field_name("object").map(|it| self.lower(it)) else {
+            return NodeKind::call(self.own_method(method, named), self.arguments(node));
+        };
+        let arguments = self.arguments(node);
+        let class = object.last_name().or_else(|| self.imported_name(&object));
+        let format = match (method, class.map(|it| it.as_str())) {
+            ("format", Some("String")) => arguments.split_first(),
+            ("formatted", _) => Some((&object, &arguments[..])),
+            _ => None,
+        };
+        if let Some(template) = format.and_then(|(text, values)| strings::formatted(text, values)) {
+            return template;
+        }
+        let is_helper = class.is_some_and(|it| it == "Objects" || it.contains("Util"));
+        let is_comparison = matches!(method, "equals" | "equalsIgnoreCase" | "contentEquals");
+        let mut arguments = arguments.into_iter();
+        let compared = match (is_comparison, arguments.len()) {
+            (true, 1) => arguments.next().map(|other| (object.clone(), other)),
+            (true, 2) if is_helper => arguments.next().zip(arguments.next()),
+            _ => None,
+        };
+        match compared {
+            Some((left, right)) => NodeKind::binary(Operator::Equal, left, right),
+            None => NodeKind::call(field(object, method, Span::new(span(node).start, named.end)), arguments),
+        }
+    }
+
+    fn imported_name(&self, node: &Node) -> Option<&Name> {
+        let NodeKind::Import(id) = node.kind else { return None };
+        self.builder.module.imports.get(id)?.member.as_ref()
+    }
+
+    pub(super) fn creation(&mut self, node: Syntax<'_>) -> NodeKind {
+        let Some(class) = node.child_by_field_name("type") else { return NodeKind::nothing() };
+        let call = NodeKind::call(self.class_named(class), self.arguments(node));
+        let Some(body) = child_of_kind(node, "class_body") else { return call };
+        let object = call.at(Span::new(span(node).start, span(body).start));
+        self.scoped(|it| it.anonymous_class(object, body))
+    }
+
+    /// `super(..)` or `this(..)`. A constructor is a method with the name of its class.
+    pub(super) fn constructor_call(&mut self, node: Syntax<'_>) -> NodeKind {
+        let at = Span::at(span(node).start);
+        let callee = match (self.code_of(node, "constructor"), self.classes.last()) {
+            (THIS, Some(class)) => field(name(THIS, at), class.name, at),
+            (keyword, _) => name(keyword, at),
+        };
+        NodeKind::call(callee, self.arguments(node))
+    }
+}
