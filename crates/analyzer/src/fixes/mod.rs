@@ -4,12 +4,14 @@ mod apply;
 mod command;
 mod driver;
 mod escape;
+mod options;
 mod parameters;
 mod query;
 
 pub use apply::{apply, edited};
 pub use command::{Command, Word};
 pub use escape::escape_output;
+pub use options::{call_at, switch_off};
 pub use parameters::{bind_parameters, is_in_sql_fragment, string_of};
 pub use query::{Parameter, Rewriter, pieces};
 

@@ -70,7 +70,9 @@ impl Lowerer {
     fn param(&mut self, pattern: &ast::BindingPattern<'_>, function: &mut Function) -> Param {
         let (target, at) = (self.pattern(pattern), span(pattern));
         let name = target.as_name().cloned().unwrap_or_else(|| {
-            let name = Name::from(format!("#{}", function.params.len()));
+            let name = keys_of(&target)
+                .filter(|name| function.params.iter().all(|it| it.name != *name))
+                .unwrap_or_else(|| format!("#{}", function.params.len()).into());
             function
                 .body
                 .push(NodeKind::assign(target, NodeKind::Name(name.clone()).at(at)).at(at));
@@ -199,4 +201,12 @@ fn type_within(ty: &TSType<'_>, depth: usize) -> Option<Type> {
         }
         _ => None,
     }
+}
+
+/// `{a,b}` for the pattern `{ b, a }`: a name by which models can know the parameter.
+fn keys_of(pattern: &Node) -> Option<Name> {
+    let NodeKind::Record(entries) = &pattern.kind else { return None };
+    let mut keys: Vec<_> = entries.iter().filter_map(|it| Some(it.0.as_text()?.as_str())).collect();
+    keys.sort_unstable();
+    Some(format!("{{{}}}", keys.join(",")).into())
 }

@@ -6,6 +6,9 @@ use super::{Lowerer, span};
 use crate::ir::{Node, NodeKind, Span};
 use crate::languages::builder::Lowering;
 
+/// It does the same on any element, so it is lowered to a call that models can name.
+const RAW_HTML: &str = "dangerouslySetInnerHTML";
+
 impl Lowerer {
     pub(super) fn element(&mut self, element: &ast::JSXElement<'_>) -> NodeKind {
         let tag = &element.opening_element;
@@ -51,7 +54,12 @@ impl Lowerer {
             Some(JSXAttributeValue::Fragment(it)) => NodeKind::Unknown(this.children(&it.children)),
             None => NodeKind::nothing(),
         });
-        (NodeKind::text(&it.name.get_identifier().name).at(start), value)
+        let name = it.name.get_identifier().name.as_str();
+        let value = match name {
+            RAW_HTML => NodeKind::call(NodeKind::Name(name.into()).at(start), [value]).at(whole),
+            _ => value,
+        };
+        (NodeKind::text(name).at(start), value)
     }
 
     fn contained(&mut self, container: &ast::JSXExpressionContainer<'_>) -> Option<Node> {

@@ -2,6 +2,7 @@
 
 mod definitions;
 mod expressions;
+mod fixes;
 mod jsx;
 mod modules;
 mod package;
@@ -17,9 +18,11 @@ use oxc_span::{GetSpan, SourceType};
 
 use super::builder::{Builder, Lowering};
 use super::{Language, Package, ParseError, Resolver};
-use crate::fixes::Writer;
+use crate::fixes::{Fix, Writer};
 use crate::ir::{Module, Name, Span};
 use crate::models::{Models, embedded};
+use crate::project::Project;
+use crate::taint::Flow;
 
 /// In the order in which an import without one tries them.
 const EXTENSIONS: &[&str] = &["ts", "tsx", "js", "jsx", "mts", "mjs", "cts", "cjs"];
@@ -55,11 +58,15 @@ impl Language for JavaScript {
     }
 
     fn models(&self) -> &'static Models {
-        embedded!("javascript/core", "javascript/databases", "javascript/servers")
+        embedded!("javascript/core", "javascript/browser", "javascript/clients", "javascript/crypto", "javascript/databases", "javascript/files", "javascript/interpreters", "javascript/servers", "javascript/frameworks")
     }
 
     fn resolver<'t>(&self, tree: &'t dyn Tree) -> Option<Box<dyn Resolver + 't>> {
         Some(Box::new(resolver::Modules::new(tree)))
+    }
+
+    fn fix(&self, _project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
+        fixes::fix(flows)
     }
 
     fn package(&self, tree: &dyn Tree, path: &str) -> Option<Package> {

@@ -41,6 +41,11 @@ impl Lowerer {
                 let operator = if it.op.is_and() { Operator::And } else { Operator::Or };
                 balanced(operator, self.expressions(&it.values)).kind
             }
+            // As the call that it stands for, since it also joins paths.
+            Expr::BinOp(it) if it.op.is_div() && !it.right.is_number_literal_expr() => {
+                let method = NodeKind::Field(self.boxed(&it.left), "__truediv__".into());
+                NodeKind::call(method.at(span(&*it.left)), [self.expression(&it.right)])
+            }
             Expr::BinOp(it) => {
                 NodeKind::Binary(operator(it.op), self.boxed(&it.left), self.boxed(&it.right))
             }

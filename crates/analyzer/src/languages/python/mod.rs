@@ -3,6 +3,7 @@
 mod definitions;
 mod exports;
 mod expressions;
+mod fixes;
 mod package;
 mod resolver;
 mod statements;
@@ -14,9 +15,11 @@ use ruff_text_size::Ranged;
 
 use super::builder::{Builder, Lowering};
 use super::{Language, Package, ParseError, Resolver};
-use crate::fixes::Writer;
+use crate::fixes::{Fix, Writer};
 use crate::ir::{Module, Span};
 use crate::models::{Models, embedded};
+use crate::project::Project;
+use crate::taint::Flow;
 
 pub struct Python;
 
@@ -40,7 +43,13 @@ impl Language for Python {
     fn models(&self) -> &'static Models {
         embedded!(
             "python/core",
+            "python/clients",
+            "python/crypto",
             "python/databases",
+            "python/files",
+            "python/interpreters",
+            "python/servers",
+            "python/sessions",
             "python/django",
             "python/fastapi",
             "python/flask"
@@ -53,6 +62,10 @@ impl Language for Python {
 
     fn imports_any_name(&self) -> bool {
         true
+    }
+
+    fn fix(&self, _project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
+        fixes::fix(flows)
     }
 
     fn package(&self, tree: &dyn Tree, path: &str) -> Option<Package> {

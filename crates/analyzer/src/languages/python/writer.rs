@@ -14,6 +14,8 @@ const ESCAPERS: [(&str, &str); 4] = [
     ("markupsafe", "markupsafe"),
 ];
 const STANDARD_ESCAPER: &str = "html";
+/// Standard modules, among which the import of another belongs.
+const COMMON_MODULES: [&str; 16] = ["argparse", "asyncio", "base64", "csv", "datetime", "hashlib", "io", "json", "logging", "os", "pathlib", "random", "re", "shlex", "shutil", "sqlite3"];
 
 impl Writer for Python {
     fn string(&self, source: &Source, pieces: &[Piece<'_>], like: &str) -> Option<String> {
@@ -170,7 +172,7 @@ fn bracketed(code: &str, like: &str) -> String {
 }
 
 /// Adds an import among those at the top of the file, in alphabetical order where they have one.
-fn import_line(file: &File, module: &str, line: &str) -> Edit {
+pub(super) fn import_line(file: &File, module: &str, line: &str) -> Edit {
     let (source, body) = (&file.source, &file.module.functions[TOP_LEVEL].body);
     let is_import =
         |node: &&Node| ["import ", "from "].iter().any(|it| source.code(node.span).starts_with(it));
@@ -179,8 +181,12 @@ fn import_line(file: &File, module: &str, line: &str) -> Edit {
     let imports: Vec<_> = after_docstring.iter().take_while(is_import).collect();
     let is_earlier = |node: &&&Node| {
         let name = source.code(node.span).split_whitespace().nth(1).unwrap_or_default();
+        let is_before = name < module && !name.starts_with('.');
         name == "__future__"
-            || (module != STANDARD_ESCAPER && name < module && !name.starts_with('.'))
+            || match line.starts_with("import ") {
+                true => is_before && COMMON_MODULES.contains(&name) && source.code(node.span).starts_with("import "),
+                false => is_before && module != STANDARD_ESCAPER,
+            }
     };
     match imports.iter().rfind(is_earlier) {
         Some(earlier) => Edit::insert(source.line_end(earlier.span.end) + 1, line),

@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Critical,
     cwe: Some(330),
     summary: "A secret comes from a predictable random generator",
-    fixable: false,
+    fixable: true,
     explanation: EXPLANATION,
     check: Check::Flow(FlowCheck {
         kind: "random",

@@ -1,0 +1,31 @@
+//! Edits to the call at a sink.
+
+use super::Edit;
+use crate::file::Place;
+use crate::ir::{Call, Constant, Node, NodeKind, TOP_LEVEL};
+
+pub fn call_at<'p>(place: Place<'p>) -> Option<&'p Call> {
+    place.file.module.ancestors(place.span).into_iter().rev().find_map(Node::as_call)
+}
+
+/// Writes `off` for an option that is true in the call, or else in just one place of its file.
+pub fn switch_off(call: Place<'_>, names: &[&str], off: &str) -> Option<Vec<Edit>> {
+    let mut found = Vec::new();
+    call.file.module.walk_function(TOP_LEVEL, &mut |node| {
+        let options: Vec<_> = match &node.kind {
+            NodeKind::Call(it) => it.arguments.iter().map(|it| (it.keyword.as_ref(), &it.value)).collect(),
+            NodeKind::Record(entries) => entries.iter().map(|(key, it)| (key.as_text(), it)).collect(),
+            _ => return,
+        };
+        for (name, value) in options {
+            if name.is_some_and(|it| names.contains(&it.as_str()))
+                && matches!(value.kind, NodeKind::Constant(Constant::Bool(true)))
+            {
+                found.push(value.span);
+            }
+        }
+    });
+    let inside = found.iter().find(|it| call.span.contains(**it));
+    let span = inside.or(found.first().filter(|_| found.len() == 1))?;
+    Some(vec![Edit::replace(*span, off)])
+}
