@@ -1,21 +1,31 @@
 //! The built-in rules.
 
+mod committed_secret;
 mod destructive_migration;
 mod flow;
 mod import_cycle;
+mod layer_violation;
+mod pattern;
 mod quadratic_search;
+mod removed_guard;
 mod removed_public_name;
 mod security;
+mod words;
 
+pub use committed_secret::mask;
 use cycle::{Kind, Severity};
 
 use crate::candidate::Candidate;
 use crate::scope::{Scope, Side};
 
 static OTHERS: &[&Rule] = &[
+    &committed_secret::RULE,
     &destructive_migration::RULE,
     &import_cycle::RULE,
+    &layer_violation::RULE,
     &quadratic_search::RULE,
+    &removed_guard::CSRF,
+    &removed_guard::ROUTE,
     &removed_public_name::RULE,
 ];
 

@@ -1,0 +1,78 @@
+//! The contents of `models/secrets.toml`.
+
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use crate::rules::pattern::Pattern;
+
+pub static KNOWLEDGE: LazyLock<Knowledge> = LazyLock::new(|| {
+    toml::from_str(include_str!("../../../models/secrets.toml"))
+        .expect("the tests load every embedded model")
+});
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Knowledge {
+    pub token: Vec<Token>,
+    pub names: Names,
+    pub values: Values,
+    pub uses: Uses,
+    pub paths: Paths,
+}
+
+/// A vendor's format. The first that matches is taken.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Token {
+    pub name: String,
+    /// The part that stays readable when the token is masked.
+    pub prefix: String,
+    pub rest: String,
+    #[serde(default)]
+    pub doubtful: bool,
+}
+
+/// All but `hint` see a name in lower case, with `_` between its words.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Names {
+    /// Something that every name below holds, in any case.
+    pub hint: String,
+    /// A key that the program itself signs or encrypts with, so that any value works.
+    pub signing: Pattern,
+    pub password: Pattern,
+    /// Issued by a service, so that a real one is random.
+    pub credential: Pattern,
+    /// Overrules the others.
+    pub harmless: Pattern,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Values {
+    /// References, paths, hashes, public keys and regular expressions.
+    pub not_secret: Pattern,
+    pub placeholder: Pattern,
+    /// Nearby text which shows that a key is meant to be public.
+    pub published: Pattern,
+    /// Text before a token which shows that it is the well-known one of a vendor's emulator.
+    pub emulated: Pattern,
+}
+
+/// The code that leads up to an argument which is a secret, whatever it is called.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Uses {
+    pub signing: Pattern,
+    pub password: Pattern,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Paths {
+    pub unread: Pattern,
+    pub test: Pattern,
+    pub sample: Pattern,
+    pub development: Pattern,
+}

@@ -1,0 +1,207 @@
+//! Secrets that a change adds to any text file.
+
+mod formats;
+mod knowledge;
+mod mask;
+mod secret;
+mod settings;
+mod values;
+
+use cycle::change::ChangedFile;
+use cycle::{Kind, Severity, files};
+use knowledge::KNOWLEDGE;
+pub use mask::mask;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use secret::{Confidence, Secret, before};
+use settings::Syntax;
+
+use super::{Check, Rule};
+use crate::candidate::{Candidate, Identity};
+use crate::file::Place;
+use crate::ir::Span;
+use crate::scope::Scope;
+use crate::source::Source;
+
+pub static RULE: Rule = Rule {
+    name: "committed-secret",
+    kind: Kind::Security,
+    severity: Severity::Critical,
+    cwe: Some(798),
+    summary: "A password, a token or a private key is written into the repository",
+    fixable: false,
+    explanation: include_str!("explanation.md"),
+    check: Check::Change(check),
+};
+
+const HELP: &str = "Read it from the environment or a secret store, with no fallback, and keep that file \
+                    out of git. If it was ever pushed, revoke it: the history still holds it.";
+/// How many files are held in memory at once.
+const BATCH: usize = 512;
+/// A value of this length does not occur by chance, and cannot be guessed from a digest.
+const DISTINCTIVE_LENGTH: usize = 20;
+
+/// What a file is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Product,
+    Development,
+    Sample,
+    Test,
+}
+
+struct Found<'p> {
+    path: &'p str,
+    secret: Secret,
+    severity: Severity,
+    is_commented_out: bool,
+}
+
+fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
+    let change = scope.change;
+    let paths = |side: fn(&ChangedFile) -> &Option<String>| -> Vec<&'p str> {
+        let all = change.files.iter().filter_map(|file| side(file).as_deref());
+        all.filter(|path| is_read(scope, path)).collect()
+    };
+    let mut added = find(change.new, &paths(|file| &file.new));
+    if added.is_empty() {
+        return Vec::new();
+    }
+    let old = find(change.old, &paths(|file| &file.old));
+    let known: FxHashSet<_> = old.iter().map(|it| (&it.secret.value, it.severity)).collect();
+    // A secret that moves is not new, unless it moves from a comment or an example into use.
+    added.retain(|it| {
+        ![it.severity, Severity::Critical]
+            .iter()
+            .any(|&as_bad| known.contains(&(&it.secret.value, as_bad)))
+    });
+    let by_file = added.chunk_by(|a, b| a.path == b.path);
+    let fresh = by_file.flat_map(|found| {
+        let old_path = scope.new.counterpart(found[0].path);
+        let old_text = old_path.and_then(|path| change.old.text(path)).unwrap_or_default();
+        found.iter().filter(move |it| !was_written_in(&old_text, it))
+    });
+    fresh.filter_map(|found| describe(scope, found)).collect()
+}
+
+fn is_read(scope: &Scope<'_>, path: &str) -> bool {
+    !KNOWLEDGE.paths.unread.is_match(path)
+        && !files::is_vendored(path)
+        && !scope.settings.exclude.is_match(path)
+}
+
+fn find<'p>(tree: &dyn cycle::change::Tree, paths: &[&'p str]) -> Vec<Found<'p>> {
+    let mut found = Vec::new();
+    for batch in paths.chunks(BATCH) {
+        let contents = batch.par_iter().zip(tree.read_many(batch));
+        found.par_extend(
+            contents.flat_map_iter(|(path, bytes)| find_in(path, &bytes.unwrap_or_default())),
+        );
+    }
+    found
+}
+
+fn find_in<'p>(path: &'p str, bytes: &[u8]) -> Vec<Found<'p>> {
+    if bytes.iter().take(8000).any(|byte| *byte == 0) {
+        return Vec::new();
+    }
+    let (text, role) = (Source::new(bytes).text, Role::of(path));
+    let is_shell = matches!(files::extension(path), "sh" | "bash" | "zsh");
+    let is_code = (files::is_source(path) && !is_shell) || files::extension(path) == "html";
+    let secrets = scan(&text, if is_code { Syntax::Code } else { Syntax::Configuration });
+    let weigh = |secret: Secret| {
+        let is_commented_out = is_in_comment(&text, secret.range.start);
+        let role = if is_commented_out && role == Role::Product { Role::Development } else { role };
+        let severity = role.severity(secret.confidence)?;
+        Some(Found { path, secret, severity, is_commented_out })
+    };
+    secrets.into_iter().filter_map(weigh).collect()
+}
+
+/// The secrets in `text`, in order. Those that overlap count as one.
+fn scan(text: &str, syntax: Syntax) -> Vec<Secret> {
+    let mut secrets: Vec<_> = (formats::tokens(text))
+        .chain(formats::private_keys(text))
+        .chain(formats::url_passwords(text))
+        .chain(settings::named(text, syntax))
+        .chain(settings::arguments(text))
+        .collect();
+    secrets.sort_by_key(|secret| (secret.range.start, secret.confidence));
+    secrets.dedup_by(|later, kept| {
+        let overlaps = later.range.start < kept.range.end;
+        // A vendor's format tells more than the name that the value has.
+        if overlaps && later.range.start > kept.range.start && later.range.end == kept.range.end {
+            std::mem::swap(later, kept);
+        } else if overlaps {
+            kept.range.end = kept.range.end.max(later.range.end);
+        }
+        overlaps
+    });
+    secrets
+}
+
+impl Role {
+    fn of(path: &str) -> Self {
+        let paths = &KNOWLEDGE.paths;
+        // The folders of a Java package, such as `com/example/demo`, say nothing about its use.
+        let path = match path.split_once("src/main/java/") {
+            Some((module, _)) => module,
+            None => path,
+        };
+        if files::is_test(path) || paths.test.is_match(path) {
+            Self::Test
+        } else if paths.sample.is_match(path) {
+            Self::Sample
+        } else if paths.development.is_match(path) {
+            Self::Development
+        } else {
+            Self::Product
+        }
+    }
+
+    fn severity(self, confidence: Confidence) -> Option<Severity> {
+        use Confidence::*;
+        match (self, confidence) {
+            (Self::Product, Certain | Key | Sure | Chosen) | (Self::Development, Certain) => {
+                Some(Severity::Critical)
+            }
+            (Self::Product, _)
+            | (Self::Development, Key | Sure | Chosen)
+            | (Self::Sample, Certain | Key)
+            | (Self::Test, Certain) => Some(Severity::Warning),
+            _ => None,
+        }
+    }
+}
+
+fn is_in_comment(text: &str, offset: usize) -> bool {
+    let line = before(text, offset, 400).rsplit(|byte| *byte == b'\n').next().unwrap_or_default();
+    ["#", "//", "* ", "/*", "<!--", "-- ", ";"]
+        .iter()
+        .any(|mark| line.trim_ascii_start().starts_with(mark.as_bytes()))
+}
+
+/// Whether the file already held the value, perhaps under a name that did not give it away.
+fn was_written_in(old_text: &str, found: &Found<'_>) -> bool {
+    let value = &found.secret.value;
+    value.len() >= DISTINCTIVE_LENGTH
+        && old_text
+            .match_indices(value)
+            .any(|(at, _)| found.is_commented_out || !is_in_comment(old_text, at))
+}
+
+fn describe<'p>(scope: &Scope<'p>, found: &Found<'p>) -> Option<Candidate<'p>> {
+    let Secret { range, value, subject, confidence } = &found.secret;
+    let file = scope.new.project.plain(found.path)?;
+    let place = Place { file, span: Span::new(range.start as u32, range.end as u32) };
+    let verb = if *confidence <= Confidence::Chosen { "is" } else { "seems to be" };
+    let message = format!("{subject} {verb} written into this file");
+    // With the value in the id, a waiver does not cover the next one. A short value would leak.
+    let is_unguessable = value.len() >= DISTINCTIVE_LENGTH && values::is_random(value);
+    let code = format!("{subject} {}", if is_unguessable { value } else { "" });
+    Some(Candidate {
+        severity: found.severity,
+        identity: Identity { code, ..Identity::default() },
+        ..Candidate::new(place, message, HELP.to_owned())
+    })
+}

@@ -1,0 +1,122 @@
+//! Secrets that are known by the name or the call that they are given to.
+
+use std::ops::Range;
+
+use super::knowledge::KNOWLEDGE;
+use super::secret::{Confidence, Secret, after, before};
+use super::values::{Purpose, judge};
+use crate::rules::pattern::patterns;
+
+const MAX_NAME: usize = 120;
+const MAX_VALUE: usize = 4096;
+
+patterns! {
+    /// The end of a name, from the word that makes it worth a look.
+    NAME_END = format!(r"(?i:{})[\w.-]*", KNOWLEDGE.names.hint);
+    ASSIGNS = r#"^(?:\\?["'])?\]?(?:[ \t]*:[ \t]*[&\w][\w&' \[\];.<>|]{0,24} =|[ \t]+string[ \t]*=|[ \t]*(?:=>|[:?]=|=|:))[ \t]*"#;
+    /// As in XML attributes, and in lists of variables in YAML and JSON.
+    PAIRS = r#"^["']?,?\s+[+-]?\s*"?value"?[ \t]*[=:][ \t]*"#;
+    CALLS = r"^\(\s*";
+    SETTER = r"(?:^|\.)(?:set|with|Set|With)";
+    LOOKS_UP = r#"(?i)(?:env\w*|get\w*|config|default|env\.str)\(\s*["']$"#;
+    SECOND_ARGUMENT = r#"^["'],\s*(?:default\s*=\s*)?"#;
+    OR_ELSE = r#"^["']?[\])]*\s*(?:\|\||\?\?|or\b|\.(?:unwrap_or|unwrap_or_else|orElse)\((?:\|_?\|)?)\s*"#;
+    EXPANSION_DEFAULT = r"^:[-=]?";
+    /// The quote that opens a literal, after any conversion to bytes or to a string type.
+    OPENS = r#"^(?:\(?\s*)(?:(?:\[\]byte|String::from|Buffer\.from|SecretStr|Some)\()?[bru]?["'`]"#;
+    /// The literal is only a part of the value.
+    GOES_ON = r#"^[ \t]*(?:\+[ \t]*[A-Za-z_(]|%|\.format|\.join|==)"#;
+    UNQUOTED = r#"^[^\s"'`&*!\[{|>=][^\s"'`]*"#;
+    IN_CONNECTION_STRING = r#"^[^\s"'`;&<)\\]+"#;
+    CODE = r"^[\w.:]+[(\[]|^[A-Za-z_]\w*(?:\.[A-Za-z_]\w{0,23})+[,;)]*$|[,;]$";
+}
+
+/// Whether a value can stand without quotes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Syntax {
+    Code,
+    Configuration,
+}
+
+pub fn named(text: &str, syntax: Syntax) -> impl Iterator<Item = Secret> {
+    NAME_END.0.find_iter(text.as_bytes()).filter_map(move |end| {
+        let in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_.-".contains(byte);
+        let start = end.start()
+            - before(text, end.start(), MAX_NAME).iter().rev().take_while(in_name).count();
+        let name = text.get(start..end.end()).filter(|name| name.len() <= MAX_NAME)?;
+        let purpose = Purpose::of(name)?;
+        let (range, is_used) = value_of(text, start..end.end(), syntax)?;
+        let value = text.get(range.clone())?;
+        let letters = |text: &str| text.replace(['_', '-', '.', ' '], "").to_ascii_lowercase();
+        let mut confidence = judge(value, purpose, is_used && letters(value) != letters(name))?;
+        if purpose == Purpose::Credential && is_published(text, &range) {
+            confidence = Confidence::Weak;
+        }
+        let subject = format!("The {} `{}`", purpose.noun(), name.trim_start_matches(['-', '.']));
+        Some(Secret::new(text, range, subject, confidence))
+    })
+}
+
+pub fn arguments(text: &str) -> impl Iterator<Item = Secret> {
+    let uses = &KNOWLEDGE.uses;
+    [(&uses.signing, Purpose::Signing), (&uses.password, Purpose::Password)].into_iter().flat_map(
+        move |(pattern, purpose)| {
+            pattern.0.find_iter(text.as_bytes()).filter_map(move |lead| {
+                let range = literal(text, lead.end())?;
+                let confidence = judge(text.get(range.clone())?, purpose, true)?;
+                Some(Secret::new(text, range, format!("A {}", purpose.noun()), confidence))
+            })
+        },
+    )
+}
+
+fn is_published(text: &str, range: &Range<usize>) -> bool {
+    let around = [before(text, range.start, 200), after(text, range.end, 200)];
+    around.iter().any(|text| KNOWLEDGE.values.published.is_match(text))
+}
+
+/// The value that the text gives to a name, and whether it is a fallback for a missing setting.
+fn value_of(text: &str, name: Range<usize>, syntax: Syntax) -> Option<(Range<usize>, bool)> {
+    let (lead, rest) = (before(text, name.start, 40), after(text, name.end, 120));
+    let past = |length: usize| name.end + length;
+    let until = |start: usize, end: u8| {
+        let mut value = after(text, start, MAX_VALUE).iter().take_while(|byte| **byte != b'\n');
+        Some(start..start + value.position(|byte| *byte == end)?)
+    };
+    if lead.ends_with(b"${") {
+        return Some((until(past(EXPANSION_DEFAULT.end(rest)?), b'}')?, true));
+    }
+    if lead.ends_with(b"<") && rest.starts_with(b">") {
+        return Some((until(past(1), b'<')?, false));
+    }
+    let second_argument = SECOND_ARGUMENT.end(rest).filter(|_| LOOKS_UP.is_match(lead));
+    if let Some(length) = second_argument.or_else(|| OR_ELSE.end(rest)) {
+        return Some((literal(text, past(length))?, true));
+    }
+    if let Some(length) = CALLS.end(rest) {
+        let is_setter = SETTER.is_match(text.get(name.clone())?);
+        return Some((literal(text, past(length)).filter(|_| is_setter)?, false));
+    }
+    let is_instruction = lead.ends_with(b"ENV ") && rest.starts_with(b" ");
+    let start =
+        past(PAIRS.end(rest).or_else(|| ASSIGNS.end(rest)).or(is_instruction.then_some(1))?);
+    let unquoted = || {
+        let ahead = after(text, start, MAX_VALUE);
+        let length = if start == past(1) && lead.last().is_some_and(|it| b";?&".contains(it)) {
+            IN_CONNECTION_STRING.end(ahead)?
+        } else {
+            UNQUOTED.end(ahead).filter(|_| syntax == Syntax::Configuration)?
+        };
+        (!CODE.is_match(&ahead[..length])).then_some(start..start + length)
+    };
+    Some((literal(text, start).or_else(unquoted)?, false))
+}
+
+/// The contents of the string literal at `offset`.
+fn literal(text: &str, offset: usize) -> Option<Range<usize>> {
+    let start = offset + OPENS.end(after(text, offset, 120))?;
+    let (quote, contents) = (text.as_bytes()[start - 1], after(text, start, MAX_VALUE));
+    let length = contents.iter().position(|byte| [quote, b'\n'].contains(byte))?;
+    let is_whole = !GOES_ON.is_match(after(text, start + length + 1, 16));
+    (contents[length] == quote && is_whole).then_some(start..start + length)
+}
