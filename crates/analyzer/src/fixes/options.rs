@@ -13,8 +13,12 @@ pub fn switch_off(call: Place<'_>, names: &[&str], off: &str) -> Option<Vec<Edit
     let mut found = Vec::new();
     call.file.module.walk_function(TOP_LEVEL, &mut |node| {
         let options: Vec<_> = match &node.kind {
-            NodeKind::Call(it) => it.arguments.iter().map(|it| (it.keyword.as_ref(), &it.value)).collect(),
-            NodeKind::Record(entries) => entries.iter().map(|(key, it)| (key.as_text(), it)).collect(),
+            NodeKind::Call(it) => {
+                it.arguments.iter().map(|it| (it.keyword.as_ref(), &it.value)).collect()
+            }
+            NodeKind::Record(entries) => {
+                entries.iter().map(|(key, it)| (key.as_text(), it)).collect()
+            }
             _ => return,
         };
         for (name, value) in options {

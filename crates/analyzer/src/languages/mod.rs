@@ -4,12 +4,14 @@ mod builder;
 mod go;
 mod java;
 mod javascript;
+mod package;
 mod python;
 mod rust;
 mod sql;
 mod syntax_tree;
 
 use cycle::change::Tree;
+pub use package::Package;
 
 use crate::file::File;
 use crate::fixes::{Fix, Writer};
@@ -133,13 +135,4 @@ pub enum Resolved {
     },
     /// Outside the repository, under the name by which models know it.
     Library(Name),
-}
-
-/// Something that others install and import.
-pub struct Package {
-    pub name: String,
-    pub manifest: String,
-    pub version: Option<String>,
-    /// What users write to import each public module, and its file.
-    pub modules: Vec<(String, String)>,
 }

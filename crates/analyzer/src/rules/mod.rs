@@ -1,14 +1,14 @@
 //! The built-in rules.
 
+mod architecture;
+mod breaking;
 mod committed_secret;
-mod destructive_migration;
+mod data_loss;
 mod flow;
-mod import_cycle;
-mod layer_violation;
 mod pattern;
-mod quadratic_search;
+mod performance;
+mod quality;
 mod removed_guard;
-mod removed_public_name;
 mod security;
 mod words;
 
@@ -18,19 +18,10 @@ use cycle::{Kind, Severity};
 use crate::candidate::Candidate;
 use crate::scope::{Scope, Side};
 
-static OTHERS: &[&Rule] = &[
-    &committed_secret::RULE,
-    &destructive_migration::RULE,
-    &import_cycle::RULE,
-    &layer_violation::RULE,
-    &quadratic_search::RULE,
-    &removed_guard::CSRF,
-    &removed_guard::ROUTE,
-    &removed_public_name::RULE,
-];
-
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    security::ALL.iter().chain(OTHERS).copied()
+    let kinds = [security::ALL, architecture::ALL, breaking::ALL, data_loss::ALL, performance::ALL];
+    let others = [&committed_secret::RULE, &removed_guard::CSRF, &removed_guard::ROUTE];
+    kinds.into_iter().chain([quality::ALL]).flatten().copied().chain(others)
 }
 
 pub struct Rule {

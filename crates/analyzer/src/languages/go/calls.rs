@@ -10,7 +10,9 @@ use crate::languages::syntax_tree::span;
 
 impl<'s> Lowerer<'s> {
     pub(super) fn call(&mut self, node: Syntax<'_>) -> NodeKind {
-        let Some(function) = node.child_by_field_name("function") else { return NodeKind::nothing() };
+        let Some(function) = node.child_by_field_name("function") else {
+            return NodeKind::nothing();
+        };
         let given = items_of(node, "arguments");
         let callee = self.expression(self.without_type_argument(function));
         let mut arguments = self.expressions(&given);
@@ -44,7 +46,10 @@ impl<'s> Lowerer<'s> {
                 written(arguments, is_format, span(function))
             }
             // `(*T)(x)` converts a pointer.
-            _ if function.kind() == "parenthesized_expression" && self.code(function).starts_with("(*") && arguments.len() == 1 => {
+            _ if function.kind() == "parenthesized_expression"
+                && self.code(function).starts_with("(*")
+                && arguments.len() == 1 =>
+            {
                 arguments.remove(0).kind
             }
             _ => NodeKind::call(callee, arguments),
@@ -55,7 +60,8 @@ impl<'s> Lowerer<'s> {
     fn without_type_argument<'t>(&self, function: Syntax<'t>) -> Syntax<'t> {
         let index = self.code_of(function, "index");
         let name = index.trim_start_matches('*').rsplit('.').next().unwrap_or_default();
-        let is_type = is_number(name) || name == "string" || (is_exported(name) && !index.contains('('));
+        let is_type =
+            is_number(name) || name == "string" || (is_exported(name) && !index.contains('('));
         function.child_by_field_name("operand").filter(|_| is_type).unwrap_or(function)
     }
 }

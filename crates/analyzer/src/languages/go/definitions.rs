@@ -55,7 +55,8 @@ impl<'s> Lowerer<'s> {
             return NodeKind::nothing();
         };
         let classes = &self.builder.module.classes;
-        let known = classes.iter().rposition(|it| it.role == ClassRole::Extension && it.name == name);
+        let known =
+            classes.iter().rposition(|it| it.role == ClassRole::Extension && it.name == name);
         let class = known.unwrap_or_else(|| {
             let id = self.builder.begin_class();
             self.builder.module.classes[id] =
@@ -104,8 +105,10 @@ impl<'s> Lowerer<'s> {
                 false => ty,
             });
             let names = all_of(declaration, "name");
-            let mut named: Vec<_> =
-                names.into_iter().map(|it| (self.scopes.declare(self.code(it)), span(it))).collect();
+            let mut named: Vec<_> = names
+                .into_iter()
+                .map(|it| (self.scopes.declare(self.code(it)), span(it)))
+                .collect();
             if named.is_empty() {
                 named.push(("_".into(), span(declaration)));
             }

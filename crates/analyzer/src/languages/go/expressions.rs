@@ -63,15 +63,20 @@ impl<'s> Lowerer<'s> {
                 let whole = self.expression_in(node, "operand");
                 let place = whole.span;
                 let bounds = ["start", "end"].map(|it| self.expression_in(node, it));
-                let bounds = NodeKind::Unknown(bounds.into()).at(Span::new(place.end, span(node).end));
-                NodeKind::call(NodeKind::Name("[:]".into()).at(Span::at(place.start)), [whole, bounds])
+                let bounds =
+                    NodeKind::Unknown(bounds.into()).at(Span::new(place.end, span(node).end));
+                NodeKind::call(
+                    NodeKind::Name("[:]".into()).at(Span::at(place.start)),
+                    [whole, bounds],
+                )
             }
             "unary_expression" => self.unary(node),
             "binary_expression" => self.binary(node),
             "call_expression" => self.call(node),
             "composite_literal" => {
                 let ty = node.child_by_field_name("type");
-                node.child_by_field_name("body").map_or(NodeKind::nothing(), |it| self.literal(ty, it))
+                node.child_by_field_name("body")
+                    .map_or(NodeKind::nothing(), |it| self.literal(ty, it))
             }
             "func_literal" => NodeKind::Function(self.function(node, None)),
             "type_assertion_expression" => {
@@ -80,7 +85,12 @@ impl<'s> Lowerer<'s> {
                     None => value.kind,
                     ty => {
                         let target = NodeKind::Name("_".into()).at(Span::at(span(node).start));
-                        NodeKind::Assign(Box::new(Assign { target, ty, value, is_block_scoped: false }))
+                        NodeKind::Assign(Box::new(Assign {
+                            target,
+                            ty,
+                            value,
+                            is_block_scoped: false,
+                        }))
                     }
                 }
             }

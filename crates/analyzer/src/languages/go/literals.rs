@@ -13,7 +13,8 @@ pub const COMPUTED_KEYS: &str = "[keys]";
 
 impl<'s> Lowerer<'s> {
     pub(super) fn literal(&mut self, ty: Option<Syntax<'_>>, body: Syntax<'_>) -> NodeKind {
-        let ty = ty.and_then(|it| if it.kind() == "pointer_type" { first_child(it) } else { Some(it) });
+        let ty =
+            ty.and_then(|it| if it.kind() == "pointer_type" { first_child(it) } else { Some(it) });
         if let Some(ty) = ty.filter(|it| is_named(*it)) {
             return self.named_literal(ty, body);
         }
@@ -35,7 +36,9 @@ impl<'s> Lowerer<'s> {
         if entries.is_empty() && part("key").is_none() {
             return NodeKind::Collection(Shape::List, items);
         }
-        entries.extend(items.into_iter().map(|it| (NodeKind::nothing().at(Span::at(it.span.start)), it)));
+        entries.extend(
+            items.into_iter().map(|it| (NodeKind::nothing().at(Span::at(it.span.start)), it)),
+        );
         NodeKind::Record(entries)
     }
 
@@ -65,7 +68,9 @@ impl<'s> Lowerer<'s> {
             // Another package's field starts with a capital, so any other name is a variable.
             match self.field_name(key).filter(|it| is_exported(it) || !is_foreign) {
                 Some(name) => {
-                    keys.extend((may_be_foreign && !is_exported(name)).then(|| self.expression(key)));
+                    keys.extend(
+                        (may_be_foreign && !is_exported(name)).then(|| self.expression(key)),
+                    );
                     arguments.push(Argument { keyword: Some(name.into()), value });
                 }
                 None => {
@@ -81,7 +86,8 @@ impl<'s> Lowerer<'s> {
         }
         let place = span(body);
         if !entries.is_empty() {
-            arguments.insert(0, Argument { keyword: None, value: NodeKind::Record(entries).at(place) });
+            arguments
+                .insert(0, Argument { keyword: None, value: NodeKind::Record(entries).at(place) });
         }
         if let Some((first, last)) = keys.first().zip(keys.last()) {
             let place = Span::new(first.span.start, last.span.end);

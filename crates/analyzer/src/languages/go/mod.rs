@@ -4,6 +4,7 @@ mod calls;
 mod definitions;
 mod expressions;
 mod literals;
+mod package;
 mod resolver;
 mod scopes;
 mod statements;
@@ -15,7 +16,7 @@ use tree_sitter::Node as Syntax;
 
 use self::scopes::Scopes;
 use super::builder::{Builder, Lowering};
-use super::{Language, ParseError, Resolver, syntax_tree};
+use super::{Language, Package, ParseError, Resolver, syntax_tree};
 use crate::ir::{Module, Node};
 use crate::models::{Models, embedded};
 
@@ -39,6 +40,10 @@ impl Language for Go {
         };
         let body = lowerer.statements(tree.root_node());
         lowerer.builder.finish(body)
+    }
+
+    fn package(&self, tree: &dyn Tree, path: &str) -> Option<Package> {
+        package::around(tree, path)
     }
 
     fn models(&self) -> &'static Models {

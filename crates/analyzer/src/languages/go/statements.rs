@@ -58,9 +58,11 @@ impl<'s> Lowerer<'s> {
     fn control(&mut self, node: Syntax<'_>) -> NodeKind {
         let place = span(node);
         match node.kind() {
-            "function_declaration" => {
-                bind(self.code_of(node, "name"), NodeKind::Function(self.function(node, None)), place)
-            }
+            "function_declaration" => bind(
+                self.code_of(node, "name"),
+                NodeKind::Function(self.function(node, None)),
+                place,
+            ),
             "method_declaration" => self.method(node),
             "block" => NodeKind::Block(self.statements(node)),
             "expression_statement" => self.only_child(node).kind,
@@ -83,7 +85,11 @@ impl<'s> Lowerer<'s> {
                 let condition = this.expression_in(node, "condition");
                 let then = this.statement_in(node, "consequence");
                 let otherwise = this.statement_in(node, "alternative");
-                NodeKind::branch(condition, then.unwrap_or(NodeKind::nothing().at(place)), otherwise)
+                NodeKind::branch(
+                    condition,
+                    then.unwrap_or(NodeKind::nothing().at(place)),
+                    otherwise,
+                )
             }),
             "for_statement" => self.repeat(node),
             "expression_switch_statement" | "type_switch_statement" | "select_statement" => {
@@ -134,8 +140,10 @@ impl<'s> Lowerer<'s> {
     ) {
         let place = span(node);
         let mut values = self.expressions(right);
-        let mut targets: Vec<_> =
-            left.iter().map(|&it| if declares { self.declared(it) } else { self.expression(it) }).collect();
+        let mut targets: Vec<_> = left
+            .iter()
+            .map(|&it| if declares { self.declared(it) } else { self.expression(it) })
+            .collect();
         let assign = |target, ty, value| match declares {
             true => typed(target, ty, value).at(place),
             false => NodeKind::assign(target, value).at(place),
@@ -146,10 +154,16 @@ impl<'s> Lowerer<'s> {
             NodeKind::Collection(shape, items).at(whole)
         };
         if values.len() > 1 {
-            return nodes.push(assign(group(Shape::Tuple, targets), None, group(Shape::Tuple, values)));
+            return nodes.push(assign(
+                group(Shape::Tuple, targets),
+                None,
+                group(Shape::Tuple, values),
+            ));
         }
         let Some(value) = values.pop() else { return };
-        if let Some(call) = value.as_call().filter(|_| targets.len() > 1 && right[0].kind() == "call_expression") {
+        if let Some(call) =
+            value.as_call().filter(|_| targets.len() > 1 && right[0].kind() == "call_expression")
+        {
             let splits = call.callee.last_name().is_some_and(|it| SPLITTERS.contains(&it.as_str()));
             if splits && targets.len() > 2 {
                 // The last result only tells whether it worked.
@@ -162,7 +176,9 @@ impl<'s> Lowerer<'s> {
         let Some(target) = targets.next() else { return nodes.push(value) };
         let succeeded = targets.next().map(|flag| {
             let test = match &value.kind {
-                NodeKind::Index(map, key) => NodeKind::Binary(Operator::In, key.clone(), map.clone()),
+                NodeKind::Index(map, key) => {
+                    NodeKind::Binary(Operator::In, key.clone(), map.clone())
+                }
                 _ => NodeKind::nothing(),
             };
             assign(flag, None, test.at(value.span))
@@ -174,9 +190,11 @@ impl<'s> Lowerer<'s> {
         };
         nodes.push(match left[0].kind() {
             // A write through a pointer is seen by the caller.
-            "unary_expression" => {
-                NodeKind::call(NodeKind::Name("copy".into()).at(Span::at(place.start)), [target, value]).at(place)
-            }
+            "unary_expression" => NodeKind::call(
+                NodeKind::Name("copy".into()).at(Span::at(place.start)),
+                [target, value],
+            )
+            .at(place),
             _ => assign(target, ty, value),
         });
         nodes.extend(succeeded);
@@ -191,7 +209,8 @@ impl<'s> Lowerer<'s> {
         };
         match header.kind() {
             "for_clause" => self.after_initializer(header, |this| {
-                let condition = header.child_by_field_name("condition").map(|it| this.expression(it));
+                let condition =
+                    header.child_by_field_name("condition").map(|it| this.expression(it));
                 let update = this.statement_in(header, "update");
                 let body = body(this);
                 let place = body.span;
@@ -202,7 +221,11 @@ impl<'s> Lowerer<'s> {
                 let collection = self.expression_in(header, "right");
                 let is_new = declares(header);
                 let mut names = items_of(header, "left").into_iter();
-                let mut next = || names.next().map(|it| if is_new { self.declared(it) } else { self.expression(it) });
+                let mut next = || {
+                    names
+                        .next()
+                        .map(|it| if is_new { self.declared(it) } else { self.expression(it) })
+                };
                 let (key, item) = (next(), next());
                 let mut nodes = Vec::new();
                 // With one variable it may be a channel or an iterator, which give items.
@@ -210,10 +233,14 @@ impl<'s> Lowerer<'s> {
                 let (key, item) = if gives_items { (None, key) } else { (key, item) };
                 if let Some(key) = key.filter(|it| it.as_name().is_some_and(|it| it != "_")) {
                     let place = key.span;
-                    let keys = NodeKind::call(NodeKind::Name("range".into()).at(place), [collection.clone()]);
+                    let keys = NodeKind::call(
+                        NodeKind::Name("range".into()).at(place),
+                        [collection.clone()],
+                    );
                     nodes.push(typed(key, None, keys.at(collection.span)).at(place));
                 }
-                let item = item.unwrap_or(NodeKind::Name("_".into()).at(Span::at(span(header).start)));
+                let item =
+                    item.unwrap_or(NodeKind::Name("_".into()).at(Span::at(span(header).start)));
                 let body = body(self);
                 let place = body.span;
                 nodes.push(body);
@@ -274,10 +301,13 @@ impl<'s> Lowerer<'s> {
     }
 
     fn chain(&mut self, arms: Vec<Arm>, whole: Span) -> Node {
-        let (default, tested): (Vec<_>, Vec<_>) = arms.into_iter().partition(|it| it.values.is_empty());
+        let (default, tested): (Vec<_>, Vec<_>) =
+            arms.into_iter().partition(|it| it.values.is_empty());
         let last = default.into_iter().next().map(|arm| arm.body);
         let chain = tested.into_iter().rev().fold(last, |otherwise, arm| {
-            Some(NodeKind::branch(balanced(Operator::Or, arm.values), arm.body, otherwise).at(whole))
+            Some(
+                NodeKind::branch(balanced(Operator::Or, arm.values), arm.body, otherwise).at(whole),
+            )
         });
         chain.unwrap_or(NodeKind::nothing().at(whole))
     }

@@ -54,7 +54,8 @@ pub fn formatted(arguments: &[Node]) -> Option<Vec<Node>> {
     };
     while let Some((before, after)) = rest.split_once('%') {
         text += before;
-        let (flags, after) = after.split_at(after.find(|c: char| c.is_ascii_alphabetic() || c == '%')?);
+        let (flags, after) =
+            after.split_at(after.find(|c: char| c.is_ascii_alphabetic() || c == '%')?);
         let (verb, after) = after.split_at(1);
         rest = after;
         if verb == "%" {

@@ -131,7 +131,8 @@ impl<'s> Lowerer<'s> {
     /// The constructor of a type that is no struct: the new value holds whatever it is given.
     fn conversion(&mut self, class: ClassId, span: Span) -> FunctionId {
         let named = |name: &str| NodeKind::Name(name.into()).at(span);
-        let param = |name: &str, is_rest| Param { name: name.into(), span, is_rest, ..Param::default() };
+        let param =
+            |name: &str, is_rest| Param { name: name.into(), span, is_rest, ..Param::default() };
         let copy = |from| NodeKind::call(named("copy"), [named("this"), named(from)]).at(span);
         self.builder.begin_function();
         self.builder.end_function(Function {
@@ -157,15 +158,22 @@ impl<'s> Lowerer<'s> {
             let ty = self.type_in(declaration, "type").unwrap_or(Type::named("any"));
             types.extend(vec![ty; all_of(declaration, "name").len().max(1)]);
         }
-        if types.len() > 1 { Some(Type { name: "results".into(), arguments: types }) } else { types.pop() }
+        if types.len() > 1 {
+            Some(Type { name: "results".into(), arguments: types })
+        } else {
+            types.pop()
+        }
     }
 }
 
 /// The type as an expression.
 pub fn reference(ty: &Type, span: Span) -> Node {
-    let (package, name) = ty.name.split_once('.').map_or((None, &*ty.name), |it| (Some(it.0), it.1));
+    let (package, name) =
+        ty.name.split_once('.').map_or((None, &*ty.name), |it| (Some(it.0), it.1));
     match package {
-        Some(package) => NodeKind::Field(Box::new(NodeKind::Name(package.into()).at(span)), name.into()),
+        Some(package) => {
+            NodeKind::Field(Box::new(NodeKind::Name(package.into()).at(span)), name.into())
+        }
         None => NodeKind::Name(name.into()),
     }
     .at(span)

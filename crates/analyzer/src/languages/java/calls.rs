@@ -34,7 +34,10 @@ impl Lowerer<'_> {
         };
         match compared {
             Some((left, right)) => NodeKind::binary(Operator::Equal, left, right),
-            None => NodeKind::call(field(object, method, Span::new(span(node).start, named.end)), arguments),
+            None => NodeKind::call(
+                field(object, method, Span::new(span(node).start, named.end)),
+                arguments,
+            ),
         }
     }
 

@@ -83,7 +83,8 @@ impl<'s> Lowerer<'s> {
             for declarator in in_field(member, "declarator") {
                 let own_name = self.code_of(declarator, "name");
                 scope.fields.insert(own_name, kind);
-                let is_final = has_modifier(member, "final") || member.kind() != "field_declaration";
+                let is_final =
+                    has_modifier(member, "final") || member.kind() != "field_declaration";
                 let value = declarator.child_by_field_name("value").filter(|_| is_final);
                 let text = value.and_then(|it| self.constant_text(it, &scope));
                 scope.constants.extend(text.map(|text| (own_name, text.into())));

@@ -15,11 +15,14 @@ impl Lowerer<'_> {
             "null_literal" => NodeKind::Constant(Constant::Null),
             "decimal_integer_literal" => integer(code, 10),
             "hex_integer_literal" => integer(code.get(2..).unwrap_or_default(), 16),
-            "string_literal" | "character_literal" => NodeKind::text(&super::strings::value_of(code)),
-            "field_access" => self.field_access(node),
-            "array_access" => {
-                NodeKind::Index(Box::new(self.part(node, "array")), Box::new(self.part(node, "index")))
+            "string_literal" | "character_literal" => {
+                NodeKind::text(&super::strings::value_of(code))
             }
+            "field_access" => self.field_access(node),
+            "array_access" => NodeKind::Index(
+                Box::new(self.part(node, "array")),
+                Box::new(self.part(node, "index")),
+            ),
             "array_initializer" | "element_value_array_initializer" => {
                 NodeKind::Collection(Shape::List, self.statements(node))
             }
@@ -28,7 +31,9 @@ impl Lowerer<'_> {
                 Some(&class) => NodeKind::Field(Box::new(self.class_named(class)), "class".into()),
                 None => NodeKind::nothing(),
             },
-            "type_identifier" | "scoped_type_identifier" | "generic_type" => self.class_named(node).kind,
+            "type_identifier" | "scoped_type_identifier" | "generic_type" => {
+                self.class_named(node).kind
+            }
             "annotation" | "marker_annotation" => self.annotation(node),
             "method_invocation" => self.invocation(node),
             "object_creation_expression" => self.creation(node),
@@ -96,7 +101,8 @@ impl Lowerer<'_> {
         if !matches!(operator, Operator::Add | Operator::And | Operator::Or) {
             return NodeKind::binary(operator, self.part(node, "left"), self.part(node, "right"));
         }
-        let operands: Vec<Node> = self.operands(node).into_iter().map(|it| self.lower(it)).collect();
+        let operands: Vec<Node> =
+            self.operands(node).into_iter().map(|it| self.lower(it)).collect();
         if operator == Operator::Add && operands.iter().any(|it| it.as_text().is_some()) {
             return self.concatenation(operands, span(node));
         }

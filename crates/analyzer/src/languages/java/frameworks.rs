@@ -24,7 +24,8 @@ static HTML_TYPE: LazyLock<Regex> = LazyLock::new(|| fixed_regex(r"text/html|TEX
 impl Lowerer<'_> {
     pub(super) fn responder_of(&self, method: Syntax<'_>) -> Option<&'static str> {
         let own = self.annotation_texts(method);
-        let all = || own.iter().chain(self.classes.last().into_iter().flat_map(|it| &it.annotations));
+        let all =
+            || own.iter().chain(self.classes.last().into_iter().flat_map(|it| &it.annotations));
         let has = |wanted: &[&str]| all().any(|(name, _)| wanted.contains(name));
         let result = self.code_of(method, "type");
         let is_entity = result.starts_with("ResponseEntity");
@@ -34,7 +35,8 @@ impl Lowerer<'_> {
         if !(is_spring || is_resource) || !(is_entity || matches!(result, "String" | "Response")) {
             return None;
         }
-        match all().find(|(name, arguments)| *name == "Produces" || arguments.contains("produces")) {
+        match all().find(|(name, arguments)| *name == "Produces" || arguments.contains("produces"))
+        {
             Some((_, types)) => HTML_TYPE.is_match(types).then_some(HTML_BODY),
             None => Some(NEGOTIATED_BODY),
         }
@@ -64,12 +66,20 @@ impl Lowerer<'_> {
         let only_does = |code: &str| body.iter().all(|&it| self.code(it) == code);
         let is_permissive = match self.code_of(method, "name") {
             "checkServerTrusted" => only_does("return;"),
-            "verify" => self.code_of(method, "parameters").contains("SSLSession") && only_does("return true;"),
-            "isTrusted" => self.code_of(method, "parameters").contains("X509Certificate") && only_does("return true;"),
+            "verify" => {
+                self.code_of(method, "parameters").contains("SSLSession")
+                    && only_does("return true;")
+            }
+            "isTrusted" => {
+                self.code_of(method, "parameters").contains("X509Certificate")
+                    && only_does("return true;")
+            }
             _ => false,
         };
         let named = method.child_by_field_name("name").filter(|_| is_permissive).map(span);
-        Vec::from_iter(named.map(|at| NodeKind::call(self.library(TRUST_IN_ANYTHING, at), []).at(at)))
+        Vec::from_iter(
+            named.map(|at| NodeKind::call(self.library(TRUST_IN_ANYTHING, at), []).at(at)),
+        )
     }
 
     /// Gives the parameters of a method with no body the names by which MyBatis knows them, and
@@ -82,7 +92,8 @@ impl Lowerer<'_> {
     ) -> Option<Vec<Node>> {
         let is_sole = params.len() == 1;
         for (param, &node) in params.iter_mut().zip(declared) {
-            let named = annotations_of(node).into_iter().find(|&it| self.annotation_name(it) == "Param");
+            let named =
+                annotations_of(node).into_iter().find(|&it| self.annotation_name(it) == "Param");
             let given = named.and_then(|it| items_of(it, "arguments").first().copied());
             let given = given.map(|it| it.child_by_field_name("value").unwrap_or(it));
             match given.filter(|it| it.kind() == "string_literal") {
@@ -97,13 +108,15 @@ impl Lowerer<'_> {
         let statement = *children(annotations_of(method).into_iter().find(is_statement)?).last()?;
         let holes = substitutions(self.code(statement), span(statement).start);
         let sinks = holes.into_iter().map(|(at, path)| {
-            let is_named = params.iter().any(|it| path.first().is_some_and(|first| it.name == *first));
+            let is_named =
+                params.iter().any(|it| path.first().is_some_and(|first| it.name == *first));
             let (root, members) = match path.split_first() {
                 Some((first, members)) if is_named => (*first, members),
                 _ => (SOLE_PARAMETER, &path[..]),
             };
             let value = members.iter().fold(name(root, at), |outer, it| field(outer, it, at));
-            NodeKind::call(self.library(SQL_TEXT, at), [NodeKind::Template(vec![value]).at(at)]).at(at)
+            NodeKind::call(self.library(SQL_TEXT, at), [NodeKind::Template(vec![value]).at(at)])
+                .at(at)
         });
         Some(sinks.collect())
     }

@@ -2,7 +2,9 @@
 
 use super::methods::returned;
 use super::{Lowerer, Syntax, THIS, declaration, field, name, span};
-use crate::ir::{Class, ClassId, Field, Function, FunctionId, Name, Node, NodeKind, Param, Span, Type};
+use crate::ir::{
+    Class, ClassId, Field, Function, FunctionId, Name, Node, NodeKind, Param, Span, Type,
+};
 
 /// A field of instances.
 pub struct Property<'s> {
@@ -38,7 +40,8 @@ impl Property<'_> {
     fn setter(&self, method_name: &str, stored: &str) -> Function {
         let at = self.span;
         let store = NodeKind::assign(field(name(THIS, at), stored, at), name(self.name, at));
-        let param = Param { name: self.name.into(), span: at, ty: self.ty.clone(), ..Param::default() };
+        let param =
+            Param { name: self.name.into(), span: at, ty: self.ty.clone(), ..Param::default() };
         let body = vec![store.at(at), returned(name(THIS, at))];
         Function { params: vec![param], ..method(method_name, at, body) }
     }
@@ -86,9 +89,11 @@ impl<'s> Lowerer<'s> {
             }
         }
         if let Some(first) = properties.first().filter(|it| it.has(&["Builder", "SuperBuilder"])) {
-            let (builder, at) = (self.builder_class(&class.name, properties, first.span), first.span);
+            let (builder, at) =
+                (self.builder_class(&class.name, properties, first.span), first.span);
             let made = NodeKind::call(field(name(&class.name, at), &builder.name, at), []).at(at);
-            methods.push(Function { receiver: None, ..method("builder", at, vec![returned(made)]) });
+            methods
+                .push(Function { receiver: None, ..method("builder", at, vec![returned(made)]) });
             class.fields.push(builder);
         }
         if let Some(scope) = self.classes.last() {
@@ -119,7 +124,8 @@ impl<'s> Lowerer<'s> {
         build.push(returned(name("built", at)));
         methods.push(method("build", at, build));
         let methods = methods.into_iter().map(|it| self.add_method(id, it)).collect();
-        self.builder.module.classes[id] = Class { name: own_name.clone(), methods, ..Class::default() };
+        self.builder.module.classes[id] =
+            Class { name: own_name.clone(), methods, ..Class::default() };
         Field { name: own_name, ty: None, value: Some(NodeKind::Class(id).at(at)) }
     }
 }

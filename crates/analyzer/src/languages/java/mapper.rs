@@ -34,7 +34,8 @@ pub fn substitutions(text: &str, offset: u32) -> Vec<(Span, Vec<&str>)> {
 
 /// Any other XML, and whatever follows a syntax error, holds no code.
 pub fn lower(text: &str) -> Module {
-    let mut mapper = Mapper { builder: Builder::new(text), sink: 0, open: Vec::new(), body: Vec::new() };
+    let mut mapper =
+        Mapper { builder: Builder::new(text), sink: 0, open: Vec::new(), body: Vec::new() };
     let mut reader = Reader::from_str(text);
     let (mut class, mut top_level) = (Class::default(), Vec::new());
     loop {
@@ -49,9 +50,8 @@ pub fn lower(text: &str) -> Module {
             }
             Event::Start(tag) => mapper.enter(&tag, at),
             Event::Empty(tag) => mapper.include(&tag, at),
-            Event::Text(_) | Event::CData(_) => {
-                mapper.substitute(text.get(start as usize..at.end as usize).unwrap_or_default(), start)
-            }
+            Event::Text(_) | Event::CData(_) => mapper
+                .substitute(text.get(start as usize..at.end as usize).unwrap_or_default(), start),
             Event::End(_) => match mapper.open.pop() {
                 Some(element) if mapper.open.len() == 1 => {
                     mapper.end_statement(element, at, &mut class, &mut top_level)
@@ -102,7 +102,8 @@ impl Mapper {
     /// The name of the interface and its import, if `tag` starts a mapper.
     fn begin(&mut self, tag: &BytesStart<'_>, at: Span) -> Option<(String, Node)> {
         let namespace = attribute(tag, "namespace");
-        let (package, interface) = namespace.rsplit_once('.').filter(|_| tag.name().0 == "mapper")?;
+        let (package, interface) =
+            namespace.rsplit_once('.').filter(|_| tag.name().0 == "mapper")?;
         let (library, function) = SQL_TEXT.rsplit_once('.')?;
         self.builder.timing = Timing::TypeOnly;
         let base = NodeKind::Import(self.builder.import(package, Some(interface), at)).at(at);
@@ -117,7 +118,9 @@ impl Mapper {
         if !item.is_empty() {
             let path: Vec<_> = collection.split('.').take(MAX_PATH_PARTS).collect();
             let items = match path[..] {
-                ["list" | "array" | "collection"] => either(self.value(&path, at), self.value(&[SOLE_PARAMETER], at)),
+                ["list" | "array" | "collection"] => {
+                    either(self.value(&path, at), self.value(&[SOLE_PARAMETER], at))
+                }
                 _ => self.value(&path, at),
             };
             let any = NodeKind::Index(Box::new(items), Box::new(NodeKind::nothing().at(at))).at(at);
@@ -138,7 +141,8 @@ impl Mapper {
         for (at, path) in substitutions(text, offset) {
             // A test can limit the value to a few words.
             let path_text = path.join(".");
-            let comparisons = [format!("{path_text}=='"), format!("{path_text}==\""), format!("'=={path_text}")];
+            let comparisons =
+                [format!("{path_text}=='"), format!("{path_text}==\""), format!("'=={path_text}")];
             if !self.open.iter().any(|it| comparisons.iter().any(|text| it.test.contains(text))) {
                 let text = NodeKind::Template(vec![self.value(&path, at)]).at(at);
                 self.body.push(NodeKind::call(NodeKind::Import(self.sink).at(at), [text]).at(at));
@@ -149,7 +153,9 @@ impl Mapper {
     fn value(&self, path: &[&str], at: Span) -> Node {
         let below = |root, path: &[&str]| path.iter().fold(root, |outer, it| field(outer, it, at));
         match path.split_first() {
-            Some((first, rest)) if self.open.iter().any(|it| it.item == *first) => below(name(first, at), rest),
+            Some((first, rest)) if self.open.iter().any(|it| it.item == *first) => {
+                below(name(first, at), rest)
+            }
             _ => {
                 let sole = field(name(PARAMETERS, at), SOLE_PARAMETER, at);
                 either(below(name(PARAMETERS, at), path), below(sole, path))
@@ -157,9 +163,16 @@ impl Mapper {
         }
     }
 
-    fn end_statement(&mut self, element: Element, end: Span, class: &mut Class, top_level: &mut Vec<Node>) {
+    fn end_statement(
+        &mut self,
+        element: Element,
+        end: Span,
+        class: &mut Class,
+        top_level: &mut Vec<Node>,
+    ) {
         let (body, span) = (std::mem::take(&mut self.body), Span::new(element.start, end.end));
-        let is_statement = matches!(element.tag.as_str(), "select" | "insert" | "update" | "delete");
+        let is_statement =
+            matches!(element.tag.as_str(), "select" | "insert" | "update" | "delete");
         if !is_statement && element.tag != "sql" {
             return;
         }
@@ -169,14 +182,20 @@ impl Mapper {
             name: element.id.as_str().into(),
             span,
             class: is_statement.then_some(0),
-            params: vec![Param { name: PARAMETERS.into(), span: at, is_rest: is_statement, ..Param::default() }],
+            params: vec![Param {
+                name: PARAMETERS.into(),
+                span: at,
+                is_rest: is_statement,
+                ..Param::default()
+            }],
             body,
             ..Function::default()
         });
         if is_statement {
             class.methods.push(id);
         } else {
-            top_level.push(bind(&fragment_name(&element.id), NodeKind::Function(id), span).at(span));
+            top_level
+                .push(bind(&fragment_name(&element.id), NodeKind::Function(id), span).at(span));
         }
     }
 }

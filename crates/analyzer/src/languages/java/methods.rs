@@ -3,7 +3,9 @@
 use std::mem::{replace, take};
 
 use super::types::array_of;
-use super::{Lowerer, Syntax, THIS, child_of_kind, children, field, has_modifier, items_of, name, span};
+use super::{
+    Lowerer, Syntax, THIS, child_of_kind, children, field, has_modifier, items_of, name, span,
+};
 use crate::ir::{ClassId, Function, FunctionId, Node, NodeKind, Param};
 
 impl<'s> Lowerer<'s> {
@@ -80,7 +82,14 @@ impl<'s> Lowerer<'s> {
         };
         let decorators = self.decorators(node);
         self.locals.push(own_name);
-        Some(Param { name: own_name.into(), span: span(node), ty, default: None, decorators, is_rest })
+        Some(Param {
+            name: own_name.into(),
+            span: span(node),
+            ty,
+            default: None,
+            decorators,
+            is_rest,
+        })
     }
 
     pub(super) fn lambda(&mut self, node: Syntax<'_>) -> NodeKind {

@@ -8,6 +8,7 @@ mod generated;
 mod mapper;
 mod methods;
 mod names;
+mod package;
 mod resolver;
 mod statements;
 mod strings;
@@ -21,7 +22,7 @@ use tree_sitter::Node as Syntax;
 use self::names::ClassScope;
 use super::builder::{Builder, Lowering};
 use super::syntax_tree::{self, children, span};
-use super::{Language, ParseError, Resolver};
+use super::{Language, Package, ParseError, Resolver};
 use crate::ir::{Assign, ImportId, Module, Name, Node, NodeKind, Span, Timing, Type};
 use crate::models::{Models, embedded};
 
@@ -43,6 +44,10 @@ impl Language for Java {
         let mut body = lowerer.statements(tree.root_node());
         body.append(&mut lowerer.aliases);
         lowerer.builder.finish(body)
+    }
+
+    fn package(&self, tree: &dyn Tree, path: &str) -> Option<Package> {
+        package::around(tree, path)
     }
 
     fn models(&self) -> &'static Models {
@@ -101,7 +106,8 @@ impl<'s> Lowerer<'s> {
         let mut builder = Builder::new(text);
         // An import runs nothing, so imports may form cycles.
         builder.timing = Timing::TypeOnly;
-        let (locals, classes, qualified, aliases, alias_names, yielded, responder) = Default::default();
+        let (locals, classes, qualified, aliases, alias_names, yielded, responder) =
+            Default::default();
         Self { builder, text, locals, classes, qualified, aliases, alias_names, yielded, responder }
     }
 

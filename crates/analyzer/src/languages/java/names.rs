@@ -49,9 +49,11 @@ impl<'s> Lowerer<'s> {
     /// A method that is called with nothing before its name.
     pub(super) fn own_method(&self, identifier: &str, at: Span) -> Node {
         match self.classes.iter().rposition(|class| class.methods.contains_key(identifier)) {
-            Some(depth) => {
-                field(self.owner(depth, self.classes[depth].methods[identifier], at), identifier, at)
-            }
+            Some(depth) => field(
+                self.owner(depth, self.classes[depth].methods[identifier], at),
+                identifier,
+                at,
+            ),
             None if self.locals.contains(&identifier) => {
                 field(name(THIS, Span::at(at.start)), identifier, at)
             }
@@ -67,7 +69,8 @@ impl<'s> Lowerer<'s> {
     pub(super) fn field_access(&mut self, node: Syntax<'_>) -> NodeKind {
         let parts = self.dotted_parts(node).unwrap_or_default();
         let is_variable = |first: &&str| {
-            self.locals.contains(first) || self.classes.iter().any(|it| it.fields.contains_key(first))
+            self.locals.contains(first)
+                || self.classes.iter().any(|it| it.fields.contains_key(first))
         };
         if package_length(&parts).is_some() && !parts.first().is_some_and(is_variable) {
             return self.named_in_full(&parts, span(node)).kind;

@@ -44,7 +44,8 @@ impl<'t> Sources<'t> {
 
 /// The file's own package, and the packages and classes of which it imports everything.
 fn open_scopes(file: &File) -> impl Iterator<Item = &str> {
-    let wildcards = file.module.imports.iter().filter(|it| it.member.as_deref() == Some(EVERYTHING));
+    let wildcards =
+        file.module.imports.iter().filter(|it| it.member.as_deref() == Some(EVERYTHING));
     wildcards.map(|it| it.specifier.as_str())
 }
 
@@ -59,8 +60,10 @@ fn library_path(scope: &str, name: &str) -> String {
 
 impl Resolver for Sources<'_> {
     fn resolve(&self, importer: &str, import: &Import) -> Resolved {
-        let (scope, member) = (import.specifier.as_str(), import.member.as_deref().unwrap_or_default());
-        let class = if member == EVERYTHING { scope.rsplit_once('.') } else { Some((scope, member)) };
+        let (scope, member) =
+            (import.specifier.as_str(), import.member.as_deref().unwrap_or_default());
+        let class =
+            if member == EVERYTHING { scope.rsplit_once('.') } else { Some((scope, member)) };
         match class.and_then(|(package, class)| self.class_in(package, class, importer)) {
             Some(path) => Resolved::File { path: path.to_owned(), member: import.member.clone() },
             None => Resolved::Library(library_path(scope, member).trim_end_matches(".*").into()),
@@ -73,11 +76,16 @@ impl Resolver for Sources<'_> {
 
     fn neighbours(&self, file: &File, name: &str) -> Vec<String> {
         let beside = self.named(name).find(|path| parent(path) == parent(&file.path));
-        let found = beside.or_else(|| open_scopes(file).find_map(|it| self.class_in(it, name, &file.path)));
+        let found =
+            beside.or_else(|| open_scopes(file).find_map(|it| self.class_in(it, name, &file.path)));
         found.filter(|path| *path != file.path).map(str::to_owned).into_iter().collect()
     }
 
     fn library_candidates(&self, file: &File, name: &str) -> Vec<String> {
-        ["java.lang"].into_iter().chain(open_scopes(file)).map(|it| library_path(it, name)).collect()
+        ["java.lang"]
+            .into_iter()
+            .chain(open_scopes(file))
+            .map(|it| library_path(it, name))
+            .collect()
     }
 }

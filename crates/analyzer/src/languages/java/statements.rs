@@ -1,7 +1,9 @@
 //! Declarations and control flow.
 
 use super::classes::is_class;
-use super::{Lowerer, Syntax, child_of_kind, children, declaration, in_field, items_of, name, span};
+use super::{
+    Lowerer, Syntax, child_of_kind, children, declaration, in_field, items_of, name, span,
+};
 use crate::ir::{Arm, Node, NodeKind, Span};
 
 impl Lowerer<'_> {
@@ -17,7 +19,8 @@ impl Lowerer<'_> {
             "local_variable_declaration" => NodeKind::Unknown(self.variables(node)),
             "expression_statement" => NodeKind::Block(vec![self.only_child(node)]),
             "if_statement" | "ternary_expression" => {
-                let (condition, then) = (self.part(node, "condition"), self.part(node, "consequence"));
+                let (condition, then) =
+                    (self.part(node, "condition"), self.part(node, "consequence"));
                 let otherwise = node.child_by_field_name("alternative").map(|it| self.lower(it));
                 NodeKind::branch(condition, then, otherwise)
             }
@@ -101,7 +104,8 @@ impl Lowerer<'_> {
 
     fn attempt(&mut self, node: Syntax<'_>) -> NodeKind {
         let body = self.scoped(|it| {
-            let is_declared = |resource: &Syntax<'_>| resource.child_by_field_name("value").is_some();
+            let is_declared =
+                |resource: &Syntax<'_>| resource.child_by_field_name("value").is_some();
             let resources = items_of(node, "resources").into_iter().filter(is_declared);
             let mut nodes: Vec<_> = resources.map(|own| it.local(own, own).at(span(own))).collect();
             let body = it.part(node, "body");

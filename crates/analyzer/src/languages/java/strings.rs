@@ -13,8 +13,9 @@ use crate::models::fixed_regex;
 const MAX_CONSTANT_BYTES: usize = 4096;
 const TEXT_BLOCK: &str = "\"\"\"";
 
-static SPECIFIER: LazyLock<Regex> =
-    LazyLock::new(|| fixed_regex(r"%(?:([0-9]+)\$)?([-#+ 0,(<]*[0-9]*(?:\.[0-9]+)?)([tT]?[a-zA-Z%])"));
+static SPECIFIER: LazyLock<Regex> = LazyLock::new(|| {
+    fixed_regex(r"%(?:([0-9]+)\$)?([-#+ 0,(<]*[0-9]*(?:\.[0-9]+)?)([tT]?[a-zA-Z%])")
+});
 
 /// The value of a string, a character or a text block, given its code.
 pub fn value_of(literal: &str) -> String {
@@ -23,8 +24,10 @@ pub fn value_of(literal: &str) -> String {
         return unescaped(literal.get(1..literal.len().saturating_sub(1)).unwrap_or_default());
     };
     let lines: Vec<_> = block.split('\n').skip(1).collect();
-    let counts = |&(index, line): &(usize, &&str)| index + 1 == lines.len() || !line.trim().is_empty();
-    let indentation = |(_, line): (usize, &&str)| line.len() - line.trim_start_matches([' ', '\t']).len();
+    let counts =
+        |&(index, line): &(usize, &&str)| index + 1 == lines.len() || !line.trim().is_empty();
+    let indentation =
+        |(_, line): (usize, &&str)| line.len() - line.trim_start_matches([' ', '\t']).len();
     let margin = lines.iter().enumerate().filter(counts).map(indentation).min().unwrap_or(0);
     let lines = lines.iter().map(|line| line.get(margin..).unwrap_or_default().trim_end());
     unescaped(&lines.collect::<Vec<_>>().join("\n"))

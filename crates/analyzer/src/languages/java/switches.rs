@@ -15,7 +15,10 @@ impl Lowerer<'_> {
         });
         self.yielded = if is_statement { outer.clone() } else { Some(result.clone()) };
         let arms = self.scoped(|it| {
-            items_of(node, "body").into_iter().map(|arm| it.arm(arm, &subject, is_statement)).collect()
+            items_of(node, "body")
+                .into_iter()
+                .map(|arm| it.arm(arm, &subject, is_statement))
+                .collect()
         });
         self.yielded = outer;
         let switch = NodeKind::Switch { subject: Box::new(subject), arms };
@@ -80,7 +83,9 @@ impl Lowerer<'_> {
         let tested = self.part(node, "left");
         if node.child_by_field_name("name").is_some() {
             let ty = node.child_by_field_name("right").and_then(|it| self.ty(it));
-            return NodeKind::Unknown(vec![declaration(self.declare(node), ty, tested).at(span(node))]);
+            return NodeKind::Unknown(vec![
+                declaration(self.declare(node), ty, tested).at(span(node)),
+            ]);
         }
         let pattern = node.child_by_field_name("pattern");
         let bound = pattern.map(|it| self.pattern(it, &tested)).unwrap_or_default();

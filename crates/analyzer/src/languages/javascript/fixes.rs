@@ -77,7 +77,9 @@ fn import_beside(file: &File, old: &str, new: &str) -> Option<Vec<Edit>> {
     }
     let mut uses = 0;
     file.module.walk_function(TOP_LEVEL, &mut |it| {
-        uses += usize::from(it.as_name().is_some_and(|name| name == old) && it.span.start as usize > end);
+        uses += usize::from(
+            it.as_name().is_some_and(|name| name == old) && it.span.start as usize > end,
+        );
     });
     Some(vec![match uses {
         1 => Edit::replace(Span::new(name_end - old.len() as u32, name_end), new),

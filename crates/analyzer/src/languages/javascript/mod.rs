@@ -58,7 +58,17 @@ impl Language for JavaScript {
     }
 
     fn models(&self) -> &'static Models {
-        embedded!("javascript/core", "javascript/browser", "javascript/clients", "javascript/crypto", "javascript/databases", "javascript/files", "javascript/interpreters", "javascript/servers", "javascript/frameworks")
+        embedded!(
+            "javascript/core",
+            "javascript/browser",
+            "javascript/clients",
+            "javascript/crypto",
+            "javascript/databases",
+            "javascript/files",
+            "javascript/interpreters",
+            "javascript/servers",
+            "javascript/frameworks"
+        )
     }
 
     fn resolver<'t>(&self, tree: &'t dyn Tree) -> Option<Box<dyn Resolver + 't>> {

@@ -100,7 +100,15 @@ fn is_statement(file: &File, node: &Node) -> bool {
     let parent = file.module.ancestors(node.span).into_iter().rfind(|it| it.span != node.span);
     function.body.iter().any(|it| it.span == node.span && it.as_call().is_some())
         || file.source.whole_lines(node.span).trim() == file.source.code(node.span)
-            && parent.is_some_and(|it| matches!(it.kind, NodeKind::Block(_) | NodeKind::If { .. } | NodeKind::Loop(_) | NodeKind::Try { .. }))
+            && parent.is_some_and(|it| {
+                matches!(
+                    it.kind,
+                    NodeKind::Block(_)
+                        | NodeKind::If { .. }
+                        | NodeKind::Loop(_)
+                        | NodeKind::Try { .. }
+                )
+            })
 }
 
 /// The name of a standard module, and its import if the file lacks it.
@@ -119,19 +127,25 @@ fn without_import(file: &File, module: &str) -> Option<Edit> {
     let source = &file.source;
     let line = format!("import {module}");
     let body = &file.module.functions[TOP_LEVEL].body;
-    let start = body.iter().map(|it| it.span.start).find(|&at| source.whole_lines(Span::at(at)) == line)?;
+    let start =
+        body.iter().map(|it| it.span.start).find(|&at| source.whole_lines(Span::at(at)) == line)?;
     let mut uses = 0;
-    file.module.walk_function(TOP_LEVEL, &mut |it| uses += usize::from(it.as_name().is_some_and(|it| it == module)));
+    file.module.walk_function(TOP_LEVEL, &mut |it| {
+        uses += usize::from(it.as_name().is_some_and(|it| it == module))
+    });
     let lines = source.text.lines().filter(|it| has_word(it, module)).count();
-    ((uses, lines) == (2, 2)).then(|| Edit::replace(Span::new(source.line_start(start), source.line_end(start) + 1), ""))
+    ((uses, lines) == (2, 2))
+        .then(|| Edit::replace(Span::new(source.line_start(start), source.line_end(start) + 1), ""))
 }
 
 /// Not where the file teaches a loader tags of its own, which the safe one would refuse.
 fn safe_loader(file: &File, call: &Call, callee: &str) -> Option<Vec<Edit>> {
     let (_, name) = call.method().filter(|_| callee.starts_with("yaml."))?;
     let data = call.positional(0)?;
-    let is_stock = |it: &Argument| it.value.last_name().is_some_and(|it| STOCK_LOADERS.contains(&it.as_str()));
-    let has_tags = ["_constructor(", "YAMLObject", "!!python"].iter().any(|it| file.source.text.contains(it));
+    let is_stock =
+        |it: &Argument| it.value.last_name().is_some_and(|it| STOCK_LOADERS.contains(&it.as_str()));
+    let has_tags =
+        ["_constructor(", "YAMLObject", "!!python"].iter().any(|it| file.source.text.contains(it));
     if has_tags || !call.arguments[1..].iter().all(is_stock) {
         return None;
     }

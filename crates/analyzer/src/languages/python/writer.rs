@@ -15,7 +15,10 @@ const ESCAPERS: [(&str, &str); 4] = [
 ];
 const STANDARD_ESCAPER: &str = "html";
 /// Standard modules, among which the import of another belongs.
-const COMMON_MODULES: [&str; 16] = ["argparse", "asyncio", "base64", "csv", "datetime", "hashlib", "io", "json", "logging", "os", "pathlib", "random", "re", "shlex", "shutil", "sqlite3"];
+const COMMON_MODULES: [&str; 16] = [
+    "argparse", "asyncio", "base64", "csv", "datetime", "hashlib", "io", "json", "logging", "os",
+    "pathlib", "random", "re", "shlex", "shutil", "sqlite3",
+];
 
 impl Writer for Python {
     fn string(&self, source: &Source, pieces: &[Piece<'_>], like: &str) -> Option<String> {
@@ -184,7 +187,11 @@ pub(super) fn import_line(file: &File, module: &str, line: &str) -> Edit {
         let is_before = name < module && !name.starts_with('.');
         name == "__future__"
             || match line.starts_with("import ") {
-                true => is_before && COMMON_MODULES.contains(&name) && source.code(node.span).starts_with("import "),
+                true => {
+                    is_before
+                        && COMMON_MODULES.contains(&name)
+                        && source.code(node.span).starts_with("import ")
+                }
                 false => is_before && module != STANDARD_ESCAPER,
             }
     };

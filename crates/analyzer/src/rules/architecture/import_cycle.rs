@@ -3,11 +3,11 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use cycle::{Kind, Severity};
 use petgraph::graphmap::DiGraphMap;
 
-use super::{Check, Rule};
 use crate::candidate::Candidate;
 use crate::file::{File, Place};
 use crate::ir::{Span, Timing};
 use crate::project::Project;
+use crate::rules::{Check, Rule};
 use crate::scope::Scope;
 
 pub static RULE: Rule = Rule {

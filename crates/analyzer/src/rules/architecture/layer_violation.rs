@@ -2,11 +2,11 @@ use std::collections::BTreeSet;
 
 use cycle::{Kind, Severity};
 
-use super::{Check, Rule};
 use crate::candidate::{Candidate, Identity};
 use crate::compare::introduced;
 use crate::file::Place;
 use crate::languages::Resolved;
+use crate::rules::{Check, Rule};
 use crate::scope::{Scope, Side};
 
 pub static RULE: Rule = Rule {

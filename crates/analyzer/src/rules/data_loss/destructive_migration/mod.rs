@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 
 use cycle::{Kind, Severity, files};
 
-use super::{Check, Rule};
 use crate::candidate::{Candidate, Identity};
 use crate::file::{File, Place};
 use crate::ir::Span;
+use crate::rules::{Check, Rule};
 use crate::scope::Side;
 use crate::source::{has_word, last_word};
 

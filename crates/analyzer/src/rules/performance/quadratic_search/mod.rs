@@ -10,11 +10,11 @@ use rayon::prelude::*;
 use self::lists::Lists;
 use self::searches::{Repetition, Search};
 use self::sizes::Size;
-use super::{Check, Rule};
 use crate::candidate::Candidate;
 use crate::file::Place;
 use crate::fixes::Fix;
 use crate::ir::NodeKind;
+use crate::rules::{Check, Rule};
 use crate::scope::Side;
 
 pub static RULE: Rule = Rule {

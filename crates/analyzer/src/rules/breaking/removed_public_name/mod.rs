@@ -7,9 +7,9 @@ use cycle::{Kind, Severity, Side};
 
 use self::api::{Api, Item};
 use self::notice::Notices;
-use super::{Check, Rule};
 use crate::candidate::{Candidate, Identity};
 use crate::languages::{self, Package};
+use crate::rules::{Check, Rule};
 use crate::scope::Scope;
 use crate::source::has_word;
 

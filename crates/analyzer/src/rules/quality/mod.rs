@@ -1,0 +1,5 @@
+//! The rules that give warnings and suggestions.
+
+use super::Rule;
+
+pub static ALL: &[&Rule] = &[];
