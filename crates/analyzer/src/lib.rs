@@ -25,7 +25,7 @@ use std::collections::BTreeMap;
 
 use cycle::change::Change;
 pub use models::CustomModels;
-pub use rules::Rule;
+pub use rules::{Rule, mask};
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {

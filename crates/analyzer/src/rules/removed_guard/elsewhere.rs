@@ -9,7 +9,7 @@ use super::layer::{Layer, Role};
 use super::route::{Cover, Form, Reach, Route, Routes};
 use crate::file::File;
 use crate::scope::Scope;
-use crate::{importers, paths};
+use crate::{callers, paths};
 
 const MAX_IMPORT_LEVELS: usize = 3;
 
@@ -168,7 +168,7 @@ impl<'a, 'p> Elsewhere<'a, 'p> {
         };
         let settings: Vec<_> =
             project.tree.paths().iter().map(String::as_str).filter(is_settings).collect();
-        let mut found = importers::of(project, &scope.new.files, |path| scope.is_product(path));
+        let mut found = callers::of(scope);
         found.extend(project.files(&settings));
         Routes::of(&found)
     }
