@@ -1,0 +1,1 @@
+//! Builds and runs small programs before and after their fixes.
