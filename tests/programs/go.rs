@@ -1,0 +1,1 @@
+//! Security fixes in Go, checked by running the program.

@@ -1,0 +1,1 @@
+//! Security fixes in Java, checked by running the program.

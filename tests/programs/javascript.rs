@@ -1,0 +1,1 @@
+//! Security fixes in JavaScript and TypeScript, checked by running the program.

@@ -1,0 +1,1 @@
+//! Security fixes in Python, checked by running the program.

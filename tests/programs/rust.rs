@@ -1,0 +1,1 @@
+//! Security fixes in Rust, checked by running the program.
