@@ -6,7 +6,7 @@ use regex::Regex;
 use tree_sitter::Node as Syntax;
 
 use super::literals::COMPUTED_KEYS;
-use super::{Lowerer, all_of, first_child, items_of};
+use super::{Lowerer, all_of, first_child};
 use crate::ir::*;
 use crate::languages::builder::bind;
 use crate::languages::syntax_tree::{children, span};
@@ -147,21 +147,12 @@ impl<'s> Lowerer<'s> {
         })
     }
 
-    /// One type for a function's results, and the names that it gives them.
+    /// The type of a function's first result.
     pub(super) fn result_type(&self, function: Syntax<'_>) -> Option<Type> {
         let result = function.child_by_field_name("result")?;
-        if result.kind() != "parameter_list" {
-            return self.type_of(result);
-        }
-        let mut types = Vec::new();
-        for declaration in items_of(function, "result") {
-            let ty = self.type_in(declaration, "type").unwrap_or(Type::named("any"));
-            types.extend(vec![ty; all_of(declaration, "name").len().max(1)]);
-        }
-        if types.len() > 1 {
-            Some(Type { name: "results".into(), arguments: types })
-        } else {
-            types.pop()
+        match result.kind() {
+            "parameter_list" => self.type_in(first_child(result)?, "type"),
+            _ => self.type_of(result),
         }
     }
 }
