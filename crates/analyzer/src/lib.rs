@@ -17,6 +17,7 @@ mod project;
 mod review;
 mod rules;
 mod scope;
+mod settings;
 mod source;
 mod taint;
 mod workers;
@@ -26,16 +27,7 @@ use std::collections::BTreeMap;
 use cycle::change::Change;
 pub use models::CustomModels;
 pub use rules::{Rule, mask};
-
-#[derive(Clone, Debug, Default)]
-pub struct Settings {
-    pub exclude: globset::GlobSet,
-    /// A file counts as generated or vendored only if it did on the old side.
-    pub strict: bool,
-    /// Each pattern and its files. A layer may import only those after it.
-    pub layers: Vec<(String, globset::GlobSet)>,
-    pub models: CustomModels,
-}
+pub use settings::{ForbiddenImport, Settings};
 
 #[derive(Debug)]
 pub struct Report {

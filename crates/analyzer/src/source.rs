@@ -25,7 +25,12 @@ impl Source {
     /// The code on one line, cut to a length that suits a message.
     pub fn excerpt(&self, span: Span) -> String {
         const LENGTH: usize = 48;
-        let code = self.code(span).split_whitespace().collect::<Vec<_>>().join(" ");
+        // A secret is known by what stands around it, and no longer once it is cut.
+        let start = self.before_on_line(span.start).chars().count();
+        let masked = crate::mask(self.whole_lines(span));
+        let code: String =
+            masked.chars().skip(start).take(self.code(span).chars().count()).collect();
+        let code = code.split_whitespace().collect::<Vec<_>>().join(" ");
         match code.char_indices().nth(LENGTH) {
             Some((cut, _)) => format!("{}...", &code[..cut]),
             None => code,

@@ -4,8 +4,9 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use cycle::change::{ChangedFile, Tree};
-use similar::{Algorithm, DiffTag, TextDiff};
+use similar::{Algorithm, DiffTag, DiffableStr, TextDiff};
 
+use crate::secrets::masked;
 use crate::sides::Sides;
 
 /// Past this many lines on both sides, a minimal diff can take minutes.
@@ -62,6 +63,7 @@ impl<'a> Lines<'a> {
     }
 }
 
+/// With secrets masked.
 pub(crate) fn unified<'a>(
     sides: &Sides,
     files: impl IntoIterator<Item = &'a ChangedFile>,
@@ -96,7 +98,21 @@ fn body(sides: &Sides, file: &ChangedFile) -> String {
         // Giving up early makes the diff longer, never wrong.
         config.timeout(std::time::Duration::from_secs(2));
     }
-    config.diff_lines(&old, &new).unified_diff().to_string()
+    // The real lines are compared, so that a secret which changed still shows as a change.
+    let diff = config.diff_lines(&old, &new);
+    let shown = [masked(&old), masked(&new)];
+    let [old, new] = shown.each_ref().map(|text| text.tokenize_lines());
+    let mut body = String::new();
+    for hunk in diff.unified_diff().iter_hunks() {
+        let _ = writeln!(body, "{}", hunk.header());
+        for change in hunk.ops().iter().flat_map(|op| op.iter_changes(&old, &new)) {
+            let _ = write!(body, "{}{}", change.tag(), change.value());
+            if !change.value().ends_with(['\n', '\r']) {
+                body += "\n\\ No newline at end of file\n";
+            }
+        }
+    }
+    body
 }
 
 #[cfg(test)]

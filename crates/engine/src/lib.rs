@@ -15,6 +15,7 @@ mod request;
 mod restore;
 mod review;
 mod run;
+mod secrets;
 mod sides;
 mod testing;
 mod ui;

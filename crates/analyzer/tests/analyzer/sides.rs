@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cycle::change::{Change, ChangedFile, MemoryTree};
-use globset::{Glob, GlobSetBuilder};
-use review_cycle_analyzer::{CustomModels, Fixes, Report, Settings};
+use globset::{Glob, GlobSet};
+use review_cycle_analyzer::{CustomModels, Fixes, ForbiddenImport, Report, Settings};
+use toml::Value;
 
 pub type Files = BTreeMap<String, Vec<u8>>;
 
@@ -33,22 +34,24 @@ impl Sides {
         self.with_change(|change| review_cycle_analyzer::fix(change, &self.settings(), ids))
     }
 
-    /// With the layers and the models of the new side's `review-cycle.toml`, if it has one.
+    /// With the architecture and the models of the new side's `review-cycle.toml`, if it has one.
     fn settings(&self) -> Settings {
         let Some(bytes) = self.new.get("review-cycle.toml") else { return self.settings.clone() };
         let file: toml::Table = String::from_utf8_lossy(bytes).parse().unwrap();
-        let layers = file.get("architecture").and_then(|it| it["layers"].as_array());
-        let layer = |pattern: &toml::Value| {
-            let pattern = pattern.as_str().unwrap();
-            (
-                pattern.to_owned(),
-                GlobSetBuilder::new().add(Glob::new(pattern).unwrap()).build().unwrap(),
-            )
+        let entries = |key: &str| list(file.get("architecture").and_then(|it| it.get(key)));
+        let layer = |pattern: &Value| (text(pattern), globs(std::slice::from_ref(pattern)));
+        let forbidden = |entry: &Value| ForbiddenImport {
+            from: globs(list(entry.get("from"))),
+            to: globs(list(entry.get("to"))),
+            libraries: list(entry.get("libraries")).iter().map(text).collect(),
+            except: globs(list(entry.get("except"))),
+            reason: entry.get("reason").map(text),
         };
         let models =
             file.get("models").map(|it| CustomModels::read(it.as_table().unwrap()).unwrap());
         Settings {
-            layers: layers.into_iter().flatten().map(layer).collect(),
+            layers: entries("layers").iter().map(layer).collect(),
+            forbidden: entries("forbidden").iter().map(forbidden).collect(),
             models: models.unwrap_or_default(),
             ..self.settings.clone()
         }
@@ -68,4 +71,16 @@ impl Sides {
         let [old, new] = [&self.old, &self.new].map(|files| MemoryTree::from_iter(files.clone()));
         run(Change { old: &old, new: &new, files: &files })
     }
+}
+
+fn list(value: Option<&Value>) -> &[Value] {
+    value.map_or(&[], |it| it.as_array().unwrap())
+}
+
+fn text(value: &Value) -> String {
+    value.as_str().unwrap().to_owned()
+}
+
+fn globs(patterns: &[Value]) -> GlobSet {
+    GlobSet::new(patterns.iter().map(|it| Glob::new(&text(it)).unwrap())).unwrap()
 }

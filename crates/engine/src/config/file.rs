@@ -51,6 +51,18 @@ pub(crate) struct WaiverEntry {
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Architecture {
     pub layers: Vec<Layer>,
+    pub forbidden: Vec<Forbidden>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ForbiddenEntry {
+    from: Globs,
+    to: Option<Globs>,
+    #[serde(default)]
+    libraries: Vec<String>,
+    except: Option<Globs>,
+    reason: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -81,6 +93,14 @@ checked!(Bar(Score) from f64, Score::reaching);
 checked!(Globs(GlobSet) from Vec<String>, globs::compile);
 checked!(Layer((String, GlobSet)) from String, |pattern: String| {
     globs::compile([&pattern]).map(|files| (pattern, files))
+});
+checked!(Forbidden(analyzer::ForbiddenImport) from ForbiddenEntry, |entry: ForbiddenEntry| {
+    let ForbiddenEntry { from, to, libraries, except, reason } = entry;
+    let [to, except] = [to, except].map(|globs| globs.map(|it| it.0).unwrap_or_default());
+    match to.is_empty() && libraries.is_empty() {
+        true => Err("say what is forbidden, with `to` or `libraries`"),
+        false => Ok(analyzer::ForbiddenImport { from: from.0, to, libraries, except, reason }),
+    }
 });
 checked!(Timeout(Duration) from String, |text: String| {
     let duration = humantime::parse_duration(&text).ok().filter(|duration| !duration.is_zero());
@@ -146,6 +166,7 @@ mod tests {
         assert!(error("[[waivers]]\nrule = 'xss'").contains("missing key `reason`"));
         assert!(error("[[waivers]]\nrule = 'xss'\nreason = ' '").starts_with("f:3: this must not"));
         assert!(error("test-timeout = 'soon'").contains("`soon` is not a time"));
+        assert!(error("[[architecture.forbidden]]\nfrom = ['a']").contains("`to` or `libraries`"));
         assert!(error("threshold = 11").contains("not a score from 0 to 10"));
         assert!(error("exclude = ['a[']").contains("unclosed"));
     }

@@ -155,6 +155,7 @@ impl Sources {
                 strict: request.strict,
                 models: project.models.or(user.models).map(|it| it.0).unwrap_or_default(),
                 layers: project.architecture.layers.into_iter().map(|layer| layer.0).collect(),
+                forbidden: project.architecture.forbidden.into_iter().map(|it| it.0).collect(),
             },
             skipped_is_critical: project.not_reviewed.or(user.not_reviewed)
                 == Some(NotReviewed::Critical),

@@ -15,6 +15,7 @@ pub(crate) use gaps::TESTS_FAILING;
 pub(crate) use panel::Panel;
 pub use single::Reviewed;
 
+use crate::secrets::masked;
 use crate::sides::Sides;
 use crate::{TestResult, Waived};
 
@@ -86,7 +87,7 @@ impl Review {
             wanted.entry((side, path)).or_default().extend(lines.take(EXCERPT_LINES));
         }
         for ((side, path), numbers) in wanted {
-            let Some(text) = sides.tree(side).text(path) else { continue };
+            let Some(text) = sides.tree(side).text(path).map(|it| masked(&it)) else { continue };
             let lines = (1..)
                 .zip(text.trim_start_matches('\u{feff}').lines())
                 .filter(|(number, _)| numbers.contains(number))

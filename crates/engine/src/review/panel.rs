@@ -12,6 +12,7 @@ use cycle::{Coverage, Finding, Result, Score, Skipped, digest};
 
 use super::{Review, gaps};
 use crate::config::Settings;
+use crate::secrets::mask_finding;
 use crate::sides::{Focus, Sides};
 use crate::ui::during;
 use crate::{BUILTIN, TestResult, Ui, Workspace, diff, waivers};
@@ -75,6 +76,7 @@ impl<'a> Panel<'a> {
         let mut reports = self.reports(sides, cycle)?;
         for report in &mut reports {
             report.findings.retain(|finding| self.is_reported(finding));
+            report.findings.iter_mut().for_each(mask_finding);
         }
         let coverage = self.coverage(sides);
         let mut own = gaps::not_reviewed(&coverage.skipped, &self.settings);

@@ -14,6 +14,7 @@ use worktree::repo_path;
 use worktree::snapshot::Edit;
 
 use crate::config::{Settings, TestEntry};
+use crate::secrets::masked;
 use crate::ui::during;
 use crate::{Ui, Workspace};
 
@@ -162,7 +163,7 @@ pub(crate) fn run_all(
             passed,
             ending: finished.ending.describe(command.timeout),
             seconds: finished.elapsed.as_secs_f64(),
-            output: if passed { String::new() } else { finished.tail },
+            output: if passed { String::new() } else { masked(&finished.tail) },
         });
     }
     Ok(results)
@@ -180,11 +181,14 @@ fn run(workspace: &Workspace, ui: &dyn Ui, command: &TestCommand) -> Result<Fini
         capture: false,
         registry: &workspace.store.registry(),
     };
-    let finished = child::run(&job, &|line| ui.progress(line))?;
+    let finished = child::run(&job, &|line| ui.progress(&masked(line)))?;
     if finished.ending == Ending::CouldNotStart || detect::lacks_runner(&finished) {
         return Err(Error::new(
-            format!("the test command {command} could not start\n{}", finished.last_lines(5))
-                .trim_end(),
+            format!(
+                "the test command {command} could not start\n{}",
+                masked(finished.last_lines(5))
+            )
+            .trim_end(),
             "install what it needs and `review-cycle resume`, or run again with `--test COMMAND` \
              or `--no-tests`",
         ));
