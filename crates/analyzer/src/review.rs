@@ -42,16 +42,20 @@ pub fn run(change: Change<'_>, settings: &Settings) -> (Vec<Found>, Coverage) {
     }
     // A rule that reads files as plain text chooses them itself.
     let is_plain = |file: &File| file.language.extensions().is_empty();
-    faults.retain(|(_, fault)| {
+    let is_open_to = |rule: &Rule, path: &str| {
+        scope.reports_on(path)
+            || !rule.kind.always_blocks() && scope.tests.iter().any(|test| test.path == path)
+    };
+    faults.retain(|(rule, fault)| {
         fault.side == Side::Old
             || is_plain(fault.place.file)
-            || scope.reports_on(&fault.place.file.path)
+            || is_open_to(rule, &fault.place.file.path)
     });
     for (rule, fault) in &mut faults {
         if rule.kind != Kind::Security && is_sample(&fault.place.file.path) {
             fault.severity = fault.severity.max(Severity::Warning);
         }
-        fault.fix.take_if(|fix| !scope.reports_on(&fix.path));
+        fault.fix.take_if(|fix| !is_open_to(rule, &fix.path));
     }
     (identify(faults), coverage)
 }

@@ -36,6 +36,8 @@ pub struct Scope<'p> {
     pub change: Change<'p>,
     pub settings: &'p Settings,
     pub new: Side<'p>,
+    /// The changed tests that parse. Only a rule that cannot block reports on them.
+    pub tests: Vec<&'p File>,
     old_project: &'p Project<'p>,
     old: std::sync::OnceLock<Side<'p>>,
 }
@@ -73,7 +75,7 @@ impl<'p> Scope<'p> {
                 Err(_) if !files::is_source(path) => {}
                 Ok(file) => {
                     coverage.reviewed.extend(files::is_source(path).then(|| path.to_owned()));
-                    parsed_files.extend((!files::is_test(path)).then_some(file));
+                    parsed_files.push(file);
                 }
                 Err(reason) => {
                     let supported = languages::of(path).is_some();
@@ -83,8 +85,9 @@ impl<'p> Scope<'p> {
         }
         let names =
             change.files.iter().filter_map(|it| Some((it.new.as_deref()?, it.old.as_deref())));
-        let new = Side { project: new, files: parsed_files, counterparts: names.collect() };
-        (Self { change, settings, new, old_project: old, old: Default::default() }, coverage)
+        let (tests, files) = parsed_files.into_iter().partition(|it| files::is_test(&it.path));
+        let new = Side { project: new, files, counterparts: names.collect() };
+        (Self { change, settings, new, tests, old_project: old, old: Default::default() }, coverage)
     }
 
     /// Parsed on first use, which must not be from inside a parallel loop.
