@@ -37,7 +37,8 @@ impl Models {
             .chain(models.sanitizer.entries().flat_map(|sanitizer| &sanitizer.kinds))
             .chain(models.misuse.entries().map(|misuse| &misuse.kind))
             .chain(models.guard.entries().flat_map(|guard| &guard.kinds))
-            .chain(models.source.entries().flat_map(|source| &source.kinds))
+            .chain(models.source.entries().flat_map(|it| it.kinds.iter().chain(&it.except)))
+            .chain(models.defence.entries().map(|defence| &defence.kind))
             .chain(models.disarm.entries().map(|disarm| &disarm.kind))
             .chain(models.handler.entries().flat_map(|handler| &handler.returns))
             .find(|name| models.kind_named(name) == 0)
@@ -79,6 +80,7 @@ impl Models {
                 .chain(self.guard.patterns().chain(self.handler.patterns()))
                 .chain(self.disarm.patterns().chain(self.exit.patterns()))
                 .chain(self.extractor.patterns().chain(self.injected.patterns()))
+                .chain(self.defence.patterns())
                 .chain(self.setting.patterns().chain(self.schema.patterns()));
             KnownPaths::of(patterns)
         });

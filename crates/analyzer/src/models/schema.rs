@@ -17,6 +17,7 @@ pub struct Models {
     pub sink: Table<Sink>,
     pub misuse: Table<Misuse>,
     pub sanitizer: Table<Sanitizer>,
+    pub defence: Table<Defence>,
     pub flow: Table<Flow>,
     pub guard: Table<Guard>,
     /// Calls that check their first argument against a schema, and return it.
@@ -114,6 +115,9 @@ pub struct Source {
     /// It is dangerous only for these kinds. None at all means every kind.
     #[serde(default)]
     pub kinds: Vec<String>,
+    /// It is harmless for these kinds.
+    #[serde(default)]
+    pub except: Vec<String>,
     /// Often harmless, so what it reaches is a warning.
     #[serde(default)]
     pub doubtful: bool,
@@ -188,6 +192,11 @@ pub struct Context {
     pub not_code: Option<Pattern>,
     pub function: Option<Pattern>,
     pub not_function: Option<Pattern>,
+    /// Must match the innermost assignment, return or record entry around it, or else its lines.
+    pub statement: Option<Pattern>,
+    pub not_statement: Option<Pattern>,
+    /// Must match the name of the innermost function that has one.
+    pub name: Option<Pattern>,
     /// Must match the whole file.
     pub file: Option<Pattern>,
 }
@@ -205,6 +214,19 @@ pub struct Sanitizer {
     /// It fails on anything unsafe, so the argument itself is safe afterwards.
     #[serde(default)]
     pub validates: bool,
+}
+
+/// The safe twin of a sink. A value that a change takes from here to the sink is a source.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Defence {
+    pub kind: String,
+    /// This argument and those after it are kept as data.
+    #[serde(default)]
+    pub argument: usize,
+    /// It is assigned to, not called.
+    #[serde(default)]
+    pub assigned: bool,
 }
 
 #[derive(Deserialize)]

@@ -105,6 +105,7 @@ impl<'p> Engine<'p> {
         if frame.state.is_unreachable {
             return Value::default();
         }
+        self.note_safe_call(frame, &path, &given);
         match callee.what {
             What::Function(file, id) => self.call_function(frame, (file, id), &given),
             What::Class(file, id) => self.construct(frame, file, id, given),

@@ -4,11 +4,11 @@
 //! removes their escaping, the old code is the evidence that they are not to be trusted.
 
 use super::Engine;
-use super::calls::Operand;
-use super::state::Frame;
+use super::calls::{Given, Operand};
+use super::state::{Frame, as_text_of};
 use super::value::{Origin, Taint, Value};
 use crate::file::Place;
-use crate::ir::{Node, NodeKind};
+use crate::ir::{Node, NodeKind, Operator};
 use crate::models::Kinds;
 
 /// Longer code is not one value that would be written again unchanged.
@@ -55,17 +55,22 @@ impl<'p> Engine<'p> {
         else {
             return;
         };
-        let values = match &node.kind {
-            NodeKind::Record(entries) => entries.iter().map(|(_, value)| value).collect(),
-            _ => vec![node],
-        };
-        for value in values.into_iter().filter(|it| !matches!(it.kind, NodeKind::Constant(_))) {
+        for value in defended_values(node) {
             let place = frame.place(value.span);
             if kinds != 0
                 && operand.value.constant().is_none()
                 && !self.defended.contains(&(place, kinds))
             {
                 self.defended.push((place, kinds));
+            }
+        }
+    }
+
+    /// Notes what a call keeps as data, as a bound parameter or one of a list of arguments.
+    pub(super) fn note_safe_call(&mut self, frame: &Frame<'p>, path: &str, given: &Given<'p>) {
+        for defence in self.models.defence.all(path).filter(|it| !it.assigned) {
+            for operand in given.arguments.iter().skip(defence.argument) {
+                self.note_defence(frame, operand, self.models.kind_named(&defence.kind));
             }
         }
     }
@@ -95,5 +100,17 @@ impl<'p> Engine<'p> {
                 });
             }
         }
+    }
+}
+
+fn defended_values(node: &Node) -> Vec<&Node> {
+    match &node.kind {
+        NodeKind::Constant(_) | NodeKind::Function(_) => Vec::new(),
+        NodeKind::Record(entries) => entries.iter().flat_map(|it| defended_values(&it.1)).collect(),
+        NodeKind::Collection(_, items) => items.iter().flat_map(defended_values).collect(),
+        NodeKind::Template(_) | NodeKind::Binary(Operator::Add, ..) => {
+            node.string_parts().into_iter().filter(|it| it.as_text().is_none()).collect()
+        }
+        _ => vec![as_text_of(node).unwrap_or(node)],
     }
 }

@@ -172,6 +172,10 @@ impl<'p> Engine<'p> {
         };
         self.disarm(frame, &path, node.span);
         self.check_assignment(frame, &path, value, node.span);
+        for defence in self.models.defence.all(&path).filter(|it| it.assigned) {
+            let operand = Operand { node: Some(&assign.value), ..value.clone().into() };
+            self.note_defence(frame, &operand, self.models.kind_named(&defence.kind));
+        }
         for sink in self.models.sink.all(&path).filter(|sink| sink.assigned) {
             self.reach(
                 frame,

@@ -26,12 +26,9 @@ impl<'p> Engine<'p> {
     }
 
     pub(super) fn input_from(&self, source: &Source, place: Place<'p>) -> Value<'p> {
+        let [only, except] = [&source.kinds, &source.except].map(|it| self.models.kinds_named(it));
         Value::tainted([Taint {
-            cleared: if source.kinds.is_empty() {
-                0
-            } else {
-                !self.models.kinds_named(&source.kinds)
-            },
+            cleared: if only == 0 { except } else { !only | except },
             is_doubtful: source.doubtful,
             ..Taint::new(Origin::Source(place), source.structured)
         }])

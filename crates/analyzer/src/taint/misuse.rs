@@ -107,15 +107,35 @@ pub(super) fn holds(context: &Context, frame: &Frame<'_>, span: Span) -> bool {
     let (module, source) = (&frame.file.module, &frame.file.source);
     let function = source.code(module.functions[frame.running[0]].span);
     let code = source.code(span);
+    let wants_statement = context.statement.is_some() || context.not_statement.is_some();
+    let statement = if wants_statement { statement_around(frame, span) } else { "" };
+    let mut names = module.scopes(frame.function()).map(|id| module.functions[id].name.as_str());
+    let name = names.find(|name| !name.is_empty()).unwrap_or_default();
     [
         (&context.code, code, true),
         (&context.not_code, code, false),
         (&context.function, function, true),
         (&context.not_function, function, false),
+        (&context.statement, statement, true),
+        (&context.not_statement, statement, false),
+        (&context.name, name, true),
         (&context.file, &source.text, true),
     ]
     .into_iter()
     .all(|(pattern, text, wanted)| pattern.as_ref().is_none_or(|it| it.is_match(text) == wanted))
+}
+
+fn statement_around<'p>(frame: &Frame<'p>, span: Span) -> &'p str {
+    let source = &frame.file.source;
+    let around = frame.file.module.ancestors(span).into_iter().rev();
+    let mut nearby = around.take_while(|it| !matches!(it.kind, NodeKind::Function(_)));
+    let statement = nearby.find_map(|node| match &node.kind {
+        NodeKind::Assign(_) | NodeKind::Return(_) => Some(node.span),
+        NodeKind::Record(entries) => (entries.iter().find(|(_, value)| value.span.contains(span)))
+            .map(|(key, value)| Span::new(key.span.start.min(value.span.start), value.span.end)),
+        _ => None,
+    });
+    statement.map_or_else(|| source.whole_lines(span), |it| source.code(it))
 }
 
 fn accepts(misuse: &Misuse, value: &Value<'_>) -> bool {

@@ -160,16 +160,18 @@ pub fn access_path(node: &Node) -> Option<Name> {
             (Some((object, name)), []) => {
                 return Some(format!("{}.{name}()", access_path(object)?).into());
             }
-            (None, [only])
-                if matches!(call.callee.as_name()?.as_str(), "str" | "String" | "Number") =>
-            {
-                return access_path(&only.value);
-            }
-            _ => return None,
+            _ => return access_path(as_text_of(node)?),
         },
         _ => return None,
     };
     Some(format!("{}.{key}", access_path(object)?).into())
+}
+
+/// `x` for `str(x)`.
+pub fn as_text_of(node: &Node) -> Option<&Node> {
+    let call = node.as_call().filter(|call| call.arguments.len() == 1)?;
+    matches!(call.callee.as_name()?.as_str(), "str" | "String" | "Number")
+        .then(|| &call.arguments[0].value)
 }
 
 fn keeps_text(method: &str) -> bool {
