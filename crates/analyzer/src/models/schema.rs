@@ -151,6 +151,9 @@ pub struct Sink {
     pub objects_only: bool,
     #[serde(default)]
     pub when: Context,
+    /// Where `when` does not hold, the call is a defence of its operand.
+    #[serde(default)]
+    pub defends: bool,
     /// Often harmless, so it is a warning.
     #[serde(default)]
     pub doubtful: bool,
@@ -199,6 +202,7 @@ pub struct Context {
     pub name: Option<Pattern>,
     /// Must match the whole file.
     pub file: Option<Pattern>,
+    pub not_file: Option<Pattern>,
 }
 
 #[derive(Deserialize)]

@@ -40,7 +40,10 @@ impl<'p> Engine<'p> {
                     given.arguments.iter().find(is_named).or(given.positional().nth(sink.argument)),
                 ),
             };
-            for Operand { value, node, .. } in operands {
+            for operand @ Operand { value, node, .. } in operands {
+                if sink.defends && !holds(&sink.when, frame, given.span) {
+                    self.note_defence(frame, operand, models.kind_named(&sink.kind));
+                }
                 let rest = node.map_or(given.span.end, |node| node.span.end);
                 let options = frame.file.source.code(Span::new(rest, given.span.end));
                 self.reach(

@@ -120,6 +120,7 @@ pub(super) fn holds(context: &Context, frame: &Frame<'_>, span: Span) -> bool {
         (&context.not_statement, statement, false),
         (&context.name, name, true),
         (&context.file, &source.text, true),
+        (&context.not_file, &source.text, false),
     ]
     .into_iter()
     .all(|(pattern, text, wanted)| pattern.as_ref().is_none_or(|it| it.is_match(text) == wanted))
