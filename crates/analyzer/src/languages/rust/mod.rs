@@ -1,9 +1,32 @@
+//! The Rust front end.
+
+mod attributes;
+mod branches;
+mod crates;
+mod expressions;
+mod items;
+mod macros;
 mod package;
+mod parse;
+mod paths;
+mod patterns;
+mod resolver;
+mod scopes;
+mod statements;
+mod strings;
+mod tokens;
+mod types;
 
 use cycle::change::Tree;
+use rustc_hash::{FxHashMap, FxHashSet};
+use tree_sitter::Node as Syntax;
 
-use super::{Language, Package, ParseError};
-use crate::ir::Module;
+use self::parse::Parsed;
+use self::scopes::{FILE, ScopeId, Scopes};
+use self::tokens::Tokens;
+use super::builder::{Builder, Lowering};
+use super::{Language, Package, ParseError, Resolver, syntax_tree};
+use crate::ir::{Module, Name, Node, Timing, Type};
 use crate::models::{Models, embedded};
 
 pub struct Rust;
@@ -13,8 +36,17 @@ impl Language for Rust {
         &["rs"]
     }
 
-    fn lower(&self, _path: &str, _text: &str) -> Result<Module, ParseError> {
-        Err(ParseError { offset: 0, message: "its language is not supported".to_owned() })
+    fn lower(&self, _path: &str, text: &str) -> Result<Module, ParseError> {
+        let tokens = Tokens::of(text)?;
+        let parsed = Parsed::file(&tokens)?;
+        let (mut lowerer, mut body) = (Lowerer::new(text, tokens), Vec::new());
+        if !attributes::starts_as_test(&lowerer.tokens, 0) {
+            lowerer.declare_items(parsed.root(), FILE);
+            // Modules may import each other, and nothing is ever half loaded.
+            lowerer.with_timing(Timing::Lazy, |this| this.statements(parsed.root(), &mut body));
+        }
+        body.append(&mut lowerer.hoisted);
+        lowerer.error.map_or_else(|| lowerer.builder.finish(body), Err)
     }
 
     fn package(&self, tree: &dyn Tree, path: &str) -> Option<Package> {
@@ -22,6 +54,96 @@ impl Language for Rust {
     }
 
     fn models(&self) -> &'static Models {
-        embedded!()
+        embedded!("rust/core")
     }
+
+    fn resolver<'t>(&self, tree: &'t dyn Tree) -> Option<Box<dyn Resolver + 't>> {
+        Some(Box::new(resolver::Modules::new(tree)))
+    }
+}
+
+struct Lowerer<'s> {
+    text: &'s str,
+    tokens: Tokens<'s>,
+    builder: Builder,
+    scopes: Scopes<'s>,
+    /// By the offset of their declaration.
+    inline_modules: FxHashMap<usize, ScopeId>,
+    /// The variables in scope, with their declared types.
+    locals: Vec<(Name, Option<Type>)>,
+    /// The type parameters in scope, with their bounds.
+    generics: Vec<(&'s str, Option<Type>)>,
+    /// What `Self` stands for.
+    own_type: Vec<&'s str>,
+    /// Bindings for the top level that come from code elsewhere.
+    hoisted: Vec<Node>,
+    bound_modules: FxHashSet<Name>,
+    macro_depth: usize,
+    error: Option<ParseError>,
+}
+
+impl Lowering for Lowerer<'_> {
+    fn builder(&mut self) -> &mut Builder {
+        &mut self.builder
+    }
+}
+
+impl<'s> Lowerer<'s> {
+    fn new(text: &'s str, tokens: Tokens<'s>) -> Self {
+        Self {
+            text,
+            tokens,
+            builder: Builder::new(text),
+            scopes: Scopes::new(),
+            inline_modules: FxHashMap::default(),
+            locals: Vec::new(),
+            generics: Vec::new(),
+            own_type: vec!["Self"],
+            hoisted: Vec::new(),
+            bound_modules: FxHashSet::default(),
+            macro_depth: 0,
+            error: None,
+        }
+    }
+
+    fn code(&self, node: Syntax<'_>) -> &'s str {
+        self.text.get(node.byte_range()).unwrap_or_default()
+    }
+
+    fn name(&self, node: Syntax<'_>) -> &'s str {
+        self.code(node).trim_start_matches("r#")
+    }
+
+    fn name_in(&self, node: Syntax<'_>, name: &str) -> &'s str {
+        field(node, name).map_or("", |child| self.name(child))
+    }
+
+    fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let mark = self.locals.len();
+        let lowered = lower(self);
+        self.locals.truncate(mark);
+        lowered
+    }
+
+    fn declare(&mut self, name: &str, ty: Option<Type>) {
+        self.locals.push((name.into(), ty));
+    }
+
+    fn local(&self, name: &str) -> Option<&Option<Type>> {
+        self.locals.iter().rfind(|local| local.0 == name).map(|local| &local.1)
+    }
+
+    /// Test code is not lowered.
+    fn skip_test(&mut self, node: Syntax<'_>) -> bool {
+        self.is_test(node)
+    }
+}
+
+fn field<'t>(node: Syntax<'t>, name: &str) -> Option<Syntax<'t>> {
+    node.child_by_field_name(name)
+}
+
+/// The items of the list in a field, which may be absent.
+fn items_of<'t>(node: Syntax<'t>, name: &str) -> Vec<Syntax<'t>> {
+    field(node, name).map(syntax_tree::children).unwrap_or_default()
 }
