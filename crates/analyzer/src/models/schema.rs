@@ -231,6 +231,8 @@ pub struct Defence {
     /// It is assigned to, not called.
     #[serde(default)]
     pub assigned: bool,
+    #[serde(default)]
+    pub when: Context,
 }
 
 #[derive(Deserialize)]
@@ -279,6 +281,8 @@ pub enum Form {
     Items,
     /// Taken out of a collection.
     Item,
+    /// The keys of a map, which are request data only if the whole map is.
+    Keys,
     /// Taken out, or put in, under the key that the first argument gives.
     Keyed,
     /// The result is a new, empty list, whose positions are then followed. `from` means nothing.
@@ -298,6 +302,9 @@ pub struct Guard {
     /// The operand is safe when the result is false, not when it is true.
     #[serde(default)]
     pub negated: bool,
+    /// The result that tells is the second of two, such as an error after a value.
+    #[serde(default)]
+    pub second_result: bool,
     /// It makes the input that the operand came from safe, wherever else that has gone, but only
     /// for these kinds. None at all means the operand itself, for every kind.
     #[serde(default)]
@@ -433,6 +440,8 @@ pub struct Collections {
     pub text_types: BTreeSet<Name>,
     /// Types that the language enforces, and whose values cannot carry an attack.
     pub inert_types: BTreeSet<Name>,
+    /// Collections whose last type argument is the type of their items.
+    pub typed_containers: BTreeSet<Name>,
     /// Types whose values can be members of a set.
     pub hashable_types: BTreeSet<Name>,
     /// Functions and methods that return a list as long as their operand.

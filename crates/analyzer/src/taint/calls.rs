@@ -128,6 +128,14 @@ impl<'p> Engine<'p> {
                 return self.call_library(frame, &path, given);
             }
         }
+        // A library's type may implement the interface too, without the repository ever saying so.
+        if function.is_abstract
+            && function
+                .class
+                .is_some_and(|it| file.module.classes[it].role == ClassRole::StructuralInterface)
+        {
+            self.reach_sinks(frame, &member_path(&Value::default(), &function.name), given);
+        }
         let result = match function.is_abstract {
             true => self.dispatch(frame, (file, id), given),
             false => self.invoke_and_keep_receiver(frame, (file, id), given),
@@ -311,6 +319,13 @@ impl<'p> Engine<'p> {
             file.module.classes[id].fields.iter().filter(|it| it.ty.is_some()).map(|it| &it.name);
         for argument in given.arguments {
             if let Some(name) = argument.keyword.or_else(|| fields.next()) {
+                // The fields of an embedded struct are the outer one's too.
+                if file.module.classes[id].bases.iter().any(|it| it.last_name() == Some(name)) {
+                    argument
+                        .value
+                        .parts()
+                        .for_each(|(name, it)| instance.set_field(name, it.clone()));
+                }
                 instance.set_field(name, argument.value);
             }
         }

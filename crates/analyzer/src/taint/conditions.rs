@@ -38,7 +38,10 @@ impl<'p> Engine<'p> {
                 };
                 Value::proving(holds_trusted, self.lacking(&first, &second))
             }
-            Operator::In => Value::proving(self.trusting(frame, left, &first), Vec::new()),
+            Operator::In => {
+                self.note_allow_list(frame, (left, &first), (right, &second));
+                Value::proving(self.trusting(frame, left, &first), Vec::new())
+            }
             // A search that gives less than 0 found nothing.
             Operator::Less | Operator::GreaterOrEqual | Operator::Greater
                 if first.proves.is_some() =>

@@ -5,8 +5,9 @@
 
 use super::Engine;
 use super::calls::{Given, Operand};
+use super::misuse::holds;
 use super::state::{Frame, as_text_of};
-use super::value::{Origin, Taint, Value};
+use super::value::{ANY_ITEM, Origin, Taint, Value};
 use crate::file::Place;
 use crate::ir::{Node, NodeKind, Operator};
 use crate::models::Kinds;
@@ -51,7 +52,8 @@ impl Defence {
 impl<'p> Engine<'p> {
     pub(super) fn note_defence(&mut self, frame: &Frame<'p>, operand: &Operand<'p>, kinds: Kinds) {
         // Only in the file's own entry points, so that each is counted once.
-        let Some(node) = operand.node.filter(|_| self.calls == 0 && !operand.value.is_tainted())
+        let Some(node) =
+            operand.node.filter(|_| self.calls == 0 && !operand.value.endangers(kinds))
         else {
             return;
         };
@@ -68,10 +70,26 @@ impl<'p> Engine<'p> {
 
     /// Notes what a call keeps as data, as a bound parameter or one of a list of arguments.
     pub(super) fn note_safe_call(&mut self, frame: &Frame<'p>, path: &str, given: &Given<'p>) {
-        for defence in self.models.defence.all(path).filter(|it| !it.assigned) {
+        let applies = |it: &&crate::models::Defence| !it.assigned && holds(&it.when, frame, given.span);
+        for defence in self.models.defence.all(path).filter(applies) {
             for operand in given.arguments.iter().skip(defence.argument) {
                 self.note_defence(frame, operand, self.models.kind_named(&defence.kind));
             }
+        }
+    }
+
+    /// Notes a key that is looked up in a table that the program spells out.
+    pub(super) fn note_allow_list(
+        &mut self,
+        frame: &Frame<'p>,
+        key: (&'p Node, &Value<'p>),
+        (node, table): (&Node, &Value<'p>),
+    ) {
+        // One that is filled as the program runs is a cache or an index, and limits nothing.
+        let is_global = node.root_name().is_some_and(|it| !frame.state.variables.contains_key(it));
+        if table.parts().any(|(name, _)| is_global || name != ANY_ITEM) && !table.is_tainted() {
+            let operand = Operand { node: Some(key.0), ..key.1.clone().into() };
+            self.note_defence(frame, &operand, Kinds::MAX);
         }
     }
 
@@ -84,13 +102,13 @@ impl<'p> Engine<'p> {
         let is_candidate = node.span.end.saturating_sub(node.span.start) <= MAX_CODE_BYTES
             && value.constant().is_none()
             && self.suspects.iter().any(|it| it.path == frame.file.path);
-        if !is_candidate || value.is_tainted() {
+        if !is_candidate {
             return;
         }
         let place = frame.place(node.span);
         let code = place.normalised();
         for lost in self.suspects.iter().filter(|it| it.code == code) {
-            if Defence::of(place, lost.kinds) == *lost {
+            if !value.endangers(lost.kinds) && Defence::of(place, lost.kinds) == *lost {
                 let taint = Taint::new(Origin::Source(place), false);
                 value.add_taint(Taint {
                     key: code.as_str().into(),
@@ -100,6 +118,12 @@ impl<'p> Engine<'p> {
                 });
             }
         }
+    }
+}
+
+impl Value<'_> {
+    fn endangers(&self, kinds: Kinds) -> bool {
+        self.all_taints().iter().any(|taint| kinds & !taint.cleared != 0)
     }
 }
 

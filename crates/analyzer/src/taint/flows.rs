@@ -36,6 +36,7 @@ impl<'p> Engine<'p> {
             (Form::Structured, _) => Value::tainted(joined().all_taints()).restructured(),
             (Form::Items, _) => Value::collection_of(joined()),
             (Form::Item, _) => joined().part(None, place),
+            (Form::Keys, _) => Value::tainted(joined().taints).part(None, place),
             (Form::Keyed, Destination::Result) => joined().part(key.as_ref(), place),
             (Form::Keyed, _) => return self.put(frame, flow.to, given, key.as_deref(), joined()),
             (Form::Empty, _) => return result.length = given.arguments.is_empty().then_some(0),

@@ -37,7 +37,10 @@ impl<'p> Engine<'p> {
         let mut guards = guards
             .filter(|it| it.with_code.as_ref().is_none_or(|with| with.is_match(code)))
             .peekable();
-        guards.peek()?;
+        let mut result = Value::default();
+        if guards.peek()?.second_result {
+            ["0", "1"].into_iter().for_each(|it| result.set_field(it, Value::default()));
+        }
         let (mut if_true, mut if_false) = (Vec::new(), Vec::new());
         for guard in guards {
             for checked in given.select(guard.checks) {
@@ -48,7 +51,7 @@ impl<'p> Engine<'p> {
             if_true.extend(passed);
             if_false.extend(failed);
         }
-        Some(Value::proving(if_true, if_false))
+        Some(Value { fields: result.fields, ..Value::proving(if_true, if_false) })
     }
 
     /// What is safe if the guard accepts its operand, and if it does not.

@@ -30,30 +30,7 @@ impl<'p> Engine<'p> {
         let models = self.models;
         self.disarm(frame, path, given.span);
         self.check_call(frame, path, given);
-        for sink in models.sink.all(path).filter(|sink| !sink.assigned) {
-            let is_named = |it: &&Operand<'p>| {
-                it.keyword.is_some_and(|name| sink.keywords.iter().any(|it| name == it))
-            };
-            let operands = match sink.operands {
-                Some(operands) => given.select(operands),
-                None => Vec::from_iter(
-                    given.arguments.iter().find(is_named).or(given.positional().nth(sink.argument)),
-                ),
-            };
-            for operand @ Operand { value, node, .. } in operands {
-                if sink.defends && !holds(&sink.when, frame, given.span) {
-                    self.note_defence(frame, operand, models.kind_named(&sink.kind));
-                }
-                let rest = node.map_or(given.span.end, |node| node.span.end);
-                let options = frame.file.source.code(Span::new(rest, given.span.end));
-                self.reach(
-                    frame,
-                    sink,
-                    value,
-                    &Arrival { kind: &sink.kind, callee: path, span: given.span, options },
-                );
-            }
-        }
+        self.reach_sinks(frame, path, given);
         let returned = self.run_callbacks(frame, path, given);
         if models.exit.first(path).is_some() {
             frame.state.leave();
@@ -105,6 +82,34 @@ impl<'p> Engine<'p> {
                 text(0).and_then(|key| self.project.setting(&key)).map(Into::into).or(text(1));
         }
         self.sanitize(frame, path, given, result)
+    }
+
+    pub(super) fn reach_sinks(&mut self, frame: &mut Frame<'p>, path: &str, given: &Given<'p>) {
+        let models = self.models;
+        for sink in models.sink.all(path).filter(|sink| !sink.assigned) {
+            let is_named = |it: &&Operand<'p>| {
+                it.keyword.is_some_and(|name| sink.keywords.iter().any(|it| name == it))
+            };
+            let operands = match sink.operands {
+                Some(operands) => given.select(operands),
+                None => Vec::from_iter(
+                    given.arguments.iter().find(is_named).or(given.positional().nth(sink.argument)),
+                ),
+            };
+            for operand @ Operand { value, node, .. } in operands {
+                if sink.defends && !holds(&sink.when, frame, given.span) {
+                    self.note_defence(frame, operand, models.kind_named(&sink.kind));
+                }
+                let rest = node.map_or(given.span.end, |node| node.span.end);
+                let options = frame.file.source.code(Span::new(rest, given.span.end));
+                self.reach(
+                    frame,
+                    sink,
+                    value,
+                    &Arrival { kind: &sink.kind, callee: path, span: given.span, options },
+                );
+            }
+        }
     }
 
     fn doubt(&mut self, frame: &mut Frame<'p>, node: &'p Node) {

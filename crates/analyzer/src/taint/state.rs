@@ -1,12 +1,13 @@
 //! What holds at one point of a function, and the record of one run through it.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use super::Hit;
 use super::safety::Safe;
 use super::value::Value;
 use crate::file::{File, Place};
-use crate::ir::{FunctionId, Name, Node, NodeKind, Span};
+use crate::ir::{Constant, FunctionId, Name, Node, NodeKind, Span};
 use crate::models::Kinds;
 
 #[derive(Clone, Default)]
@@ -38,6 +39,7 @@ impl<'p> State<'p> {
             *self = other;
             return true;
         }
+        let flags = self.flags_when_joined(&other);
         let checks = self.checked.len();
         self.checked.retain(|path| other.checked.contains(path));
         self.disarmed &= other.disarmed;
@@ -50,7 +52,40 @@ impl<'p> State<'p> {
                 self.variables.insert(name, value.without_constant());
             }
         }
+        for (name, if_true) in flags {
+            if let Some(flag) = self.variables.get_mut(&name) {
+                flag.proves = Value::proving(if_true, Vec::new()).proves;
+            }
+        }
         changed
+    }
+
+    /// A flag that is set only after a check, as `found = true` is, stands for that check.
+    fn flags_when_joined(&self, other: &Self) -> Vec<(Name, Vec<Safe<'p>>)> {
+        let is_flag = |it: &Value<'p>| matches!(it.constant(), Some(Constant::Bool(_)));
+        let if_true = |state: &Self, flag: &Value<'p>| {
+            let proved = flag.proves.iter().flat_map(|it| &it.if_true);
+            let proved = proved.filter(|it| !state.checked.contains(it));
+            (flag.truth() != Some(false))
+                .then(|| Vec::from_iter(proved.chain(&state.checked).cloned()))
+        };
+        let joined = |(name, own): (&Name, &Value<'p>)| {
+            let may_prove = |it: &&Value<'p>| is_flag(it) || it.proves.is_some();
+            let others = may_prove(&own).then(|| other.variables.get(name))?.filter(may_prove)?;
+            let is_same =
+                own.proves.as_ref().map(Rc::as_ptr) == others.proves.as_ref().map(Rc::as_ptr);
+            if is_same && own.what == others.what {
+                return None;
+            }
+            let safe: Vec<_> = match (if_true(self, own), if_true(other, others)) {
+                (Some(own), Some(others)) => {
+                    own.into_iter().filter(|it| others.contains(it)).collect()
+                }
+                (own, others) => own.or(others)?,
+            };
+            (!safe.is_empty()).then(|| (name.clone(), safe))
+        };
+        self.variables.iter().filter_map(joined).collect()
     }
 
     pub fn assume_safe(&mut self, checks: &[Safe<'p>]) {
@@ -154,6 +189,10 @@ pub fn access_path(node: &Node) -> Option<Name> {
         NodeKind::Field(object, name) => (&**object, name),
         NodeKind::Index(object, key) => (&**object, key.as_text().or(key.as_name())?),
         NodeKind::Call(call) => match (call.method(), &call.arguments[..]) {
+            // As the method below, but a package's function.
+            (Some((_, name)), [only]) if keeps_text(name) && only.value.as_text().is_none() => {
+                return access_path(&only.value);
+            }
             (Some((object, _)), [key, ..]) => (object, key.value.as_text()?),
             // A change of case or a trim leaves a string as safe as it was.
             (Some((object, name)), []) if keeps_text(name) => return access_path(object),

@@ -16,6 +16,10 @@ impl<'p> Engine<'p> {
         let value = self.evaluate(frame, &assign.value);
         let value = self.typed(value, frame.file, assign.ty.as_ref());
         self.assign_to_library(frame, node, assign, &value);
+        // A new variable does not have the type of the one that it hides.
+        for name in assign.target.bound_names().into_iter().filter(|_| assign.is_block_scoped) {
+            frame.state.variables.remove(name);
+        }
         self.store(frame, &assign.target, value.clone());
         value
     }

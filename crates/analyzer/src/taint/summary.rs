@@ -36,6 +36,8 @@ struct Shape<'p> {
 pub struct Summary<'p> {
     result: Value<'p>,
     returns: bool,
+    /// The kinds of sink that interpret nothing once it has returned.
+    disarmed: Kinds,
     hits: Vec<Hit<'p>>,
     written: Vec<(usize, Value<'p>)>,
     /// What is safe once the call has returned, if its result is true, and if it is false.
@@ -156,6 +158,7 @@ impl<'p> Engine<'p> {
             safe.collect::<Vec<_>>()
         });
         frame.state.assume_safe(&always);
+        frame.state.disarmed |= summary.disarmed;
         // A method that only raises is usually there to be overridden.
         if !summary.returns
             && function.class.is_none()
@@ -257,6 +260,7 @@ impl<'p> Engine<'p> {
             .filter_map(|&(index, name)| Some((index, outcome.state.variables.get(name)?.clone())));
         Summary {
             written: written.collect(),
+            disarmed: outcome.state.disarmed,
             returns: !outcome.state.is_unreachable,
             checked: [&outcome.state.checked, &if_true, &if_false].map(|checks| shown(checks)),
             result: Value::any_of(outcome.values).without_constant(),

@@ -1,7 +1,7 @@
 //! What declared types tell about values.
 
 use super::Engine;
-use super::value::{Value, What};
+use super::value::{ANY_ITEM, Value, What};
 use crate::file::{File, Place};
 use crate::ir::{ClassId, ClassRole, Constant, Name, Span, TOP_LEVEL, Type};
 
@@ -79,6 +79,13 @@ impl<'p> Engine<'p> {
             let declared = self.instance_of_type(file, ty).what;
             if declared != What::Unknown {
                 value.what = declared;
+            }
+        }
+        let is_collection = self.models.collections.typed_containers.contains(ty.short_name());
+        if let Some(item) = ty.arguments.last().filter(|_| is_collection) {
+            let item = self.instance_of_type(file, item);
+            if item.what != What::Unknown {
+                value.set_field(ANY_ITEM, item);
             }
         }
         value
