@@ -3,7 +3,7 @@
 use tree_sitter::Node as Syntax;
 
 use super::resolver::package_name;
-use super::{Lowerer, all_of, first_child, is_exported, items_of};
+use super::{Lowerer, all_of, first_child, is_exported, items_of, services};
 use crate::ir::*;
 use crate::languages::builder::{Lowering, bind};
 use crate::languages::syntax_tree::{children, span};
@@ -32,7 +32,6 @@ impl<'s> Lowerer<'s> {
     }
 
     pub(super) fn variables(&mut self, spec: Syntax<'_>, nodes: &mut Vec<Node>) {
-        nodes.extend(self.declare_unnamed_struct(spec));
         let (names, values) = (all_of(spec, "name"), items_of(spec, "value"));
         let ty = self.type_in(spec, "type");
         if !values.is_empty() {
@@ -75,7 +74,10 @@ impl<'s> Lowerer<'s> {
         let name = self.code_of(node, "name");
         let function = self.scoped(|this| {
             let own = this.parameters(node, "receiver").pop().map(|it| it.name);
-            let params = this.parameters(node, "parameters");
+            let mut params = this.parameters(node, "parameters");
+            if let Some(owner) = class.map(|id| &this.builder.module.classes[id]) {
+                services::mark_request(owner, name, &mut params);
+            }
             let mut body = this.declare_results(node);
             let block = node.child_by_field_name("body");
             body.extend(block.map(|it| this.statements(it)).unwrap_or_default());

@@ -4,7 +4,7 @@ use tree_sitter::Node as Syntax;
 
 use super::statements::any_item;
 use super::strings::unquoted;
-use super::types::{is_named, reference};
+use super::types::{has_fields, is_named, reference};
 use super::{Lowerer, first_child};
 use crate::ir::*;
 use crate::languages::builder::{Lowering, balanced};
@@ -103,7 +103,7 @@ impl<'s> Lowerer<'s> {
                 }
             }
             "type_instantiation_expression" => self.expression_in(node, "type").kind,
-            _ if is_named(node) => {
+            _ if is_named(node) || has_fields(node) => {
                 self.type_of(node).map_or(NodeKind::nothing(), |ty| reference(&ty, span(node)).kind)
             }
             _ => NodeKind::nothing(),

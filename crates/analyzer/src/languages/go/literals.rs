@@ -2,7 +2,7 @@
 
 use tree_sitter::Node as Syntax;
 
-use super::types::is_named;
+use super::types::{has_fields, is_named};
 use super::{Lowerer, first_child, is_exported};
 use crate::ir::*;
 use crate::languages::builder::Lowering;
@@ -15,19 +15,19 @@ impl<'s> Lowerer<'s> {
     pub(super) fn literal(&mut self, ty: Option<Syntax<'_>>, body: Syntax<'_>) -> NodeKind {
         let ty =
             ty.and_then(|it| if it.kind() == "pointer_type" { first_child(it) } else { Some(it) });
-        if let Some(ty) = ty.filter(|it| is_named(*it)) {
+        if let Some(ty) = ty.filter(|it| is_named(*it) || has_fields(*it)) {
             return self.named_literal(ty, body);
         }
         let part = |field| ty?.child_by_field_name(field);
         let item_type = part("element").or_else(|| part("value"));
-        let has_fields = item_type.is_none();
+        let is_struct = item_type.is_none();
         let (mut items, mut entries) = (Vec::new(), Vec::new());
         for element in children(body) {
             let Some((key, value)) = keyed(element) else {
                 items.push(self.element(item_type, element));
                 continue;
             };
-            let key = match self.field_name(key).filter(|_| has_fields) {
+            let key = match self.field_name(key).filter(|_| is_struct) {
                 Some(name) => NodeKind::text(name).at(span(key)),
                 None => self.element(part("key"), key),
             };

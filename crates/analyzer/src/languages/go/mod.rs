@@ -1,15 +1,19 @@
 //! The Go front end.
 
 mod calls;
+mod control;
 mod definitions;
 mod expressions;
 mod literals;
 mod package;
 mod resolver;
 mod scopes;
+mod services;
 mod statements;
 mod strings;
 mod types;
+
+use std::collections::BTreeMap;
 
 use cycle::change::Tree;
 use tree_sitter::Node as Syntax;
@@ -17,7 +21,7 @@ use tree_sitter::Node as Syntax;
 use self::scopes::Scopes;
 use super::builder::{Builder, Lowering};
 use super::{Language, Package, ParseError, Resolver, syntax_tree};
-use crate::ir::{Module, Node};
+use crate::ir::{Module, Name, Node};
 use crate::models::{Models, embedded};
 
 /// How many uses of `new` with a value one file may have. Each costs a parse.
@@ -37,8 +41,10 @@ impl Language for Go {
             builder: Builder::new(text),
             scopes: Scopes::default(),
             named_results: Vec::new(),
+            hoisted: BTreeMap::new(),
         };
-        let body = lowerer.statements(tree.root_node());
+        let mut body = lowerer.statements(tree.root_node());
+        body.extend(lowerer.hoisted.into_values());
         lowerer.builder.finish(body)
     }
 
@@ -47,7 +53,7 @@ impl Language for Go {
     }
 
     fn models(&self) -> &'static Models {
-        embedded!("go/core", "go/system", "go/servers", "go/databases", "go/cryptography")
+        embedded!("go/core", "go/files", "go/clients", "go/interpreters", "go/servers", "go/frameworks", "go/databases", "go/builders", "go/cryptography")
     }
 
     fn resolver<'t>(&self, tree: &'t dyn Tree) -> Option<Box<dyn Resolver + 't>> {
@@ -80,6 +86,8 @@ struct Lowerer<'s> {
     scopes: Scopes<'s>,
     /// What a bare `return` gives in the function being lowered.
     named_results: Vec<Node>,
+    /// The local and the unnamed types, which are declared at the top level so that they are found.
+    hoisted: BTreeMap<Name, Node>,
 }
 
 impl Lowering for Lowerer<'_> {

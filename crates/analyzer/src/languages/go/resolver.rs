@@ -85,6 +85,11 @@ impl Resolver for Packages<'_> {
         Some(file_name(parent(path))).filter(|it| !it.is_empty()).unwrap_or("import")
     }
 
+    fn library_candidates(&self, file: &File, name: &str) -> Vec<String> {
+        let dotted = file.module.imports.iter().filter(|it| it.member.is_some());
+        dotted.map(|it| format!("{}.{name}", library_path(&it.specifier))).collect()
+    }
+
     fn neighbours(&self, file: &File, name: &str) -> Vec<String> {
         let Some(package) = self.package(parent(&file.path)) else { return Vec::new() };
         let declarations = package.declarations.get_or_init(|| {

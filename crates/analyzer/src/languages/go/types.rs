@@ -6,9 +6,9 @@ use regex::Regex;
 use tree_sitter::Node as Syntax;
 
 use super::literals::COMPUTED_KEYS;
-use super::{Lowerer, all_of, first_child};
+use super::{Lowerer, all_of, first_child, services};
 use crate::ir::*;
-use crate::languages::builder::bind;
+use crate::languages::builder::{Lowering, bind};
 use crate::languages::syntax_tree::{children, span};
 use crate::models::fixed_regex;
 
@@ -23,62 +23,68 @@ static LIMITING_TAG: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 impl<'s> Lowerer<'s> {
-    pub(super) fn type_in(&self, node: Syntax<'_>, field: &str) -> Option<Type> {
+    pub(super) fn type_in(&mut self, node: Syntax<'_>, field: &str) -> Option<Type> {
         self.type_of(node.child_by_field_name(field)?)
     }
 
-    pub(super) fn type_of(&self, node: Syntax<'_>) -> Option<Type> {
+    pub(super) fn type_of(&mut self, node: Syntax<'_>) -> Option<Type> {
         self.type_within(node, MAX_TYPE_DEPTH)
     }
 
-    fn type_within(&self, node: Syntax<'_>, depth: usize) -> Option<Type> {
+    fn type_within(&mut self, node: Syntax<'_>, depth: usize) -> Option<Type> {
         let depth = depth.checked_sub(1)?;
-        let inner = |field| self.type_within(node.child_by_field_name(field)?, depth);
-        let holding = |name: &str, fields: &[&'static str]| {
-            let arguments = fields.iter().map(|it| inner(*it).unwrap_or(Type::named("any")));
-            Some(Type { name: name.into(), arguments: arguments.collect() })
-        };
-        match node.kind() {
-            "type_identifier" | "identifier" => Some(Type::named(self.code(node))),
+        let (name, parts): (_, &[_]) = match node.kind() {
+            "type_identifier" | "identifier" => {
+                return Some(Type::named(self.scopes.spelling(self.code(node))));
+            }
             "qualified_type" => {
                 let parts = [self.code_of(node, "package"), self.code_of(node, "name")];
-                Some(Type::named(parts.join(".")))
+                return Some(Type::named(parts.join(".")));
             }
             "pointer_type" | "parenthesized_type" | "type_elem" => {
-                self.type_within(first_child(node)?, depth)
+                return self.type_within(first_child(node)?, depth);
             }
-            "generic_type" => inner("type"),
+            "generic_type" => return self.type_within(node.child_by_field_name("type")?, depth),
+            "struct_type" if has_fields(node) => return Some(self.unnamed_struct(node)),
             "slice_type" | "array_type" | "implicit_length_array_type" => {
                 match self.code_of(node, "element") {
-                    "byte" | "rune" | "uint8" => Some(Type::named("string")),
-                    _ => holding("slice", &["element"]),
+                    "byte" | "rune" | "uint8" => return Some(Type::named("string")),
+                    _ => ("slice", &["element"]),
                 }
             }
-            "channel_type" => holding("slice", &["value"]),
-            "map_type" => holding("map", &["key", "value"]),
-            // Only a declared variable gets an unnamed struct's fields.
-            "struct_type" => Some(Type::named(unnamed_struct(node))),
-            _ => None,
-        }
+            "channel_type" => ("slice", &["value"]),
+            "map_type" => ("map", &["key", "value"]),
+            _ => return None,
+        };
+        let mut inner = |field: &str| self.type_within(node.child_by_field_name(field)?, depth);
+        let arguments = parts.iter().map(|it| inner(it).unwrap_or(Type::named("any")));
+        Some(Type { name: name.into(), arguments: arguments.collect() })
     }
 
-    /// Declares the struct if `node` is one that has no name, so that its type can be found.
-    pub(super) fn declare_unnamed_struct(&mut self, node: Syntax<'_>) -> Option<Node> {
-        let ty = node.child_by_field_name("type").filter(|it| it.kind() == "struct_type")?;
-        let name = unnamed_struct(ty);
-        let id = self.class(&name, ty);
-        Some(bind(&name, NodeKind::Class(id), span(ty)).at(span(ty)))
+    fn unnamed_struct(&mut self, node: Syntax<'_>) -> Type {
+        let name = hidden_name("struct", node);
+        if !self.hoisted.contains_key(&name) {
+            let class = self.nested(span(node), |this| NodeKind::Class(this.class(&name, node)));
+            self.hoisted.insert(name.clone(), bind(&name, class.kind, class.span).at(class.span));
+        }
+        Type::named(name)
     }
 
     pub(super) fn type_declaration(&mut self, spec: Syntax<'_>) -> Option<Node> {
-        let (name, ty) = (self.code_of(spec, "name"), spec.child_by_field_name("type")?);
-        let value = match self.type_of(ty) {
-            Some(other) if spec.kind() == "type_alias" && is_named(ty) => {
-                reference(&other, span(ty)).kind
-            }
-            _ => NodeKind::Class(self.class(name, ty)),
+        let (own, ty) = (self.code_of(spec, "name"), spec.child_by_field_name("type")?);
+        let is_local = self.builder.current != TOP_LEVEL;
+        let name =
+            if is_local { self.scopes.declare_as(own, hidden_name(own, spec)) } else { own.into() };
+        let value = match spec.kind() == "type_alias" && is_named(ty) {
+            true => reference(&self.type_of(ty)?, span(ty)).kind,
+            false => NodeKind::Class(self.class(&name, ty)),
         };
-        Some(bind(name, value, span(spec)).at(span(spec)))
+        let declaration = bind(&name, value, span(spec)).at(span(spec));
+        if !is_local {
+            return Some(declaration);
+        }
+        self.hoisted.insert(name, declaration);
+        None
     }
 
     fn class(&mut self, name: &str, ty: Syntax<'_>) -> ClassId {
@@ -102,7 +108,7 @@ impl<'s> Lowerer<'s> {
             }
             _ if is_number(self.code(ty)) => class.role = ClassRole::Enumeration,
             _ => {
-                let base = self.type_of(ty).filter(|_| is_named(ty) && self.code(ty) != "string");
+                let base = self.type_of(ty).filter(|it| is_named(ty) && it.name != "string");
                 class.bases.extend(base.map(|it| reference(&it, span(ty))));
                 class.methods.push(self.conversion(id, span(ty)));
             }
@@ -111,7 +117,7 @@ impl<'s> Lowerer<'s> {
         id
     }
 
-    fn add_field(&self, class: &mut Class, field: Syntax<'_>) {
+    fn add_field(&mut self, class: &mut Class, field: Syntax<'_>) {
         let ty = match LIMITING_TAG.is_match(self.code_of(field, "tag")) {
             true => Some(Type::named("validated")),
             false => self.type_in(field, "type"),
@@ -119,6 +125,7 @@ impl<'s> Lowerer<'s> {
         let mut names: Vec<_> = all_of(field, "name").into_iter().map(|it| self.code(it)).collect();
         if let Some(embedded) = ty.as_ref().filter(|_| names.is_empty()) {
             class.bases.push(reference(embedded, span(field)));
+            class.fields.extend(services::marker(embedded, span(field)));
             names.push(embedded.short_name());
         }
         class.fields.extend(names.into_iter().map(|name| Field {
@@ -148,7 +155,7 @@ impl<'s> Lowerer<'s> {
     }
 
     /// The type of a function's first result.
-    pub(super) fn result_type(&self, function: Syntax<'_>) -> Option<Type> {
+    pub(super) fn result_type(&mut self, function: Syntax<'_>) -> Option<Type> {
         let result = function.child_by_field_name("result")?;
         match result.kind() {
             "parameter_list" => self.type_in(first_child(result)?, "type"),
@@ -175,11 +182,17 @@ pub fn is_named(ty: Syntax<'_>) -> bool {
     matches!(ty.kind(), "type_identifier" | "qualified_type" | "generic_type")
 }
 
+/// Whether it is a struct type that is written out, other than the empty one.
+pub fn has_fields(ty: Syntax<'_>) -> bool {
+    ty.kind() == "struct_type" && first_child(ty).and_then(first_child).is_some()
+}
+
 pub fn is_number(name: &str) -> bool {
     let base = name.trim_end_matches(|c: char| c.is_ascii_digit());
     matches!(base, "int" | "uint" | "uintptr" | "float" | "complex" | "bool")
 }
 
-fn unnamed_struct(node: Syntax<'_>) -> Name {
-    format!("struct@{}", node.start_byte()).into()
+/// A name that no other type of the package has, and that is not exported.
+fn hidden_name(name: &str, node: Syntax<'_>) -> Name {
+    format!("_{name}@{}", node.start_byte()).into()
 }
