@@ -30,6 +30,18 @@ pub fn apply(tree: &dyn Tree, found: &[Found]) -> Fixes {
 fn rewritten(tree: &dyn Tree, path: &str, edits: &BTreeSet<&Edit>) -> Option<Vec<u8>> {
     // Offsets hold only for a file that was decoded without loss.
     let original = String::from_utf8(tree.read(path).ok()?).ok()?;
+    let language = languages::of(path)?;
+    let parse = |text: &str| File::parse(path, language, text.as_bytes()).ok();
+    let fixed = spliced(&original, edits)?;
+    let last_edits = language.tidy(&parse(&original)?, &parse(&fixed)?);
+    if last_edits.is_empty() {
+        return Some(fixed.into_bytes());
+    }
+    let tidied = spliced(&fixed, &last_edits.iter().collect())?;
+    parse(&tidied).map(|_| tidied.into_bytes())
+}
+
+fn spliced(original: &str, edits: &BTreeSet<&Edit>) -> Option<String> {
     let mark = if original.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len_utf8() } else { 0 };
     let dropped_returns = original[mark..].match_indices("\r\n").enumerate();
     let dropped_returns: Vec<_> = dropped_returns.map(|(earlier, (at, _))| at - earlier).collect();
@@ -45,9 +57,7 @@ fn rewritten(tree: &dyn Tree, path: &str, edits: &BTreeSet<&Edit>) -> Option<Vec
         text += &edit.text.replace('\n', line_end);
         done = raw(edit.span.end);
     }
-    text += original.get(done..)?;
-    File::parse(path, languages::of(path)?, text.as_bytes()).ok()?;
-    Some(text.into_bytes())
+    Some(text + original.get(done..)?)
 }
 
 /// The code at `span` after edits that lie inside it, in order.

@@ -43,7 +43,7 @@ const PLURALS: [&str; 9] =
 /// One argument, without its quotes.
 pub type Word<'a> = Vec<Piece<'a>>;
 
-/// A call whose first argument is a command line that is put together in the same function.
+/// A call with an argument that is a command line that is put together in the same function.
 pub struct Command<'f> {
     pub file: &'f File,
     pub node: &'f Node,
@@ -55,13 +55,13 @@ pub struct Command<'f> {
 }
 
 impl<'f> Command<'f> {
-    pub fn of(flows: &[&Flow<'f>]) -> Option<Self> {
+    pub fn of(flows: &[&Flow<'f>], argument: usize) -> Option<Self> {
         let flow = flows.first().filter(|flow| flow.site == flow.sink)?;
         let file = flow.sink.file;
         let node =
             file.module.ancestors(flow.sink.span).into_iter().rfind(|it| it.as_call().is_some())?;
         let call = node.as_call()?;
-        let string = string_of(file, call.positional(0)?)?;
+        let string = string_of(file, call.positional(argument)?)?;
         let mut tainted = Vec::new();
         for flow in flows {
             let holes: Vec<_> =

@@ -18,22 +18,7 @@ pub fn bind_parameters(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix
     let argument = call.positional(0)?;
     let string = string_of(file, argument)?;
 
-    // Request data that came inside another piece of SQL is no single value.
-    let mut tainted = Vec::new();
-    for flow in flows {
-        let holes: Vec<_> =
-            flow.steps.iter().filter(|it| matches!(it.kind, StepKind::Embedded(_))).collect();
-        let (last, earlier) = holes.split_last()?;
-        let is_value =
-            |step: &&crate::taint::Step<'_>| !is_in_sql_fragment(step.place.file, step.place.span);
-        if last.place.file != file
-            || !string.span.contains(last.place.span)
-            || !earlier.iter().all(is_value)
-        {
-            return None;
-        }
-        tainted.push(last.place.span);
-    }
+    let tainted = tainted_holes(flows, file, string)?;
     let is_tainted = |hole: &Node| tainted.iter().any(|span| hole.span.contains(*span));
 
     let driver = driver::of(project, file, &flow.callee)?;
@@ -63,6 +48,26 @@ pub fn bind_parameters(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix
     }
     let text = Edit::replace(string.span, writer.string(source, &query.text, like)?);
     Some(Fix::to(file, vec![text, passed.replace(file, writer, driver.binding, runner, &values)?]))
+}
+
+/// The holes of `string` that the flows fill. Data that came inside other SQL is no single value.
+pub fn tainted_holes(flows: &[&Flow<'_>], file: &File, string: &Node) -> Option<Vec<Span>> {
+    let mut tainted = Vec::new();
+    for flow in flows {
+        let holes: Vec<_> =
+            flow.steps.iter().filter(|it| matches!(it.kind, StepKind::Embedded(_))).collect();
+        let (last, earlier) = holes.split_last()?;
+        let is_value =
+            |step: &&crate::taint::Step<'_>| !is_in_sql_fragment(step.place.file, step.place.span);
+        if last.place.file != file
+            || !string.span.contains(last.place.span)
+            || !earlier.iter().all(is_value)
+        {
+            return None;
+        }
+        tainted.push(last.place.span);
+    }
+    Some(tainted)
 }
 
 /// The string that the argument is, or that it names if nothing else relies on that variable.

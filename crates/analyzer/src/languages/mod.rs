@@ -14,7 +14,7 @@ use cycle::change::Tree;
 pub use package::Package;
 
 use crate::file::File;
-use crate::fixes::{Fix, Writer};
+use crate::fixes::{Edit, Fix, Writer};
 use crate::ir::{Import, Module, Name};
 use crate::models::Models;
 use crate::project::Project;
@@ -62,6 +62,12 @@ pub trait Language: Sync {
     /// It is tried before those that are written through `writer`.
     fn fix(&self, _project: &Project<'_>, _flows: &[&Flow<'_>]) -> Option<Fix> {
         None
+    }
+
+    /// Edits to `after`, the file with all its fixes in, that no one fix could know to be needed,
+    /// such as the removal of an import.
+    fn tidy(&self, _before: &File, _after: &File) -> Vec<Edit> {
+        Vec::new()
     }
 
     /// The published package that `path` belongs to.

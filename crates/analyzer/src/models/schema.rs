@@ -273,6 +273,10 @@ pub enum Destination {
 pub enum Form {
     #[default]
     Same,
+    /// The result is the operand, with its type and what it proves, as after `clone` or `unwrap`.
+    Itself,
+    /// The result is true where the operand is false, empty or a failure.
+    Negated,
     /// Joined into a string.
     Text,
     /// Parsed into an object.

@@ -53,7 +53,7 @@ impl<'p> Engine<'p> {
             }
             last = self.evaluate(frame, node);
         }
-        for (name, outer) in shadowed {
+        for (name, outer) in shadowed.into_iter().rev() {
             frame.state.forget(name);
             frame.state.variables.insert(name.clone(), outer);
         }

@@ -70,7 +70,8 @@ impl<'p> Engine<'p> {
 
     /// Notes what a call keeps as data, as a bound parameter or one of a list of arguments.
     pub(super) fn note_safe_call(&mut self, frame: &Frame<'p>, path: &str, given: &Given<'p>) {
-        let applies = |it: &&crate::models::Defence| !it.assigned && holds(&it.when, frame, given.span);
+        let applies =
+            |it: &&crate::models::Defence| !it.assigned && holds(&it.when, frame, given.span);
         for defence in self.models.defence.all(path).filter(applies) {
             for operand in given.arguments.iter().skip(defence.argument) {
                 self.note_defence(frame, operand, self.models.kind_named(&defence.kind));

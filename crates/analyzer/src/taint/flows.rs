@@ -32,6 +32,14 @@ impl<'p> Engine<'p> {
             || Value::any_of(parts.iter().map(|(value, _)| value.clone())).without_constant();
         let moved = match (flow.form, flow.to) {
             (Form::Same, _) => joined(),
+            (Form::Itself | Form::Negated, _) => {
+                let Some(&operand) = given.select(flow.from).first() else { return };
+                return *result = match (flow.form, operand.node) {
+                    (Form::Negated, Some(node)) => operand.value.negation_of(node),
+                    (Form::Negated, None) => operand.value.negated(),
+                    _ => operand.value.clone(),
+                };
+            }
             (Form::Text, _) => self.join_text(frame, &parts).without_constant(),
             (Form::Structured, _) => Value::tainted(joined().all_taints()).restructured(),
             (Form::Items, _) => Value::collection_of(joined()),

@@ -158,7 +158,7 @@ impl<'p> Engine<'p> {
                 }
                 Resolved::File { path, .. } => {
                     let module = self.project.file(path).ok();
-                    if let Some(value) = module.and_then(|it| self.defined(it, TOP_LEVEL, name)) {
+                    if let Some(value) = module.and_then(|it| self.exported(it, name, place)) {
                         return Some(value);
                     }
                 }
@@ -173,13 +173,11 @@ impl<'p> Engine<'p> {
             Some(Resolved::File { path, member }) => match (self.project.file(path), member) {
                 (Ok(module), None) => What::Module(module).into(),
                 (Ok(module), Some(name)) => {
-                    self.exported(module, name, place).unwrap_or_else(|| {
-                        if name == DEFAULT_EXPORT {
-                            What::Module(module).into()
-                        } else {
-                            Value::default()
-                        }
-                    })
+                    let mut parts = name.split('.').map(Name::from);
+                    let first = self.exported(module, &parts.next().unwrap_or_default(), place);
+                    let whole = (name == DEFAULT_EXPORT).then(|| What::Module(module).into());
+                    let first = first.or(whole).unwrap_or_default();
+                    parts.fold(first, |outer, part| self.member(&outer, &part, place))
                 }
                 (Err(_), _) => Value::default(),
             },

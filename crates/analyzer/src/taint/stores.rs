@@ -13,14 +13,26 @@ impl<'p> Engine<'p> {
         node: &'p Node,
         assign: &'p Assign,
     ) -> Value<'p> {
-        let value = self.evaluate(frame, &assign.value);
+        let (value, parts) = match paired(assign) {
+            // In a collection they would lose their constants.
+            Some(nodes) => {
+                let parts: Vec<_> = nodes.iter().map(|it| self.evaluate(frame, it)).collect();
+                (Value::default(), parts)
+            }
+            None => (self.evaluate(frame, &assign.value), Vec::new()),
+        };
         let value = self.typed(value, frame.file, assign.ty.as_ref());
         self.assign_to_library(frame, node, assign, &value);
         // A new variable does not have the type of the one that it hides.
         for name in assign.target.bound_names().into_iter().filter(|_| assign.is_block_scoped) {
             frame.state.variables.remove(name);
         }
-        self.store(frame, &assign.target, value.clone());
+        match &assign.target.kind {
+            NodeKind::Collection(_, targets) if !parts.is_empty() => {
+                targets.iter().zip(parts).for_each(|(it, part)| self.store(frame, it, part));
+            }
+            _ => self.store(frame, &assign.target, value.clone()),
+        }
         value
     }
 
@@ -136,4 +148,15 @@ impl<'p> Engine<'p> {
         frame.state.checked.retain(|known| Some(known) != path.as_ref());
         self.update(frame, object, &mut |whole| whole.set_field(key, part.clone()));
     }
+}
+
+/// The values of `a, b = x, y`.
+fn paired(assign: &Assign) -> Option<&[Node]> {
+    let (NodeKind::Collection(_, targets), NodeKind::Collection(_, values)) =
+        (&assign.target.kind, &assign.value.kind)
+    else {
+        return None;
+    };
+    let has_spread = targets.iter().chain(values).any(|it| matches!(it.kind, NodeKind::Spread(_)));
+    (targets.len() == values.len() && !has_spread && assign.ty.is_none()).then_some(values)
 }

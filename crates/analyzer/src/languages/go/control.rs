@@ -36,55 +36,49 @@ impl<'s> Lowerer<'s> {
     }
 
     fn loop_body(&mut self, node: Syntax<'_>) -> Node {
- self.statement_in(node, "body").unwrap_or(NodeKind::nothing().at(span(node)))
-}
+        self.statement_in(node, "body").unwrap_or(NodeKind::nothing().at(span(node)))
+    }
 
     fn range(&mut self, node: Syntax<'_>, header: Syntax<'_>) -> NodeKind {
-                let collection = self.expression_in(header, "right");
-                let hides = |it: &Syntax<'_>| declares(header) && self.scopes.is_declared(self.code(*it));
-                let hiding: Vec<_> = items_of(header, "left").into_iter().filter(hides).collect();
-                let is_new = declares(header);
-                let mut names = items_of(header, "left").into_iter();
-                let mut next = || {
-                    names
-                        .next()
-                        .map(|it| if is_new { self.declared(it) } else { self.expression(it) })
-                };
-                let (key, item) = (next(), next());
-                let mut nodes = Vec::new();
-                // With one variable it may be a channel or an iterator, which give items.
-                let gives_items = item.is_none() && collection.as_call().is_some();
-                let (key, item) = if gives_items { (None, key) } else { (key, item) };
-                if let Some(key) = key.filter(|it| it.as_name().is_some_and(|it| it != "_")) {
-                    let place = key.span;
-                    let keys = NodeKind::call(
-                        NodeKind::Name("range".into()).at(place),
-                        [collection.clone()],
-                    );
-                    nodes.push(typed(key, None, keys.at(collection.span)).at(place));
-                }
-                let item =
-                    item.unwrap_or(NodeKind::Name("_".into()).at(Span::at(span(header).start)));
-                let body = self.loop_body(node);
-                let place = body.span;
-                nodes.push(body);
-                let is_hidden_used = |it: &Syntax<'_>| {
-                    self.builder.module.mentions(&collection, &|name| name == self.code(*it))
-                };
-                let renewed = hiding.iter().filter(|it| !is_hidden_used(it)).map(|&it| {
-                    let name = NodeKind::Name(self.scopes.spelling(self.code(it))).at(span(it));
-                    typed(name, None, NodeKind::nothing().at(span(it))).at(Span::at(span(node).start))
-                });
-                let mut block: Vec<_> = renewed.collect();
-                let body = NodeKind::Block(nodes).at(place);
-                let repeat = NodeKind::repeat(Some((item, collection)), None, body);
-                if block.is_empty() {
-                    return repeat;
-                }
-                // The block gives the outer variables back when the loop ends.
-                block.push(repeat.at(span(node)));
-                NodeKind::Block(block)
-            }
+        let collection = self.expression_in(header, "right");
+        let hides = |it: &Syntax<'_>| declares(header) && self.scopes.is_declared(self.code(*it));
+        let hiding: Vec<_> = items_of(header, "left").into_iter().filter(hides).collect();
+        let is_new = declares(header);
+        let mut names = items_of(header, "left").into_iter();
+        let mut next =
+            || names.next().map(|it| if is_new { self.declared(it) } else { self.expression(it) });
+        let (key, item) = (next(), next());
+        let mut nodes = Vec::new();
+        // With one variable it may be a channel or an iterator, which give items.
+        let gives_items = item.is_none() && collection.as_call().is_some();
+        let (key, item) = if gives_items { (None, key) } else { (key, item) };
+        if let Some(key) = key.filter(|it| it.as_name().is_some_and(|it| it != "_")) {
+            let place = key.span;
+            let keys =
+                NodeKind::call(NodeKind::Name("range".into()).at(place), [collection.clone()]);
+            nodes.push(typed(key, None, keys.at(collection.span)).at(place));
+        }
+        let item = item.unwrap_or(NodeKind::Name("_".into()).at(Span::at(span(header).start)));
+        let body = self.loop_body(node);
+        let place = body.span;
+        nodes.push(body);
+        let is_hidden_used = |it: &Syntax<'_>| {
+            self.builder.module.mentions(&collection, &|name| name == self.code(*it))
+        };
+        let renewed = hiding.iter().filter(|it| !is_hidden_used(it)).map(|&it| {
+            let name = NodeKind::Name(self.scopes.spelling(self.code(it))).at(span(it));
+            typed(name, None, NodeKind::nothing().at(span(it))).at(Span::at(span(node).start))
+        });
+        let mut block: Vec<_> = renewed.collect();
+        let body = NodeKind::Block(nodes).at(place);
+        let repeat = NodeKind::repeat(Some((item, collection)), None, body);
+        if block.is_empty() {
+            return repeat;
+        }
+        // The block gives the outer variables back when the loop ends.
+        block.push(repeat.at(span(node)));
+        NodeKind::Block(block)
+    }
 
     pub(super) fn switch(&mut self, node: Syntax<'_>) -> NodeKind {
         let unknown = NodeKind::nothing().at(Span::at(span(node).start));

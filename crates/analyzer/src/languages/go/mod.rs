@@ -53,7 +53,17 @@ impl Language for Go {
     }
 
     fn models(&self) -> &'static Models {
-        embedded!("go/core", "go/files", "go/clients", "go/interpreters", "go/servers", "go/frameworks", "go/databases", "go/builders", "go/cryptography")
+        embedded!(
+            "go/core",
+            "go/files",
+            "go/clients",
+            "go/interpreters",
+            "go/servers",
+            "go/frameworks",
+            "go/databases",
+            "go/builders",
+            "go/cryptography"
+        )
     }
 
     fn resolver<'t>(&self, tree: &'t dyn Tree) -> Option<Box<dyn Resolver + 't>> {

@@ -19,9 +19,8 @@ pub fn marker(embedded: &Type, span: Span) -> Option<Field> {
 
 /// Makes a method's request hold that field. The struct may be declared in another file.
 pub fn mark_request(owner: &Class, method: &str, params: &mut [Param]) {
-    let is_typed = |param: &Param, test: fn(&str) -> bool| {
-        param.ty.as_ref().is_some_and(|ty| test(&ty.name))
-    };
+    let is_typed =
+        |param: &Param, test: fn(&str) -> bool| param.ty.as_ref().is_some_and(|ty| test(&ty.name));
     let request = match params {
         [first, request] if is_typed(first, |it| it == "context.Context") => request,
         [request, stream] if is_typed(stream, |it| it.contains("Server")) => request,

@@ -10,7 +10,7 @@ use crate::taint::Flow;
 pub fn fix(flows: &[&Flow<'_>]) -> Option<Fix> {
     let flow = flows.first()?;
     let edits = match flow.kind {
-        "command" => argument_list(&Command::of(flows)?, &flow.callee)?,
+        "command" => argument_list(&Command::of(flows, 0)?, &flow.callee)?,
         "xml" => switch_off(flow.sink, &["noent", "replaceEntities"], "false")?,
         _ => return None,
     };

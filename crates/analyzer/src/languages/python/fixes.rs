@@ -16,7 +16,7 @@ pub fn fix(flows: &[&Flow<'_>]) -> Option<Fix> {
     let file = flow.sink.file;
     let edits = match flow.kind {
         "command" => {
-            let command = Command::of(flows)?;
+            let command = Command::of(flows, 0)?;
             argument_list(&command, &flow.callee).or_else(|| quoted(&command, &flow.callee))?
         }
         "deserialization" => safe_loader(file, call_at(flow.sink)?, &flow.callee)?,
