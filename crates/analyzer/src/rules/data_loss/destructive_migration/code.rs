@@ -1,168 +1,219 @@
-//! Reads the steps of a migration that is written as calls to a library.
+//! Follows the way forward through a migration that is written as a program.
 
-use super::Step;
-use super::sql::{self, column, plain_name};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::calls::SchemaCalls;
 use crate::file::File;
 use crate::ir::*;
-use crate::models::{Migration, SchemaStep};
+use crate::rules::data_loss::chain::Chain;
+use crate::rules::data_loss::knowledge::KNOWLEDGE;
+use crate::rules::data_loss::step::{Step, Steps, plain_name};
+use crate::rules::data_loss::values::{Values, snake};
 
-/// A function or an argument whose name has one of these is not part of the way forward.
-const BACKWARD_WORDS: [&str; 9] = [
-    "down",
-    "downgrade",
-    "backward",
-    "backwards",
-    "reverse",
-    "rollback",
-    "revert",
-    "undo",
-    "state",
-];
+/// A longer run of functions and constants that name each other is not followed.
+const MAX_NESTING: usize = 16;
 
-pub fn steps(file: &File) -> Vec<(Span, Step)> {
-    // A squashed migration repeats what earlier ones did.
-    if file
-        .module
-        .classes
-        .iter()
-        .flat_map(|class| &class.fields)
-        .any(|field| field.name == "replaces")
-    {
-        return Vec::new();
-    }
-    let top = &file.module.functions[TOP_LEVEL];
-    let mut reader =
-        Reader { file, constants: Bindings::of(top), altered: None, steps: Vec::new() };
-    top.body.iter().for_each(|node| reader.visit(node));
+pub fn steps(file: &File) -> Steps {
+    let (module, values) = (&file.module, Values::of(file));
+    let mut reader = Reader {
+        values: &values,
+        calls: SchemaCalls::new(&values),
+        waiting: FxHashMap::default(),
+        deferred: FxHashSet::default(),
+        nesting: 0,
+        steps: Vec::new(),
+    };
+    reader.defer_what_is_named();
+    reader.statements(&module.functions[TOP_LEVEL].body);
     reader.steps
 }
 
-struct Reader<'f> {
-    file: &'f File,
-    constants: Bindings<'f>,
-    /// The table of the latest block of alterations, and the variable that opened the block.
-    altered: Option<(String, Option<&'f Name>)>,
-    steps: Vec<(Span, Step)>,
+/// A function or a constant.
+#[derive(Clone, Copy)]
+enum Item<'f> {
+    Function(FunctionId),
+    Value(&'f Node),
+}
+
+struct Reader<'v, 'f> {
+    values: &'v Values<'f>,
+    calls: SchemaCalls<'v, 'f>,
+    /// What is read where it is first used, so that what only the way back uses is never read.
+    waiting: FxHashMap<&'f str, Vec<Item<'f>>>,
+    deferred: FxHashSet<Span>,
+    nesting: usize,
+    steps: Steps,
 }
 
 fn is_backward(name: &str) -> bool {
-    let words = name.split(|c: char| !c.is_alphabetic() || c.is_uppercase());
-    words.into_iter().any(|word| BACKWARD_WORDS.contains(&word))
+    let name = snake(name);
+    KNOWLEDGE.names.backward.is_match(&name) && !KNOWLEDGE.names.forward.is_match(&name)
 }
 
-impl<'f> Reader<'f> {
+/// Whether what is stored under this name is left unread.
+fn is_skipped(name: &str) -> bool {
+    is_backward(name) || KNOWLEDGE.names.labels.is_match(snake(name))
+}
+
+impl<'f> Reader<'_, 'f> {
+    fn defer_what_is_named(&mut self) {
+        let module = &self.values.file.module;
+        let (mut targets, mut used) = (FxHashSet::default(), FxHashSet::default());
+        module.walk_function(TOP_LEVEL, &mut |node| match &node.kind {
+            NodeKind::Assign(assign) => drop(targets.insert(std::ptr::from_ref(&assign.target))),
+            _ if targets.contains(&std::ptr::from_ref(node)) => {}
+            _ => used.extend(node.last_name()),
+        });
+        let is_outer = |it: &&Function| it.parent == Some(TOP_LEVEL) && !KNOWLEDGE.names.forward.is_match(snake(&it.name));
+        let functions = module.functions.iter().enumerate().filter(|(_, it)| is_outer(it));
+        let mut items: Vec<_> = functions.map(|(id, it)| (&it.name, it.span, Item::Function(id))).collect();
+        let constants = module.functions[TOP_LEVEL].body.iter().filter_map(|node| match &node.kind {
+            NodeKind::Assign(assign) => Some((assign.target.as_name()?, &assign.value)),
+            _ => None,
+        });
+        let fields = module.classes.iter().flat_map(|it| &it.fields);
+        let fields = fields.filter_map(|it| Some((&it.name, it.value.as_ref()?)));
+        let strings = constants.chain(fields).filter(|(_, value)| value.string_parts().iter().any(|it| it.as_text().is_some()));
+        items.extend(strings.map(|(name, value)| (name, value.span, Item::Value(value))));
+        for (name, span, item) in items.into_iter().filter(|(name, ..)| used.contains(name)) {
+            self.deferred.insert(span);
+            self.waiting.entry(name).or_default().push(item);
+        }
+    }
+
+    fn statements(&mut self, body: &'f [Node]) {
+        // A string that stands alone is documentation, unless it is the whole of a function's value.
+        let is_python = self.values.file.language.extensions().contains(&"py");
+        body.iter().filter(|it| !is_python || it.as_text().is_none()).for_each(|it| self.visit(it));
+    }
+
+    fn function(&mut self, id: FunctionId) {
+        let function = &self.values.file.module.functions[id];
+        if !is_skipped(&function.name) {
+            self.statements(&function.body);
+        }
+    }
+
+    fn follow(&mut self, name: &str) {
+        if self.nesting == MAX_NESTING || is_backward(name) {
+            return;
+        }
+        self.nesting += 1;
+        for item in self.waiting.remove(name).unwrap_or_default() {
+            match item {
+                Item::Function(id) => self.function(id),
+                Item::Value(node) => self.string(node),
+            }
+        }
+        self.nesting -= 1;
+    }
+
     fn visit(&mut self, node: &'f Node) {
-        let module = &self.file.module;
+        let module = &self.values.file.module;
         match &node.kind {
-            NodeKind::Function(id) if is_backward(&module.functions[*id].name) => {}
+            NodeKind::Function(id) if self.deferred.contains(&module.functions[*id].span) => {}
+            NodeKind::Function(id) => self.function(*id),
             NodeKind::Class(id) => {
                 let class = &module.classes[*id];
-                let methods = class.methods.iter().map(|&id| &module.functions[id]);
-                let bodies = methods.filter(|it| !is_backward(&it.name)).flat_map(|it| &it.body);
-                class
-                    .fields
-                    .iter()
-                    .flat_map(|it| &it.value)
-                    .chain(bodies)
-                    .for_each(|it| self.visit(it));
-            }
-            NodeKind::Call(call) => {
-                self.visit(&call.callee);
-                let models = self.file.language.models();
-                if let Some(model) =
-                    call.callee.last_name().and_then(|it| models.migration.first(&format!(".{it}")))
-                {
-                    self.read(node.span, call, model);
-                }
-                let forward = call
-                    .arguments
-                    .iter()
-                    .filter(|it| !it.keyword.as_deref().is_some_and(is_backward));
-                forward.for_each(|argument| self.visit(&argument.value));
-            }
-            _ => module.each_child(node, &mut |child| self.visit(child)),
-        }
-    }
-
-    fn read(&mut self, whole: Span, call: &'f Call, model: &Migration) {
-        let argument = |index: usize| {
-            model.keywords.get(index).and_then(|it| call.keyword(it)).or(call.positional(index))
-        };
-        let Some(first) = argument(0).or(call.arguments.first().map(|it| &it.value)) else {
-            return;
-        };
-        let name = self.texts(first).into_iter().next().unwrap_or_default();
-        let mut steps = Vec::new();
-        match model.does {
-            SchemaStep::CreateTable => steps.push(Step::CreateTable(plain_name(&name))),
-            SchemaStep::AlterTable => self.altered = Some((name, call.callee.root_name())),
-            SchemaStep::RenameTable => {
-                let to = argument(1).and_then(|it| self.texts(it).pop()).unwrap_or_default();
-                steps.push(Step::RenameTable { from: plain_name(&name), to: plain_name(&to) });
-            }
-            SchemaStep::DropTable => {
-                let if_exists = call.callee.last_name().is_some_and(|it| it.ends_with("IfExists"));
-                steps.push(Step::DropTable { table: plain_name(&name), if_exists });
-            }
-            SchemaStep::AddColumn | SchemaStep::DropColumn => {
-                let (table, names) = match &self.altered {
-                    Some((table, opener)) if *opener != call.callee.root_name() => {
-                        (table, (0..).map_while(|index| call.positional(index)).collect())
+                let fields = class.fields.iter().filter(|it| !is_skipped(&it.name));
+                let values = fields.filter_map(|it| it.value.as_ref().filter(|own| !it.name.is_empty() || own.as_text().is_none()));
+                values.for_each(|it| self.visit(it));
+                for &method in &class.methods {
+                    if !self.deferred.contains(&module.functions[method].span) {
+                        self.function(method);
                     }
-                    _ => (&name, Vec::from_iter(argument(1))),
-                };
-                let step = if model.does == SchemaStep::AddColumn {
-                    Step::AddColumn
-                } else {
-                    Step::DropColumn
-                };
-                steps.extend(
-                    names
-                        .into_iter()
-                        .flat_map(|it| self.texts(it))
-                        .map(|it| step(column(table, &it))),
-                );
+                }
             }
-            SchemaStep::Sql => {
-                steps.extend(sql::steps(&self.texts(first).join(";")).into_iter().map(|it| it.1))
+            NodeKind::Assign(assign) => self.assignment(assign),
+            NodeKind::Record(entries) => {
+                let kept = entries.iter().filter(|(key, _)| !key.as_text().is_some_and(|it| is_skipped(it)));
+                kept.for_each(|(_, value)| self.visit(value));
             }
+            NodeKind::Name(name) => self.follow(name),
+            NodeKind::Call(_) | NodeKind::Field(..) => self.chain(node),
+            NodeKind::Index(object, key) => {
+                self.steps.extend(key.as_text().map(|it| (node.span, Step::Read(plain_name(it)))));
+                self.visit(object);
+            }
+            NodeKind::Throw(_) => {}
+            NodeKind::Constant(_) | NodeKind::Template(_) | NodeKind::Binary(Operator::Add, ..) => {
+                if !self.deferred.contains(&node.span) {
+                    self.string(node);
+                }
+            }
+            _ => node.each_child(&mut |child| self.visit(child)),
         }
-        // In a chain of calls, only the last link is this step.
-        let link = call.method().filter(|(object, _)| object.as_call().is_some());
-        let start = link.map_or(whole.start, |(_, name)| {
-            call.callee.span.end.saturating_sub(name.len() as u32)
-        });
-        self.steps.extend(steps.into_iter().map(|step| (Span::new(start, whole.end), step)));
     }
 
-    /// The strings that `node` gives. A part that is not constant is written as its code.
-    fn texts(&self, node: &Node) -> Vec<String> {
-        let node = match node.as_name().map(|name| self.constants.definitions(name)) {
-            Some([Definition::Assigned(_, assign)]) => &assign.value,
-            _ => node,
-        };
-        let part = |node: &Node| match node.as_text() {
-            Some(text) => text.to_string(),
-            None => self.file.source.code(node.span).replace(|c: char| !c.is_alphanumeric(), "_"),
-        };
-        let whole = |node: &Node| node.string_parts().into_iter().map(part).collect();
-        match &node.kind {
-            NodeKind::Collection(_, items) => items.iter().map(whole).collect(),
-            NodeKind::Record(entries) => {
-                let is_name =
-                    |key: &Node| key.as_text().is_some_and(|it| it == "name" || it == "tableName");
-                entries
-                    .iter()
-                    .filter(|(key, _)| is_name(key))
-                    .map(|(_, value)| whole(value))
-                    .collect()
+    fn assignment(&mut self, assign: &'f Assign) {
+        let name = assign.target.last_name();
+        let grows = self.values.definitions(&assign.target).iter().any(|it| match it {
+            Definition::Assigned(_, other) => {
+                matches!(other.value.string_parts()[..], [first, _, ..] if first.as_name().is_some() && first.as_name() == name)
             }
-            // A wrapper, such as `text(...)` or `new Table(...)`.
-            NodeKind::Call(call) => match call.positional(0) {
-                Some(inner) if inner.as_name().is_none() => self.texts(inner),
-                _ => vec![whole(node)],
-            },
-            _ => vec![whole(node)],
+            _ => false,
+        });
+        match self.values.text(&assign.value) {
+            _ if name.is_some_and(|it| is_skipped(it)) => {}
+            // The rest of the statement is added later.
+            Some(text) if grows => self.steps.extend(self.values.sql(&assign.value, &format!("{text} {{}}"))),
+            _ => {
+                self.visit(&assign.value);
+                self.calls.note_variable(assign);
+            }
+        }
+    }
+
+    fn string(&mut self, node: &'f Node) {
+        match self.values.text(node) {
+            Some(text) => self.steps.extend(self.values.sql(node, &text)),
+            None => node.each_child(&mut |child| self.visit(child)),
+        }
+    }
+
+    fn chain(&mut self, node: &'f Node) {
+        let (chain, names) = (Chain::of(node), &KNOWLEDGE.names);
+        self.visit(chain.root);
+        self.steps.extend(self.calls.emptied(&chain).map(|step| (node.span, step)));
+        for (index, link) in chain.links.iter().enumerate() {
+            let name = snake(link.name);
+            self.follow(link.name);
+            let Some(call) = link.call else {
+                self.steps.push((link.span, Step::Read(link.name.to_lowercase())));
+                continue;
+            };
+            if let Some(steps) = self.calls.read(&chain, index) {
+                self.steps.extend(steps.into_iter().map(|step| (link.span, step)));
+                let callbacks = call.arguments.iter().filter(|it| matches!(it.value.kind, NodeKind::Function(_)));
+                callbacks.for_each(|it| self.visit(&it.value));
+                continue;
+            }
+            if is_backward(link.name) || names.messages.is_match(&name) {
+                continue;
+            }
+            if names.writes.is_match(&name) && !chain.has("table") {
+                self.steps.push((link.span, Step::Insert(String::new())));
+            }
+            if names.reads.is_match(&name) {
+                let texts = call.arguments.iter().filter_map(|it| it.value.as_text());
+                self.steps.extend(texts.map(|it| (link.span, Step::Read(plain_name(it)))));
+            }
+            self.arguments(node, call, names.pairs.is_match(&name));
+        }
+    }
+
+    fn arguments(&mut self, whole: &'f Node, call: &'f Call, is_pair: bool) {
+        if let Some(text) = self.values.tagged_text(call) {
+            return self.steps.extend(self.values.sql(whole, &text));
+        }
+        for (index, argument) in call.arguments.iter().enumerate() {
+            let is_left_out = match &argument.keyword {
+                Some(keyword) => is_skipped(keyword),
+                None => is_pair && index > 0 && call.positional(index + 1).is_none(),
+            };
+            if !is_left_out {
+                self.visit(&argument.value);
+            }
         }
     }
 }

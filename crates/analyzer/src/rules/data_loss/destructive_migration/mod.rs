@@ -1,211 +1,155 @@
+//! Replays a database's migrations, and reports the new steps that lose data.
+
+mod calls;
 mod code;
-mod sql;
+mod layout;
+mod liquibase;
+mod losses;
+mod operands;
+mod outline;
+mod schema;
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use cycle::{Kind, Severity, files};
+pub use layout::is_migration;
+use losses::{Context, Loss};
+use schema::Schema;
 
+use super::step::{RowCopy, Step, Steps, is_computed};
 use crate::candidate::{Candidate, Identity};
+use crate::compare::introduced;
 use crate::file::{File, Place};
 use crate::ir::Span;
 use crate::rules::{Check, Rule};
-use crate::scope::Side;
-use crate::source::{has_word, last_word};
+use crate::scope::{Scope, Side};
 
 pub static RULE: Rule = Rule {
     name: "destructive-migration",
     kind: Kind::DataLoss,
     severity: Severity::Critical,
     cwe: None,
-    summary: "A migration drops a table or a column",
+    summary: "A migration drops, empties, overwrites or narrows stored data",
     fixable: false,
-    explanation: EXPLANATION,
-    check: Check::EachSide(check),
+    explanation: include_str!("explanation.md"),
+    check: Check::Change(check),
 };
 
-const EXPLANATION: &str = r#"A migration runs against production data, and rolling the code back does not bring dropped rows back. Down
-migrations, temporary tables, things that the same change creates, and rebuilds that copy the rows are
-not reported. Dropping a column whose values were first copied to another is a warning.
+/// How many steps before and after one are searched for what makes it harmless.
+const REACH: usize = 2000;
 
-## Faulty
-
-```sql
--- migrations/0007_phone.sql
-ALTER TABLE customers DROP COLUMN phone;
-ALTER TABLE customers ADD COLUMN mobile text;
-```
-
-## Good
-
-```sql
--- migrations/0007_phone.sql
-ALTER TABLE customers RENAME COLUMN phone TO mobile;
-```
-
-## When to waive it
-
-When the data is no longer needed or is kept elsewhere, and no deployed code still reads it. Say which
-in the reason.
-"#;
-
-const HELP: &str = "If this is a rename, write it as one. Otherwise copy what must be kept, release code \
-                    that no longer reads it, and then waive this with the reason.";
-
-/// One thing that a migration does. Names are in lower case, without quotes or a schema.
-enum Step {
-    CreateTable(String),
-    RenameTable {
-        from: String,
-        to: String,
-    },
-    CopyRows {
-        from: String,
-        to: String,
-    },
-    DropTable {
-        table: String,
-        if_exists: bool,
-    },
-    AddColumn(Column),
-    /// Its values are written to another column.
-    CopyColumn(Column),
-    RenameColumnTo(Column),
-    DropColumn(Column),
+fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
+    let new = faults(scope, &scope.new, &|file, steps| inserted(scope, file, steps));
+    if new.is_empty() {
+        return new;
+    }
+    introduced(scope, &faults(scope, scope.old(), &|_, _| None), new)
 }
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Column {
-    table: String,
-    name: String,
+/// The steps that a change adds to a file that holds many migrations, if it leaves the rest alone.
+fn inserted(scope: &Scope<'_>, file: &File, new: &Steps) -> Option<Range<usize>> {
+    let holds_many = layout::is_changelog_format(&file.path)
+        || !layout::is_numbered(&file.path)
+        || file.source.text.to_lowercase().contains("liquibase formatted");
+    let path = scope.new.counterpart(&file.path).filter(|_| holds_many)?;
+    let old = layout::steps(layout::load(scope.old().project, &[path]).first()?);
+    let start = old.iter().zip(new).take_while(|(old, new)| old.1 == new.1).count();
+    let end = start + new.len().checked_sub(old.len())?;
+    old[start..].iter().zip(&new[end..]).all(|(old, new)| old.1 == new.1).then_some(start..end)
 }
 
-/// What holds no data from before the change.
-#[derive(Clone, Default)]
-struct Fresh {
-    tables: BTreeSet<String>,
-    columns: BTreeSet<Column>,
-}
+type Inserted<'a> = &'a dyn Fn(&File, &Steps) -> Option<Range<usize>>;
 
-fn check<'p>(side: &Side<'p>) -> Vec<Candidate<'p>> {
-    let (mut faults, mut shared) = (Vec::new(), Fresh::default());
-    for &file in side.files.iter().filter(|file| is_migration(&file.path)) {
-        let steps = match files::extension(&file.path) {
-            "sql" | "SQL" => sql::steps(&file.source.text),
-            _ => code::steps(file),
-        };
-        let mut fresh = shared.clone();
-        faults.extend(losses(side, file, &steps, &mut fresh));
-        // A migration that existed has run, so what it creates holds data.
-        if side.counterpart(&file.path).is_none() {
-            shared = fresh;
+fn faults<'p>(scope: &Scope<'p>, side: &Side<'p>, inserted: Inserted<'_>) -> Vec<Candidate<'p>> {
+    let (project, is_own) = (side.project, |path: &str| !files::is_test(path) && !files::is_vendored(path) && !scope.settings.exclude.is_match(path));
+    let paths = || project.tree.paths().iter().map(String::as_str);
+    let changelogs = paths().filter(|it| layout::is_changelog_format(it) && side.is_changed(it) && is_own(it));
+    let sources = side.files.iter().map(|file| file.path.as_str()).filter(|it| !layout::is_changelog_format(it));
+    let mut changed = layout::load(project, &sources.chain(changelogs).collect::<Vec<_>>());
+    changed.retain(|file| !layout::is_squashed(file) && layout::steps(file).iter().any(|it| it.1.may_lose_data()));
+
+    let mut faults = Vec::new();
+    for series in changed.iter().map(|file| layout::series(&file.path)).collect::<BTreeSet<_>>() {
+        let folder = crate::paths::parent(&series);
+        let members = paths().filter(|it| it.starts_with(folder) && layout::series(it) == series && is_own(it));
+        let mut history = layout::load(project, &members.collect::<Vec<_>>());
+        layout::sort(&mut history);
+        // What existed has run, whatever its number.
+        history.sort_by_key(|file| side.counterpart(&file.path).is_none());
+        let mut replay = Replay::default();
+        for file in history {
+            let (steps, has_run) = (layout::steps(file), side.counterpart(&file.path).is_some());
+            let new = match changed.contains(&file) {
+                true => inserted(file, &steps).unwrap_or(0..steps.len()),
+                false => 0..0,
+            };
+            let losses = replay.run(&steps, new);
+            faults.extend(losses.into_iter().filter_map(|(span, loss)| describe(Place { file, span }, loss)));
+            if has_run {
+                replay.settle();
+            }
         }
     }
     faults
 }
 
-fn is_migration(path: &str) -> bool {
-    let path = path.to_lowercase();
-    let stem = crate::paths::stem(&path);
-    let is_numbered = |prefix| {
-        stem.strip_prefix(prefix)
-            .is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()) && it.contains("__"))
-    };
-    let is_migration_folder =
-        |name: &str| name.contains("migrat") || matches!(name, "alembic" | "changelog" | "drizzle");
-    let is_reverse =
-        |name: &str| matches!(name, "down" | "downgrade" | "rollback" | "revert" | "undo");
-    let is_listed =
-        files::folders(&path).any(is_migration_folder) || is_numbered("v") || stem.ends_with(".up");
-    is_listed
-        && !is_numbered("u")
-        && !stem.rsplit(['.', '_', '-']).take(1).chain(files::folders(&path)).any(is_reverse)
+#[derive(Default)]
+struct Replay {
+    schema: Schema,
+    copies: Vec<RowCopy>,
 }
 
-fn losses<'p>(
-    side: &Side<'p>,
-    file: &'p File,
-    steps: &[(Span, Step)],
-    fresh: &mut Fresh,
-) -> Vec<Candidate<'p>> {
-    let (mut faults, mut copied_tables, mut copied_columns) =
-        (Vec::new(), BTreeSet::new(), BTreeSet::new());
-    for (index, (span, step)) in steps.iter().enumerate() {
-        let mut later = steps[index + 1..].iter().map(|(_, step)| step);
-        let place = Place { file, span: *span };
+impl Replay {
+    fn settle(&mut self) {
+        self.schema.settle();
+        self.copies.clear();
+    }
+
+    /// Judges only the steps in `own`. Those before them have run.
+    fn run(&mut self, steps: &Steps, own: Range<usize>) -> Vec<(Span, Loss)> {
+        let mut losses = Vec::new();
+        for (index, (span, step)) in steps.iter().enumerate() {
+            if index > 0 && index == own.start {
+                self.settle();
+            }
+            if own.contains(&index) {
+                let before = &steps[own.start.max(index.saturating_sub(REACH))..index];
+                let after = &steps[index + 1..own.end.min(index + REACH)];
+                let context = Context { schema: &self.schema, before, after, copies: &self.copies };
+                losses.extend(context.losses(step).into_iter().map(|loss| (*span, loss)));
+            }
+            self.follow_copies(step);
+            self.schema.apply(step);
+        }
+        losses
+    }
+
+    fn follow_copies(&mut self, step: &Step) {
         match step {
-            Step::CreateTable(table) => drop(fresh.tables.insert(table.clone())),
-            Step::AddColumn(column) => drop(fresh.columns.insert(column.clone())),
-            Step::CopyColumn(column) => drop(copied_columns.insert(column)),
-            Step::RenameColumnTo(column) => drop(fresh.columns.remove(column)),
+            Step::Copy(copy) => self.copies.push(copy.clone()),
+            Step::DropTable { table, .. } => {
+                for copy in self.copies.extract_if(.., |it| it.from == *table) {
+                    if self.schema.state(table).holds_data() {
+                        self.schema.hand_over(table, &copy.to);
+                    }
+                }
+                self.copies.retain(|it| it.to != *table);
+            }
             Step::RenameTable { from, to } => {
-                fresh.tables.remove(to);
-                if fresh.tables.remove(from) {
-                    fresh.tables.insert(to.clone());
-                }
+                let names = self.copies.iter_mut().flat_map(|it| [&mut it.from, &mut it.to]);
+                names.filter(|it| *it == from).for_each(|it| it.clone_from(to));
             }
-            Step::CopyRows { from, to } => {
-                copied_tables.insert(from);
-                if !fresh.tables.contains(from) {
-                    fresh.tables.remove(to);
-                }
-            }
-            Step::DropTable { table, if_exists } => {
-                let is_made_anew =
-                    later.any(|it| matches!(it, Step::CreateTable(made) if made == table));
-                let is_harmless = fresh.tables.contains(table)
-                    || copied_tables.contains(table)
-                    || is_temporary_or_view(table)
-                    || (*if_exists && is_made_anew && !is_known_elsewhere(side, file, table));
-                faults.extend((!is_harmless).then(|| loss(place, format!("table `{table}`"))));
-            }
-            Step::DropColumn(column) => {
-                let is_copied = copied_columns.contains(column);
-                let is_covered = later.any(|it| match it {
-                    Step::DropTable { table, .. } => *table == column.table,
-                    Step::RenameColumnTo(restored) => is_copied && restored == column,
-                    _ => false,
-                });
-                if !is_covered
-                    && !fresh.tables.contains(&column.table)
-                    && !fresh.columns.contains(column)
-                {
-                    let fault =
-                        loss(place, format!("column `{}` of `{}`", column.name, column.table));
-                    faults.push(if is_copied {
-                        Candidate { severity: Severity::Warning, ..fault }
-                    } else {
-                        fault
-                    });
-                }
-            }
+            _ => {}
         }
     }
-    faults
 }
 
-fn loss(place: Place<'_>, what: String) -> Candidate<'_> {
-    let message = format!("This migration drops the {what}, and its data with it");
-    let identity = Identity { code: what.clone(), cause: what, ..Identity::default() };
-    Candidate { identity, ..Candidate::new(place, message, HELP.to_owned()) }
-}
-
-/// Some databases drop a view as a table.
-fn is_temporary_or_view(table: &str) -> bool {
-    let first = table.trim_start_matches('_').split('_').next().unwrap_or_default();
-    table.starts_with('#')
-        || [first, &last_word(table)].iter().any(|word| matches!(*word, "tmp" | "temp"))
-        || matches!(last_word(table).as_str(), "mv" | "view")
-}
-
-/// Whether a migration that came before `file` names the table.
-fn is_known_elsewhere(side: &Side<'_>, file: &File, table: &str) -> bool {
-    let tree = side.project.tree;
-    let earlier = tree.paths().iter().map(String::as_str);
-    let earlier: Vec<_> = earlier
-        .filter(|it| *it != file.path && is_migration(it) && side.counterpart(it).is_some())
-        .collect();
-    tree.read_many(&earlier)
-        .iter()
-        .flatten()
-        .any(|bytes| has_word(&String::from_utf8_lossy(bytes).to_lowercase(), table))
+fn describe(place: Place<'_>, loss: Loss) -> Option<Candidate<'_>> {
+    // The code that runs migrations drops whatever it is told to.
+    if is_computed(&loss.subject) && !layout::is_numbered(&place.file.path) {
+        return None;
+    }
+    let identity = Identity { code: loss.subject.clone(), cause: loss.subject, ..Identity::default() };
+    Some(Candidate { identity, severity: loss.severity, ..Candidate::new(place, loss.message, loss.help.to_owned()) })
 }

@@ -1,0 +1,119 @@
+//! SQL in application code that drops, empties or overwrites a whole table.
+
+use cycle::{Kind, Severity};
+
+use super::knowledge::KNOWLEDGE;
+use super::lost_filter;
+use super::queries::{is_application, run_by};
+use super::step::{Step, Steps, is_computed};
+use super::values::{Values, snake};
+use crate::candidate::{Candidate, Identity};
+use crate::compare::introduced;
+use crate::file::{File, Place};
+use crate::rules::pattern::patterns;
+use crate::rules::{Check, Rule};
+use crate::scope::{Scope, Side};
+
+pub static RULE: Rule = Rule {
+    name: "destructive-query",
+    kind: Kind::DataLoss,
+    severity: Severity::Critical,
+    cwe: None,
+    summary: "Application code deletes or overwrites every row of a table",
+    fixable: false,
+    explanation: EXPLANATION,
+    check: Check::Change(check),
+};
+
+const EXPLANATION: &str = r#"A `DELETE` or an `UPDATE` with no `WHERE` acts on every row, and so do `TRUNCATE` and `DROP TABLE`. The rule reads the
+strings that code hands to a database whole. It leaves alone a function whose name says that it means every row
+(`delete_all`, `reset`, `clear`), a table that the same function creates or fills again, and caches and temporary tables.
+
+## Faulty
+
+```python
+def cancel_order(db, order_id):
+    db.execute("DELETE FROM orders")
+```
+
+## Good
+
+```python
+def cancel_order(db, order_id):
+    db.execute("DELETE FROM orders WHERE id = ?", (order_id,))
+```
+
+## When to waive it
+
+When every row is meant, or the table only ever has one. A name such as `delete_all_orders` says so without a waiver.
+"#;
+
+const HELP: &str = "Add a condition that chooses the rows. If every row is meant, say so in the function's \
+                    name, as in `delete_all`.";
+
+patterns! {
+    MAY_DESTROY = r"(?i)delete\s+from|truncate|drop\s+(table|database|schema)|update\s+\S+\s+(\w+\s+)?set\b";
+}
+
+fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
+    let faults = |side: &Side<'p>| -> Vec<_> { side.files.iter().flat_map(|file| faults_in(file)).collect() };
+    let mut new = faults(&scope.new);
+    if new.is_empty() {
+        return new;
+    }
+    let widened = lost_filter::check(scope);
+    new.retain(|fault| !widened.iter().any(|it| it.place == fault.place));
+    introduced(scope, &faults(scope.old()), new)
+}
+
+fn faults_in(file: &File) -> Vec<Candidate<'_>> {
+    if !MAY_DESTROY.is_match(&file.source.text) || !is_application(file) {
+        return Vec::new();
+    }
+    let (values, mut faults) = (Values::of(file), Vec::new());
+    let all: Vec<_> = file.module.functions.iter().map(|it| run_by(&values, it)).collect();
+    for (id, steps) in all.iter().enumerate().filter(|(_, steps)| !steps.is_empty()) {
+        if KNOWLEDGE.names.deliberate.is_match(snake(&file.module.qualified_name(id))) {
+            continue;
+        }
+        // A callback is part of the work of the function around it.
+        let outermost = |id| file.module.scopes(id).take_while(|it| *it != crate::ir::TOP_LEVEL).last();
+        let related = all.iter().enumerate().filter(|(other, _)| outermost(*other) == outermost(id));
+        let related: Steps = related.flat_map(|(_, steps)| steps.iter().cloned()).collect();
+        for group in steps.chunk_by(|a, b| a.0 == b.0) {
+            let place = Place { file, span: group[0].0 };
+            if let Some(what) = group.iter().find_map(|(_, step)| destroyed(step, &related)) {
+                let fault = Candidate::new(place, format!("This query {what}"), HELP.to_owned());
+                let identity = Identity { code: what.clone(), cause: what, ..fault.identity.clone() };
+                faults.push(Candidate { identity, ..fault });
+            }
+        }
+    }
+    faults
+}
+
+fn destroyed(step: &Step, related: &Steps) -> Option<String> {
+    let tables = &KNOWLEDGE.tables;
+    let (table, what) = match step {
+        _ if !step.may_lose_data() => return None,
+        Step::DropDatabase(name) => (name, "drops the schema"),
+        Step::DropTable { table, .. } => (table, "drops the table"),
+        Step::Delete { table, .. } => (table, "deletes every row of"),
+        // A value that is computed from each row's other columns is meant for each row.
+        Step::Update { column, reads, .. }
+            if reads.iter().all(|it| *it == column.name || is_computed(it))
+                && !tables.single_row.is_match(&column.table) =>
+        {
+            (&column.table, "overwrites every row of")
+        }
+        _ => return None,
+    };
+    let is_managed = related.iter().any(|(_, other)| match other {
+        Step::CreateTable(own) | Step::CreateView(own) | Step::Insert(own) | Step::RenameTable { to: own, .. } => own == table,
+        Step::Copy(copy) => copy.from == *table,
+        Step::AddColumn(column, _) => column.table == *table,
+        _ => false,
+    });
+    let is_harmless = is_managed || is_computed(table) || tables.scratch.is_match(table) || tables.derived.is_match(table);
+    (!is_harmless).then(|| format!("{what} `{table}`"))
+}

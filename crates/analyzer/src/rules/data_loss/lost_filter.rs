@@ -1,0 +1,157 @@
+//! A bulk delete or update that has fewer conditions than it had.
+
+use cycle::{Kind, Severity, files};
+use rustc_hash::FxHashSet;
+
+use super::chain::Chain;
+use super::knowledge::KNOWLEDGE;
+use super::queries::{is_application, run_by, walk_own};
+use super::selection::Selection;
+use super::sql;
+use super::step::{Conditions, Step, Steps};
+use super::values::{Values, snake};
+use crate::candidate::Candidate;
+use crate::file::{File, Place};
+use crate::ir::*;
+use crate::rules::pattern::patterns;
+use crate::rules::{Check, Rule};
+use crate::scope::Scope;
+
+pub static RULE: Rule = Rule {
+    name: "lost-filter",
+    kind: Kind::DataLoss,
+    severity: Severity::Critical,
+    cwe: None,
+    summary: "A bulk delete loses a condition that it had",
+    fixable: false,
+    explanation: EXPLANATION,
+    check: Check::Change(check),
+};
+
+const EXPLANATION: &str = r#"A delete that loses a condition removes rows that it used to spare. The rule compares each delete, in SQL or through a
+query builder, with the one that the same function had before; it does the same for an `UPDATE` in SQL. It is critical
+if no condition is left, or if the lost one told whose rows they are. Any other lost condition is a warning.
+
+## Faulty
+
+```diff shop/carts.py
+ def empty_cart(user):
+-    Item.objects.filter(user=user).delete()
++    Item.objects.all().delete()
+```
+
+## Good
+
+```diff shop/carts.py
+ def empty_cart(user):
+-    Item.objects.filter(user=user).delete()
++    Item.objects.filter(user=user, is_saved=False).delete()
+```
+
+## When to waive it
+
+When the further rows are meant to go, or the condition now lies elsewhere, such as in a default scope or a row-level
+policy. Say where.
+"#;
+
+patterns! {
+    MAY_DELETE = r"(?i)delete|destroy|\bdel\(|update\s";
+}
+
+struct Deletion {
+    function: String,
+    verb: &'static str,
+    selection: Selection,
+    span: Span,
+}
+
+impl Deletion {
+    fn is_like(&self, other: &Self) -> bool {
+        (&self.function, self.verb, &self.selection.target) == (&other.function, other.verb, &other.selection.target)
+    }
+}
+
+pub fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
+    let mut faults = Vec::new();
+    for &file in scope.new.files.iter().filter(|it| MAY_DELETE.is_match(&it.source.text) && is_application(it)) {
+        let Some(path) = scope.new.counterpart(&file.path) else { continue };
+        let mut new = deletions(file);
+        let Some(old) = (!new.is_empty()).then(|| scope.old().project.file(path).ok()).flatten() else { continue };
+        let mut old = deletions(old);
+        new.retain(|it| {
+            let same = old.iter().position(|was| was.is_like(it) && was.selection.conditions == it.selection.conditions);
+            same.map(|at| old.remove(at)).is_none()
+        });
+        for now in &new {
+            let kept = &now.selection.conditions;
+            if let Some(was) = old.iter().find(|was| was.is_like(now) && kept.is_subset(&was.selection.conditions)) {
+                faults.extend(describe(Place { file, span: now.span }, now, &(&was.selection.conditions - kept)));
+            }
+        }
+    }
+    faults
+}
+
+fn describe<'p>(place: Place<'p>, now: &Deletion, lost: &Conditions) -> Option<Candidate<'p>> {
+    let (deletes, kept) = (&KNOWLEDGE.deletes, &now.selection.conditions);
+    if lost.is_empty() || kept.iter().any(|it| deletes.keys.is_match(it)) {
+        return None;
+    }
+    let is_grave = kept.is_empty() || lost.iter().any(|it| deletes.owners.is_match(snake(it)));
+    let listed = lost.iter().map(|it| format!("`{it}`")).collect::<Vec<_>>().join(" and ");
+    let reach = if kept.is_empty() { "every row" } else { "rows that it used to spare" };
+    let message = format!("This {} no longer filters by {listed}, so it reaches {reach}", now.verb);
+    let help = "Restore the condition, or waive this with the reason why it is not needed.";
+    let severity = if is_grave { Severity::Critical } else { Severity::Warning };
+    Some(Candidate { severity, ..Candidate::new(place, message, help.to_owned()) })
+}
+
+fn deletions(file: &File) -> Vec<Deletion> {
+    if files::extension(&file.path).eq_ignore_ascii_case("sql") {
+        return written_in_sql("", sql::steps(&file.source.text));
+    }
+    let (values, mut all) = (Values::of(file), Vec::new());
+    for (id, function) in file.module.functions.iter().enumerate() {
+        let name = file.module.qualified_name(id);
+        all.extend(written_in_sql(&name, run_by(&values, function)));
+        let chains = outermost_chains(function);
+        for (node, variable, chain) in &chains {
+            let Some(mut selection) = Selection::deleted_by(&values, chain) else { continue };
+            // A statement that is kept in a variable may get its filter later.
+            let later = chains.iter().filter(|it| variable.is_some() && it.2.root.as_name() == *variable);
+            later.for_each(|it| selection.add_filters(&values, &it.2));
+            all.push(Deletion { function: name.clone(), verb: "delete", selection, span: node.span });
+        }
+    }
+    all
+}
+
+fn written_in_sql(function: &str, mut steps: Steps) -> Vec<Deletion> {
+    steps.retain(|(_, step)| matches!(step, Step::Delete { .. } | Step::Update { .. }));
+    // An update is known by the first column that it sets.
+    steps.dedup_by_key(|(span, _)| *span);
+    let deletion = |(span, step)| {
+        let (verb, target, conditions) = match step {
+            Step::Delete { table, conditions } => ("delete", vec![table], conditions),
+            Step::Update { column, conditions, .. } => ("update", vec![column.table, column.name], conditions),
+            _ => return None,
+        };
+        Some(Deletion { function: function.to_owned(), verb, selection: Selection { target, conditions }, span })
+    };
+    steps.into_iter().filter_map(deletion).collect()
+}
+
+/// Each call that no other call is chained to, with the variable that takes its value.
+fn outermost_chains(function: &Function) -> Vec<(&Node, Option<&Name>, Chain<'_>)> {
+    let (mut chains, mut seen, mut assigned) = (Vec::new(), FxHashSet::default(), None);
+    walk_own(function, &mut |node| match &node.kind {
+        NodeKind::Assign(assign) => assigned = assign.target.as_name().map(|name| (assign.value.span, name)),
+        NodeKind::Call(call) if !seen.contains(&std::ptr::from_ref(&**call)) => {
+            let chain = Chain::of(node);
+            seen.extend(chain.calls().map(|(_, call)| std::ptr::from_ref(call)));
+            chains.push((node, assigned.filter(|it| it.0 == node.span).map(|it| it.1), chain));
+        }
+        _ => {}
+    });
+    chains
+}
