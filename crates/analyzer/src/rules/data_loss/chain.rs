@@ -32,7 +32,11 @@ impl<'f> Chain<'f> {
                         Some(_) => call.callee.span.end.saturating_sub(name.len() as u32),
                         None => root.span.start,
                     };
-                    links.push(Link { name, call: Some(call), span: Span::new(start, root.span.end) });
+                    links.push(Link {
+                        name,
+                        call: Some(call),
+                        span: Span::new(start, root.span.end),
+                    });
                     root = object.unwrap_or(&call.callee);
                 }
                 _ => break,
@@ -54,5 +58,8 @@ impl<'f> Chain<'f> {
 /// The value of a key in a record.
 pub fn entry<'f>(record: &'f Node, key: &str) -> Option<&'f Node> {
     let NodeKind::Record(entries) = &record.kind else { return None };
-    entries.iter().find(|(own, _)| own.as_text().is_some_and(|it| it == key)).map(|(_, value)| value)
+    entries
+        .iter()
+        .find(|(own, _)| own.as_text().is_some_and(|it| it == key))
+        .map(|(_, value)| value)
 }

@@ -24,7 +24,11 @@ impl ColumnType {
         let arguments = if known.takes_size { arguments } else { &[] };
         let numbers: Vec<_> = arguments.iter().map(u64::to_string).collect();
         Some(Self {
-            spelling: if numbers.is_empty() { name.to_owned() } else { format!("{name}({})", numbers.join(", ")) },
+            spelling: if numbers.is_empty() {
+                name.to_owned()
+            } else {
+                format!("{name}({})", numbers.join(", "))
+            },
             family: known.family,
             size: arguments.first().copied().or(known.size),
             scale: arguments.get(1).copied().unwrap_or(0),
@@ -37,13 +41,20 @@ impl ColumnType {
         match (old.family, self.family, old.size, self.size) {
             (Text, Text, None, Some(new)) => new < PLAIN_TEXT,
             (Text, Text, Some(size), None) => {
-                size > PLAIN_TEXT && self.spelling.eq_ignore_ascii_case("text") && !old.spelling.contains('(')
+                size > PLAIN_TEXT
+                    && self.spelling.eq_ignore_ascii_case("text")
+                    && !old.spelling.contains('(')
             }
-            (Text, Text, Some(size), Some(new)) | (Float, Float, Some(size), Some(new)) => new < size,
+            (Text, Text, Some(size), Some(new)) | (Float, Float, Some(size), Some(new)) => {
+                new < size
+            }
             (Integer | Decimal, Integer | Decimal, Some(size), Some(new)) => {
-                self.scale < old.scale || new.saturating_sub(self.scale) < size.saturating_sub(old.scale)
+                self.scale < old.scale
+                    || new.saturating_sub(self.scale) < size.saturating_sub(old.scale)
             }
-            (Decimal, Integer | Decimal, None, Some(_)) | (Float, Integer, ..) | (Moment, Day, ..) => true,
+            (Decimal, Integer | Decimal, None, Some(_))
+            | (Float, Integer, ..)
+            | (Moment, Day, ..) => true,
             _ => false,
         }
     }

@@ -56,7 +56,9 @@ patterns! {
 }
 
 fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
-    let faults = |side: &Side<'p>| -> Vec<_> { side.files.iter().flat_map(|file| faults_in(file)).collect() };
+    let faults = |side: &Side<'p>| -> Vec<_> {
+        side.files.iter().flat_map(|file| faults_in(file)).collect()
+    };
     let mut new = faults(&scope.new);
     if new.is_empty() {
         return new;
@@ -77,14 +79,17 @@ fn faults_in(file: &File) -> Vec<Candidate<'_>> {
             continue;
         }
         // A callback is part of the work of the function around it.
-        let outermost = |id| file.module.scopes(id).take_while(|it| *it != crate::ir::TOP_LEVEL).last();
-        let related = all.iter().enumerate().filter(|(other, _)| outermost(*other) == outermost(id));
+        let outermost =
+            |id| file.module.scopes(id).take_while(|it| *it != crate::ir::TOP_LEVEL).last();
+        let related =
+            all.iter().enumerate().filter(|(other, _)| outermost(*other) == outermost(id));
         let related: Steps = related.flat_map(|(_, steps)| steps.iter().cloned()).collect();
         for group in steps.chunk_by(|a, b| a.0 == b.0) {
             let place = Place { file, span: group[0].0 };
             if let Some(what) = group.iter().find_map(|(_, step)| destroyed(step, &related)) {
                 let fault = Candidate::new(place, format!("This query {what}"), HELP.to_owned());
-                let identity = Identity { code: what.clone(), cause: what, ..fault.identity.clone() };
+                let identity =
+                    Identity { code: what.clone(), cause: what, ..fault.identity.clone() };
                 faults.push(Candidate { identity, ..fault });
             }
         }
@@ -109,11 +114,17 @@ fn destroyed(step: &Step, related: &Steps) -> Option<String> {
         _ => return None,
     };
     let is_managed = related.iter().any(|(_, other)| match other {
-        Step::CreateTable(own) | Step::CreateView(own) | Step::Insert(own) | Step::RenameTable { to: own, .. } => own == table,
+        Step::CreateTable(own)
+        | Step::CreateView(own)
+        | Step::Insert(own)
+        | Step::RenameTable { to: own, .. } => own == table,
         Step::Copy(copy) => copy.from == *table,
         Step::AddColumn(column, _) => column.table == *table,
         _ => false,
     });
-    let is_harmless = is_managed || is_computed(table) || tables.scratch.is_match(table) || tables.derived.is_match(table);
+    let is_harmless = is_managed
+        || is_computed(table)
+        || tables.scratch.is_match(table)
+        || tables.derived.is_match(table);
     (!is_harmless).then(|| format!("{what} `{table}`"))
 }

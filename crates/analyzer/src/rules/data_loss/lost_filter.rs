@@ -67,25 +67,42 @@ struct Deletion {
 
 impl Deletion {
     fn is_like(&self, other: &Self) -> bool {
-        (&self.function, self.verb, &self.selection.target) == (&other.function, other.verb, &other.selection.target)
+        (&self.function, self.verb, &self.selection.target)
+            == (&other.function, other.verb, &other.selection.target)
     }
 }
 
 pub fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
     let mut faults = Vec::new();
-    for &file in scope.new.files.iter().filter(|it| MAY_DELETE.is_match(&it.source.text) && is_application(it)) {
+    for &file in scope
+        .new
+        .files
+        .iter()
+        .filter(|it| MAY_DELETE.is_match(&it.source.text) && is_application(it))
+    {
         let Some(path) = scope.new.counterpart(&file.path) else { continue };
         let mut new = deletions(file);
-        let Some(old) = (!new.is_empty()).then(|| scope.old().project.file(path).ok()).flatten() else { continue };
+        let Some(old) = (!new.is_empty()).then(|| scope.old().project.file(path).ok()).flatten()
+        else {
+            continue;
+        };
         let mut old = deletions(old);
         new.retain(|it| {
-            let same = old.iter().position(|was| was.is_like(it) && was.selection.conditions == it.selection.conditions);
+            let same = old.iter().position(|was| {
+                was.is_like(it) && was.selection.conditions == it.selection.conditions
+            });
             same.map(|at| old.remove(at)).is_none()
         });
         for now in &new {
             let kept = &now.selection.conditions;
-            if let Some(was) = old.iter().find(|was| was.is_like(now) && kept.is_subset(&was.selection.conditions)) {
-                faults.extend(describe(Place { file, span: now.span }, now, &(&was.selection.conditions - kept)));
+            if let Some(was) =
+                old.iter().find(|was| was.is_like(now) && kept.is_subset(&was.selection.conditions))
+            {
+                faults.extend(describe(
+                    Place { file, span: now.span },
+                    now,
+                    &(&was.selection.conditions - kept),
+                ));
             }
         }
     }
@@ -118,9 +135,15 @@ fn deletions(file: &File) -> Vec<Deletion> {
         for (node, variable, chain) in &chains {
             let Some(mut selection) = Selection::deleted_by(&values, chain) else { continue };
             // A statement that is kept in a variable may get its filter later.
-            let later = chains.iter().filter(|it| variable.is_some() && it.2.root.as_name() == *variable);
+            let later =
+                chains.iter().filter(|it| variable.is_some() && it.2.root.as_name() == *variable);
             later.for_each(|it| selection.add_filters(&values, &it.2));
-            all.push(Deletion { function: name.clone(), verb: "delete", selection, span: node.span });
+            all.push(Deletion {
+                function: name.clone(),
+                verb: "delete",
+                selection,
+                span: node.span,
+            });
         }
     }
     all
@@ -133,10 +156,17 @@ fn written_in_sql(function: &str, mut steps: Steps) -> Vec<Deletion> {
     let deletion = |(span, step)| {
         let (verb, target, conditions) = match step {
             Step::Delete { table, conditions } => ("delete", vec![table], conditions),
-            Step::Update { column, conditions, .. } => ("update", vec![column.table, column.name], conditions),
+            Step::Update { column, conditions, .. } => {
+                ("update", vec![column.table, column.name], conditions)
+            }
             _ => return None,
         };
-        Some(Deletion { function: function.to_owned(), verb, selection: Selection { target, conditions }, span })
+        Some(Deletion {
+            function: function.to_owned(),
+            verb,
+            selection: Selection { target, conditions },
+            span,
+        })
     };
     steps.into_iter().filter_map(deletion).collect()
 }
@@ -145,7 +175,9 @@ fn written_in_sql(function: &str, mut steps: Steps) -> Vec<Deletion> {
 fn outermost_chains(function: &Function) -> Vec<(&Node, Option<&Name>, Chain<'_>)> {
     let (mut chains, mut seen, mut assigned) = (Vec::new(), FxHashSet::default(), None);
     walk_own(function, &mut |node| match &node.kind {
-        NodeKind::Assign(assign) => assigned = assign.target.as_name().map(|name| (assign.value.span, name)),
+        NodeKind::Assign(assign) => {
+            assigned = assign.target.as_name().map(|name| (assign.value.span, name))
+        }
         NodeKind::Call(call) if !seen.contains(&std::ptr::from_ref(&**call)) => {
             let chain = Chain::of(node);
             seen.extend(chain.calls().map(|(_, call)| std::ptr::from_ref(call)));

@@ -15,5 +15,9 @@ mod values;
 
 use super::Rule;
 
-pub static ALL: &[&Rule] =
-    &[&destructive_migration::RULE, &destructive_query::RULE, &lost_filter::RULE, &recursive_delete::RULE];
+pub static ALL: &[&Rule] = &[
+    &destructive_migration::RULE,
+    &destructive_query::RULE,
+    &lost_filter::RULE,
+    &recursive_delete::RULE,
+];

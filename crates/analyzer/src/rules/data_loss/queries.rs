@@ -24,9 +24,14 @@ pub fn run_by<'f>(values: &Values<'f>, function: &'f Function) -> Steps {
     walk_own(function, &mut |node| {
         let Some(call) = node.as_call().filter(|it| is_run(it)) else { return };
         // A context or a connection may come first.
-        let given = call.arguments.iter().take(2).map(|it| entry(&it.value, "text").unwrap_or(&it.value));
-        let mut texts = given.filter(|it| it.as_call().is_none_or(|inner| !is_run(inner))).filter_map(|it| Some((it, values.text(it)?)));
-        if let Some((source, text)) = texts.next().or_else(|| Some((node, values.tagged_text(call)?))) {
+        let given =
+            call.arguments.iter().take(2).map(|it| entry(&it.value, "text").unwrap_or(&it.value));
+        let mut texts = given
+            .filter(|it| it.as_call().is_none_or(|inner| !is_run(inner)))
+            .filter_map(|it| Some((it, values.text(it)?)));
+        if let Some((source, text)) =
+            texts.next().or_else(|| Some((node, values.tagged_text(call)?)))
+        {
             steps.extend(values.sql(source, &text));
         }
     });

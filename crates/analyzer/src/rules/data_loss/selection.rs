@@ -34,7 +34,8 @@ impl Selection {
             Definition::Assigned(_, assign) => Some(Chain::of(&assign.value)),
             _ => None,
         });
-        let assigned: Vec<_> = assigned.filter(|it| depth > 0 && it.calls().next().is_some()).collect();
+        let assigned: Vec<_> =
+            assigned.filter(|it| depth > 0 && it.calls().next().is_some()).collect();
         if assigned.is_empty() {
             self.target.push(values.file.source.normalised(chain.root.span));
         }
@@ -66,24 +67,37 @@ impl Selection {
                 arguments.iter().for_each(|it| self.add_operand(values, &name, it, depth));
             } else if deletes.filters.is_match(&name) {
                 self.add_filter(values, arguments);
-            } else if !deletes.neutral.is_match(&name) || (name == "query" && !arguments.is_empty()) {
+            } else if !deletes.neutral.is_match(&name) || (name == "query" && !arguments.is_empty())
+            {
                 // A plain function's name is the root.
                 let is_method = link.call.is_none_or(|call| call.method().is_some());
                 self.target.extend(is_method.then_some(name));
-                self.target.extend(arguments.iter().map(|it| values.file.source.normalised(it.value.span)));
+                self.target.extend(
+                    arguments.iter().map(|it| values.file.source.normalised(it.value.span)),
+                );
             }
         }
     }
 
     /// An argument of the call that deletes.
-    fn add_operand<'f>(&mut self, values: &Values<'f>, callee: &str, argument: &'f Argument, depth: usize) {
+    fn add_operand<'f>(
+        &mut self,
+        values: &Values<'f>,
+        callee: &str,
+        argument: &'f Argument,
+        depth: usize,
+    ) {
         let value = &argument.value;
-        let is_filter = KNOWLEDGE.deletes.with_filter.is_match(callee) && self.conditions.is_empty();
+        let is_filter =
+            KNOWLEDGE.deletes.with_filter.is_match(callee) && self.conditions.is_empty();
         match &value.kind {
             _ if argument.keyword.as_deref() == Some("where") => self.add_condition(values, value),
             _ if argument.keyword.is_some() => {}
-            NodeKind::Record(_) if entry(value, "transaction").is_some() && entry(value, "where").is_none() => {}
-            NodeKind::Record(_) if is_filter || entry(value, "where").is_some() => self.add_condition(values, value),
+            NodeKind::Record(_)
+                if entry(value, "transaction").is_some() && entry(value, "where").is_none() => {}
+            NodeKind::Record(_) if is_filter || entry(value, "where").is_some() => {
+                self.add_condition(values, value)
+            }
             NodeKind::Record(entries) if entries.is_empty() => {}
             NodeKind::Constant(Constant::Null) => {}
             _ if depth > 0 => self.add_chain(values, &Chain::of(value), depth - 1),
@@ -114,7 +128,9 @@ impl Selection {
             NodeKind::Record(entries) => match entry(condition, "where") {
                 Some(filter) => self.add_condition(values, filter),
                 None => {
-                    let label = |(key, value): &(Node, Node)| key.as_text().map_or_else(|| code(value), Name::to_string);
+                    let label = |(key, value): &(Node, Node)| {
+                        key.as_text().map_or_else(|| code(value), Name::to_string)
+                    };
                     self.conditions.extend(entries.iter().map(label));
                 }
             },

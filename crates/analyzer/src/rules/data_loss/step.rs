@@ -13,12 +13,25 @@ pub enum Step {
     CreateTable(String),
     /// A table or a view that keeps no rows of its own.
     CreateView(String),
-    RenameTable { from: String, to: String },
-    DropTable { table: String, if_exists: bool },
+    RenameTable {
+        from: String,
+        to: String,
+    },
+    DropTable {
+        table: String,
+        if_exists: bool,
+    },
     DropDatabase(String),
-    Delete { table: String, conditions: Conditions },
+    Delete {
+        table: String,
+        conditions: Conditions,
+    },
     /// `reads` has the names in the new value.
-    Update { column: Column, reads: BTreeSet<String>, conditions: Conditions },
+    Update {
+        column: Column,
+        reads: BTreeSet<String>,
+        conditions: Conditions,
+    },
     Insert(String),
     Copy(RowCopy),
     /// Code reads a table or a column of this name.
@@ -26,7 +39,11 @@ pub enum Step {
     AddColumn(Column, Option<ColumnType>),
     /// A column that is computed from the others.
     AddGenerated(Column),
-    Retype { column: Column, from: Option<ColumnType>, to: Option<ColumnType> },
+    Retype {
+        column: Column,
+        from: Option<ColumnType>,
+        to: Option<ColumnType>,
+    },
     RenameColumn(Column, String),
     DropColumn(Column),
 }
@@ -72,8 +89,13 @@ impl Step {
 
     pub fn may_lose_data(&self) -> bool {
         match self {
-            Self::Delete { conditions, .. } | Self::Update { conditions, .. } => conditions.is_empty(),
-            Self::DropTable { .. } | Self::DropDatabase(_) | Self::DropColumn(_) | Self::Retype { .. } => true,
+            Self::Delete { conditions, .. } | Self::Update { conditions, .. } => {
+                conditions.is_empty()
+            }
+            Self::DropTable { .. }
+            | Self::DropDatabase(_)
+            | Self::DropColumn(_)
+            | Self::Retype { .. } => true,
             _ => false,
         }
     }

@@ -30,7 +30,9 @@ impl<'f> Values<'f> {
     pub fn definitions(&self, node: &Node) -> &[Definition<'f>] {
         let Some(name) = node.as_name() else { return &[] };
         let module = &self.file.module;
-        let mut found = module.scopes(module.function_at(node.span)).map(|id| self.bindings[id].definitions(name));
+        let mut found = module
+            .scopes(module.function_at(node.span))
+            .map(|id| self.bindings[id].definitions(name));
         found.find(|it| !it.is_empty()).unwrap_or_default()
     }
 
@@ -62,13 +64,15 @@ impl<'f> Values<'f> {
             None => node.string_parts(),
         };
         let constant = |part: &'f Node| self.resolved(part).as_text();
-        let spell = |part: &&'f Node| constant(part).map_or_else(|| self.hole(part), Name::to_string);
+        let spell =
+            |part: &&'f Node| constant(part).map_or_else(|| self.hole(part), Name::to_string);
         parts.iter().any(|it| constant(it).is_some()).then(|| parts.iter().map(spell).collect())
     }
 
     fn wrapped_text(&self, call: &'f Call) -> Option<String> {
         let is_wrapper = KNOWLEDGE.names.wrappers.is_match(snake(call.callee.last_name()?));
-        let inner = call.positional(0).filter(|it| is_wrapper && self.resolved(it).as_call().is_none());
+        let inner =
+            call.positional(0).filter(|it| is_wrapper && self.resolved(it).as_call().is_none());
         self.tagged_text(call).or_else(|| self.text(inner?))
     }
 
@@ -77,7 +81,11 @@ impl<'f> Values<'f> {
         let first = call.positional(0).filter(|it| it.span.start == it.span.end)?;
         let NodeKind::Collection(_, pieces) = &first.kind else { return None };
         let hole = |at: usize| call.positional(at + 1).map(|it| self.hole(it)).unwrap_or_default();
-        pieces.iter().enumerate().map(|(at, it)| Some(format!("{}{}", it.as_text()?, hole(at)))).collect()
+        pieces
+            .iter()
+            .enumerate()
+            .map(|(at, it)| Some(format!("{}{}", it.as_text()?, hole(at))))
+            .collect()
     }
 
     pub fn hole(&self, node: &Node) -> String {
@@ -99,10 +107,13 @@ impl<'f> Values<'f> {
 pub fn locate(steps: &mut Steps, text: &str, file: &File, within: Span) {
     let (code, mut done) = (file.source.code(within), 0);
     for group in steps.chunk_by_mut(|a, b| a.0 == b.0) {
-        let statement = text.get(group[0].0.start as usize..group[0].0.end as usize).unwrap_or_default();
+        let statement =
+            text.get(group[0].0.start as usize..group[0].0.end as usize).unwrap_or_default();
         let start = statement.split(['\n', '{', '\\']).next().unwrap_or_default();
         let unquoted = start.split(['"', '`', '\'', '<', '>']).next().unwrap_or_default();
-        let found = [start, unquoted].into_iter().find_map(|it| Some((done + code[done..].find(it)?, it.len())));
+        let found = [start, unquoted]
+            .into_iter()
+            .find_map(|it| Some((done + code[done..].find(it)?, it.len())));
         let span = found.map_or(within, |(at, length)| {
             done = at + length;
             Span::new(within.start + at as u32, within.start + done as u32)

@@ -20,7 +20,10 @@ fn model(chain: &Chain<'_>, index: usize) -> Option<&'static SchemaCall> {
     let name = chain.links[index].name;
     KNOWLEDGE.call.iter().find(|model| {
         model.on.iter().any(|it| it == name)
-            && model.after.as_ref().is_none_or(|it| chain.links[..index].iter().any(|link| link.name == it))
+            && model
+                .after
+                .as_ref()
+                .is_none_or(|it| chain.links[..index].iter().any(|link| link.name == it))
     })
 }
 
@@ -42,7 +45,8 @@ impl<'v, 'f> SchemaCalls<'v, 'f> {
     /// The table that the links before `end` have opened.
     fn opened_in(&self, chain: &Chain<'f>, end: usize) -> Option<String> {
         (0..end).rev().find_map(|index| {
-            let model = model(chain, index).filter(|it| matches!(it.does, Action::OpenTable | Action::CreateTable))?;
+            let model = model(chain, index)
+                .filter(|it| matches!(it.does, Action::OpenTable | Action::CreateTable))?;
             Some(self.operands.name(argument(chain.links[index].call?, model, 0, 0)?))
         })
     }
@@ -56,8 +60,11 @@ impl<'v, 'f> SchemaCalls<'v, 'f> {
         let Some(model) = model(chain, index) else {
             return self.column_builder(chain, call, &opened.filter(|_| index == 0)?);
         };
-        let Some(first) = argument(call, model, 0, 0).or(call.arguments.first().map(|it| &it.value)) else {
-            return (model.does == Action::DropDatabase).then(|| vec![Step::DropDatabase("the database".to_owned())]);
+        let Some(first) =
+            argument(call, model, 0, 0).or(call.arguments.first().map(|it| &it.value))
+        else {
+            return (model.does == Action::DropDatabase)
+                .then(|| vec![Step::DropDatabase("the database".to_owned())]);
         };
         // SeaORM's manager is given a statement, which is read as any other chain.
         if Chain::of(first).calls().any(|(link, _)| link.name == "table") {
@@ -73,16 +80,34 @@ impl<'v, 'f> SchemaCalls<'v, 'f> {
                         self.builders.insert(&param.name, table.clone());
                     }
                 }
-                if model.does == Action::OpenTable { Vec::new() } else { self.creation(call, table) }
+                if model.does == Action::OpenTable {
+                    Vec::new()
+                } else {
+                    self.creation(call, table)
+                }
             }
-            Action::RenameTable => vec![Step::rename_table(&table, &operands.name(argument(call, model, 1, 0)?))],
+            Action::RenameTable => {
+                vec![Step::rename_table(&table, &operands.name(argument(call, model, 1, 0)?))]
+            }
             Action::EmptyTable => vec![Step::empty(&table)],
             Action::DropDatabase => vec![Step::DropDatabase(table)],
             Action::DropTable => {
-                let if_exists = link.name.ends_with("IfExists") || chain.has("ifExists") || chain.has("if_exists") || call.keyword("if_exists").is_some();
-                operands.names(first).into_iter().map(|table| Step::DropTable { table, if_exists }).collect()
+                let if_exists = link.name.ends_with("IfExists")
+                    || chain.has("ifExists")
+                    || chain.has("if_exists")
+                    || call.keyword("if_exists").is_some();
+                operands
+                    .names(first)
+                    .into_iter()
+                    .map(|table| Step::DropTable { table, if_exists })
+                    .collect()
             }
-            _ => self.column_steps(call, model, opened.as_ref().unwrap_or(&table), usize::from(opened.is_some()))?,
+            _ => self.column_steps(
+                call,
+                model,
+                opened.as_ref().unwrap_or(&table),
+                usize::from(opened.is_some()),
+            )?,
         })
     }
 
@@ -94,7 +119,8 @@ impl<'v, 'f> SchemaCalls<'v, 'f> {
         if flag("proxy") == Some(true) || flag("managed") == Some(false) {
             return vec![Step::CreateView(table)];
         }
-        let listed = call.positional(0).and_then(|it| entry(self.operands.unwrapped(it), "columns"));
+        let listed =
+            call.positional(0).and_then(|it| entry(self.operands.unwrapped(it), "columns"));
         let is_definition = |it: &&Argument| it.keyword.as_deref().is_none_or(|it| it == "fields");
         let given = call.arguments.iter().skip(1).filter(is_definition).map(|it| &it.value);
         let columns = listed.into_iter().chain(given).flat_map(|it| self.operands.definitions(it));
@@ -103,7 +129,13 @@ impl<'v, 'f> SchemaCalls<'v, 'f> {
     }
 
     /// `shift` is 1 if the call is not given the table.
-    fn column_steps(&self, call: &'f Call, model: &SchemaCall, table: &str, shift: usize) -> Option<Vec<Step>> {
+    fn column_steps(
+        &self,
+        call: &'f Call,
+        model: &SchemaCall,
+        table: &str,
+        shift: usize,
+    ) -> Option<Vec<Step>> {
         let operands = self.operands;
         let given = |index| argument(call, model, index, shift);
         let subject = given(1)?;
@@ -112,18 +144,31 @@ impl<'v, 'f> SchemaCalls<'v, 'f> {
         Some(match model.does {
             Action::AddColumn => match given(2).filter(|_| operands.0.text(subject).is_some()) {
                 Some(ty) => vec![Step::AddColumn(own, operands.column_type(ty))],
-                None => operands.definitions(subject).into_iter().map(|(name, ty)| Step::AddColumn(column(&name), ty)).collect(),
+                None => operands
+                    .definitions(subject)
+                    .into_iter()
+                    .map(|(name, ty)| Step::AddColumn(column(&name), ty))
+                    .collect(),
             },
             Action::RenameColumn => vec![Step::RenameColumn(own, operands.name(given(2)?))],
             Action::AlterColumn => {
                 let keyword = |index: usize| call.keyword(model.keywords.get(index)?);
                 let to = given(2).or(subject.as_call().map(|_| subject));
                 let from = keyword(3).and_then(|it| operands.column_type(it));
-                let retype = to.map(|to| Step::Retype { column: own.clone(), from, to: operands.column_type(to) });
-                retype.into_iter().chain(keyword(4).map(|it| Step::RenameColumn(own, operands.name(it)))).collect()
+                let retype = to.map(|to| Step::Retype {
+                    column: own.clone(),
+                    from,
+                    to: operands.column_type(to),
+                });
+                retype
+                    .into_iter()
+                    .chain(keyword(4).map(|it| Step::RenameColumn(own, operands.name(it))))
+                    .collect()
             }
             _ => {
-                let more = (1..).map_while(|index| call.positional(index)).filter(|it| shift == 1 && it.as_text().is_some());
+                let more = (1..)
+                    .map_while(|index| call.positional(index))
+                    .filter(|it| shift == 1 && it.as_text().is_some());
                 let names = [subject].into_iter().chain(more).flat_map(|it| operands.names(it));
                 names.map(|name| Step::DropColumn(column(&name))).collect()
             }
@@ -142,20 +187,33 @@ impl<'v, 'f> SchemaCalls<'v, 'f> {
 
     /// The step of a query builder's chain that deletes every row of a table which it names.
     pub fn emptied(&self, chain: &Chain<'f>) -> Option<Step> {
-        let selection = Selection::deleted_by(self.operands.0, chain).filter(|it| it.conditions.is_empty())?;
+        let selection =
+            Selection::deleted_by(self.operands.0, chain).filter(|it| it.conditions.is_empty())?;
         if chain.has("objects") && chain.has("all") {
-            let is_direct = chain.links.iter().all(|it| it.name == "delete" || KNOWLEDGE.deletes.neutral.is_match(it.name));
+            let is_direct = chain
+                .links
+                .iter()
+                .all(|it| it.name == "delete" || KNOWLEDGE.deletes.neutral.is_match(it.name));
             let value = self.operands.0.resolved(chain.root);
-            let model = value.as_call().and_then(|call| call.arguments.last()).map_or(chain.root, |it| &it.value);
+            let model = value
+                .as_call()
+                .and_then(|call| call.arguments.last())
+                .map_or(chain.root, |it| &it.value);
             return is_direct.then(|| Step::empty(&self.operands.name(model)));
         }
         let (link, call) = chain.calls().next()?;
         let table = self.operands.0.text(call.positional(0)?)?;
-        let is_query = KNOWLEDGE.names.reads.is_match(link.name) || matches!(link.name, "bulkDelete" | "deleteFrom");
+        let is_query = KNOWLEDGE.names.reads.is_match(link.name)
+            || matches!(link.name, "bulkDelete" | "deleteFrom");
         (is_query && selection.target.len() <= 2).then(|| Step::empty(&table))
     }
 }
 
-fn argument<'f>(call: &'f Call, model: &SchemaCall, index: usize, shift: usize) -> Option<&'f Node> {
+fn argument<'f>(
+    call: &'f Call,
+    model: &SchemaCall,
+    index: usize,
+    shift: usize,
+) -> Option<&'f Node> {
     model.keywords.get(index).and_then(|it| call.keyword(it)).or(call.positional(index - shift))
 }

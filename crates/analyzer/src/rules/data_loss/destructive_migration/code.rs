@@ -64,16 +64,22 @@ impl<'f> Reader<'_, 'f> {
             _ if targets.contains(&std::ptr::from_ref(node)) => {}
             _ => used.extend(node.last_name()),
         });
-        let is_outer = |it: &&Function| it.parent == Some(TOP_LEVEL) && !KNOWLEDGE.names.forward.is_match(snake(&it.name));
+        let is_outer = |it: &&Function| {
+            it.parent == Some(TOP_LEVEL) && !KNOWLEDGE.names.forward.is_match(snake(&it.name))
+        };
         let functions = module.functions.iter().enumerate().filter(|(_, it)| is_outer(it));
-        let mut items: Vec<_> = functions.map(|(id, it)| (&it.name, it.span, Item::Function(id))).collect();
-        let constants = module.functions[TOP_LEVEL].body.iter().filter_map(|node| match &node.kind {
-            NodeKind::Assign(assign) => Some((assign.target.as_name()?, &assign.value)),
-            _ => None,
-        });
+        let mut items: Vec<_> =
+            functions.map(|(id, it)| (&it.name, it.span, Item::Function(id))).collect();
+        let constants =
+            module.functions[TOP_LEVEL].body.iter().filter_map(|node| match &node.kind {
+                NodeKind::Assign(assign) => Some((assign.target.as_name()?, &assign.value)),
+                _ => None,
+            });
         let fields = module.classes.iter().flat_map(|it| &it.fields);
         let fields = fields.filter_map(|it| Some((&it.name, it.value.as_ref()?)));
-        let strings = constants.chain(fields).filter(|(_, value)| value.string_parts().iter().any(|it| it.as_text().is_some()));
+        let strings = constants
+            .chain(fields)
+            .filter(|(_, value)| value.string_parts().iter().any(|it| it.as_text().is_some()));
         items.extend(strings.map(|(name, value)| (name, value.span, Item::Value(value))));
         for (name, span, item) in items.into_iter().filter(|(name, ..)| used.contains(name)) {
             self.deferred.insert(span);
@@ -116,7 +122,9 @@ impl<'f> Reader<'_, 'f> {
             NodeKind::Class(id) => {
                 let class = &module.classes[*id];
                 let fields = class.fields.iter().filter(|it| !is_skipped(&it.name));
-                let values = fields.filter_map(|it| it.value.as_ref().filter(|own| !it.name.is_empty() || own.as_text().is_none()));
+                let values = fields.filter_map(|it| {
+                    it.value.as_ref().filter(|own| !it.name.is_empty() || own.as_text().is_none())
+                });
                 values.for_each(|it| self.visit(it));
                 for &method in &class.methods {
                     if !self.deferred.contains(&module.functions[method].span) {
@@ -126,7 +134,9 @@ impl<'f> Reader<'_, 'f> {
             }
             NodeKind::Assign(assign) => self.assignment(assign),
             NodeKind::Record(entries) => {
-                let kept = entries.iter().filter(|(key, _)| !key.as_text().is_some_and(|it| is_skipped(it)));
+                let kept = entries
+                    .iter()
+                    .filter(|(key, _)| !key.as_text().is_some_and(|it| is_skipped(it)));
                 kept.for_each(|(_, value)| self.visit(value));
             }
             NodeKind::Name(name) => self.follow(name),
@@ -156,7 +166,9 @@ impl<'f> Reader<'_, 'f> {
         match self.values.text(&assign.value) {
             _ if name.is_some_and(|it| is_skipped(it)) => {}
             // The rest of the statement is added later.
-            Some(text) if grows => self.steps.extend(self.values.sql(&assign.value, &format!("{text} {{}}"))),
+            Some(text) if grows => {
+                self.steps.extend(self.values.sql(&assign.value, &format!("{text} {{}}")))
+            }
             _ => {
                 self.visit(&assign.value);
                 self.calls.note_variable(assign);
@@ -184,7 +196,10 @@ impl<'f> Reader<'_, 'f> {
             };
             if let Some(steps) = self.calls.read(&chain, index) {
                 self.steps.extend(steps.into_iter().map(|step| (link.span, step)));
-                let callbacks = call.arguments.iter().filter(|it| matches!(it.value.kind, NodeKind::Function(_)));
+                let callbacks = call
+                    .arguments
+                    .iter()
+                    .filter(|it| matches!(it.value.kind, NodeKind::Function(_)));
                 callbacks.for_each(|it| self.visit(&it.value));
                 continue;
             }

@@ -34,7 +34,8 @@ pub fn is_migration(file: &File) -> bool {
 pub fn runs_forward(file: &File) -> bool {
     let (paths, path) = (&KNOWLEDGE.paths, file.path.to_lowercase());
     // In a folder of migrations, a file named `0042_reset_tokens` is one of them.
-    let setting = if path.contains("migrat") { crate::paths::parent(series_folder(&path)) } else { &path };
+    let setting =
+        if path.contains("migrat") { crate::paths::parent(series_folder(&path)) } else { &path };
     is_migration(file) && !paths.backward.is_match(&path) && !paths.resets.is_match(setting)
 }
 
@@ -46,11 +47,14 @@ pub fn is_squashed(file: &File) -> bool {
 /// Whether the file is one step of a sequence. Any other holds a whole schema, a list of
 /// migrations, or the code that runs them.
 pub fn is_numbered(path: &str) -> bool {
-    files::file_name(path).contains(|c: char| c.is_ascii_digit()) || files::folders(path).take(1).any(|it| VERSION.is_match(it))
+    files::file_name(path).contains(|c: char| c.is_ascii_digit())
+        || files::folders(path).take(1).any(|it| VERSION.is_match(it))
 }
 
 fn series_folder(path: &str) -> &str {
-    crate::paths::ancestors(path).find(|it| !VERSION.is_match(files::file_name(it))).unwrap_or_default()
+    crate::paths::ancestors(path)
+        .find(|it| !VERSION.is_match(files::file_name(it)))
+        .unwrap_or_default()
 }
 
 /// The same for the migrations that run against one database.
@@ -60,13 +64,17 @@ pub fn series(path: &str) -> String {
     }
     let folder = series_folder(path);
     let rest = path[folder.len()..].to_lowercase();
-    let dialect = rest.split(['/', '.']).find(|it| !VERSION.is_match(it) && it.len() < 12 && KNOWLEDGE.paths.dialect.is_match(it));
+    let dialect = rest
+        .split(['/', '.'])
+        .find(|it| !VERSION.is_match(it) && it.len() < 12 && KNOWLEDGE.paths.dialect.is_match(it));
     format!("{folder}/{}", dialect.unwrap_or_default())
 }
 
 pub fn load<'p>(project: &'p Project<'p>, paths: &[&str]) -> Vec<&'p File> {
-    let (changelogs, sources): (Vec<_>, Vec<_>) = paths.iter().partition(|it| is_changelog_format(it));
-    let sources: Vec<_> = sources.into_iter().filter(|it| crate::languages::of(it).is_some()).collect();
+    let (changelogs, sources): (Vec<&str>, Vec<&str>) =
+        paths.iter().partition(|it| is_changelog_format(it));
+    let sources: Vec<_> =
+        sources.into_iter().filter(|it| crate::languages::of(it).is_some()).collect();
     let mut files = project.files(&sources);
     files.extend(changelogs.into_iter().filter_map(|path| project.plain(path)));
     files.retain(|file| runs_forward(file));

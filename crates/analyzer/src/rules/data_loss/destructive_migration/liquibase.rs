@@ -10,7 +10,11 @@ pub const ROOT: &str = "databaseChangeLog";
 
 pub fn steps(file: &File) -> Steps {
     let text = &file.source.text;
-    let tree = if text.trim_start().starts_with('<') { outline::from_xml(text) } else { outline::from_yaml(text) };
+    let tree = if text.trim_start().starts_with('<') {
+        outline::from_xml(text)
+    } else {
+        outline::from_yaml(text)
+    };
     let mut steps = Vec::new();
     tree.child(ROOT).into_iter().for_each(|root| visit(file, root, &mut steps));
     steps
@@ -33,8 +37,15 @@ fn visit(file: &File, element: &Element, steps: &mut Steps) {
 fn change(element: &Element) -> Vec<Step> {
     let table = plain_name(element.get("tableName"));
     let column = |name: &str| Column::new(&table, name);
-    let listed = element.child("columns").unwrap_or(element).children.iter().filter(|it| it.name == "column");
-    let added = listed.clone().map(|it| Step::AddColumn(column(it.get("name")), sql::column_type(it.get("type"))));
+    let listed = element
+        .child("columns")
+        .unwrap_or(element)
+        .children
+        .iter()
+        .filter(|it| it.name == "column");
+    let added = listed
+        .clone()
+        .map(|it| Step::AddColumn(column(it.get("name")), sql::column_type(it.get("type"))));
     let conditions = || sql::conditions(element.get("where"));
     match element.name.as_str() {
         "createTable" => [Step::CreateTable(table.clone())].into_iter().chain(added).collect(),
@@ -45,9 +56,14 @@ fn change(element: &Element) -> Vec<Step> {
             let names = listed.map(|it| it.get("name")).chain([element.get("columnName")]);
             names.filter(|it| !it.is_empty()).map(|it| Step::DropColumn(column(it))).collect()
         }
-        "renameTable" => vec![Step::rename_table(element.get("oldTableName"), element.get("newTableName"))],
+        "renameTable" => {
+            vec![Step::rename_table(element.get("oldTableName"), element.get("newTableName"))]
+        }
         "renameColumn" => {
-            vec![Step::RenameColumn(column(element.get("oldColumnName")), plain_name(element.get("newColumnName")))]
+            vec![Step::RenameColumn(
+                column(element.get("oldColumnName")),
+                plain_name(element.get("newColumnName")),
+            )]
         }
         "modifyDataType" => {
             let to = sql::column_type(element.get("newDataType"));

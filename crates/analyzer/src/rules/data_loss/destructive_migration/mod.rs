@@ -62,17 +62,27 @@ fn inserted(scope: &Scope<'_>, file: &File, new: &Steps) -> Option<Range<usize>>
 type Inserted<'a> = &'a dyn Fn(&File, &Steps) -> Option<Range<usize>>;
 
 fn faults<'p>(scope: &Scope<'p>, side: &Side<'p>, inserted: Inserted<'_>) -> Vec<Candidate<'p>> {
-    let (project, is_own) = (side.project, |path: &str| !files::is_test(path) && !files::is_vendored(path) && !scope.settings.exclude.is_match(path));
+    let (project, is_own) = (side.project, |path: &str| {
+        !files::is_test(path) && !files::is_vendored(path) && !scope.settings.exclude.is_match(path)
+    });
     let paths = || project.tree.paths().iter().map(String::as_str);
-    let changelogs = paths().filter(|it| layout::is_changelog_format(it) && side.is_changed(it) && is_own(it));
-    let sources = side.files.iter().map(|file| file.path.as_str()).filter(|it| !layout::is_changelog_format(it));
+    let changelogs =
+        paths().filter(|it| layout::is_changelog_format(it) && side.is_changed(it) && is_own(it));
+    let sources = side
+        .files
+        .iter()
+        .map(|file| file.path.as_str())
+        .filter(|it| !layout::is_changelog_format(it));
     let mut changed = layout::load(project, &sources.chain(changelogs).collect::<Vec<_>>());
-    changed.retain(|file| !layout::is_squashed(file) && layout::steps(file).iter().any(|it| it.1.may_lose_data()));
+    changed.retain(|file| {
+        !layout::is_squashed(file) && layout::steps(file).iter().any(|it| it.1.may_lose_data())
+    });
 
     let mut faults = Vec::new();
     for series in changed.iter().map(|file| layout::series(&file.path)).collect::<BTreeSet<_>>() {
         let folder = crate::paths::parent(&series);
-        let members = paths().filter(|it| it.starts_with(folder) && layout::series(it) == series && is_own(it));
+        let members = paths()
+            .filter(|it| it.starts_with(folder) && layout::series(it) == series && is_own(it));
         let mut history = layout::load(project, &members.collect::<Vec<_>>());
         layout::sort(&mut history);
         // What existed has run, whatever its number.
@@ -85,7 +95,9 @@ fn faults<'p>(scope: &Scope<'p>, side: &Side<'p>, inserted: Inserted<'_>) -> Vec
                 false => 0..0,
             };
             let losses = replay.run(&steps, new);
-            faults.extend(losses.into_iter().filter_map(|(span, loss)| describe(Place { file, span }, loss)));
+            faults.extend(
+                losses.into_iter().filter_map(|(span, loss)| describe(Place { file, span }, loss)),
+            );
             if has_run {
                 replay.settle();
             }
@@ -150,6 +162,11 @@ fn describe(place: Place<'_>, loss: Loss) -> Option<Candidate<'_>> {
     if is_computed(&loss.subject) && !layout::is_numbered(&place.file.path) {
         return None;
     }
-    let identity = Identity { code: loss.subject.clone(), cause: loss.subject, ..Identity::default() };
-    Some(Candidate { identity, severity: loss.severity, ..Candidate::new(place, loss.message, loss.help.to_owned()) })
+    let identity =
+        Identity { code: loss.subject.clone(), cause: loss.subject, ..Identity::default() };
+    Some(Candidate {
+        identity,
+        severity: loss.severity,
+        ..Candidate::new(place, loss.message, loss.help.to_owned())
+    })
 }

@@ -24,14 +24,22 @@ impl<'f> Operands<'_, 'f> {
 
     pub fn name(self, node: &'f Node) -> String {
         let inner = self.unwrapped(self.unwrapped(node));
-        let named = ["name", "tableName"].into_iter().find_map(|key| entry(inner, key)).unwrap_or(inner);
+        let named =
+            ["name", "tableName"].into_iter().find_map(|key| entry(inner, key)).unwrap_or(inner);
         if let Some(text) = self.0.text(named) {
             return plain_name(&text);
         }
         // A type stands for its table, and a variant for a table or a column.
-        let code = self.0.file.source.code(if named.as_call().is_some() || named.last_name().is_some() { named.span } else { node.span });
-        let mut parts = code.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|it| !it.is_empty());
-        let is_type = |part: &str| part.starts_with(char::is_uppercase) && part.contains(char::is_lowercase);
+        let code =
+            self.0.file.source.code(if named.as_call().is_some() || named.last_name().is_some() {
+                named.span
+            } else {
+                node.span
+            });
+        let mut parts =
+            code.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|it| !it.is_empty());
+        let is_type =
+            |part: &str| part.starts_with(char::is_uppercase) && part.contains(char::is_lowercase);
         match parts.clone().next_back().filter(|it| is_type(it)) {
             Some(last) => snake(parts.rfind(|it| !PATH_FILLERS.contains(it)).unwrap_or(last)),
             None => self.0.hole(node),
@@ -48,8 +56,17 @@ impl<'f> Operands<'_, 'f> {
     /// The columns that `node` defines: one, a list of them, or a record of their types.
     pub fn definitions(self, node: &'f Node) -> Vec<(String, Option<ColumnType>)> {
         let one = |node: &'f Node| match &node.kind {
-            NodeKind::Collection(_, pair) if pair.len() == 2 => Some((self.name(&pair[0]), self.column_type(&pair[1]))),
-            NodeKind::Call(call) if call.callee.last_name().is_some_and(|it| it.ends_with("Constraint") || it == "Index") => None,
+            NodeKind::Collection(_, pair) if pair.len() == 2 => {
+                Some((self.name(&pair[0]), self.column_type(&pair[1])))
+            }
+            NodeKind::Call(call)
+                if call
+                    .callee
+                    .last_name()
+                    .is_some_and(|it| it.ends_with("Constraint") || it == "Index") =>
+            {
+                None
+            }
             NodeKind::Function(_) => None,
             _ => Some((self.name(node), self.column_type(node))),
         };
@@ -57,7 +74,9 @@ impl<'f> Operands<'_, 'f> {
         match &node.kind {
             NodeKind::Collection(_, items) => items.iter().filter_map(one).collect(),
             NodeKind::Record(entries) => {
-                let typed = |(key, value): &'f (Node, Node)| Some((plain_name(key.as_text()?), self.column_type(value)));
+                let typed = |(key, value): &'f (Node, Node)| {
+                    Some((plain_name(key.as_text()?), self.column_type(value)))
+                };
                 entries.iter().filter_map(typed).collect()
             }
             _ => Vec::from_iter(one(node)),
@@ -74,7 +93,8 @@ impl<'f> Operands<'_, 'f> {
         };
         let record = self.unwrapped(node);
         let Some(ty) = entry(record, "type") else { return self.plain_type(node) };
-        let sizes = self.sizes(SIZE_KEYS.iter().chain(&SCALE_KEYS).filter_map(|key| entry(record, key)))?;
+        let sizes =
+            self.sizes(SIZE_KEYS.iter().chain(&SCALE_KEYS).filter_map(|key| entry(record, key)))?;
         match ty.as_text() {
             Some(name) if !sizes.is_empty() => ColumnType::named(name, &sizes, &[]),
             _ => self.plain_type(ty),
@@ -86,8 +106,12 @@ impl<'f> Operands<'_, 'f> {
             return sql::column_type(text);
         }
         let chain = Chain::of(node);
-        let second = chain.calls().find(|(link, _)| link.name == "Column").and_then(|(_, call)| call.positional(1));
-        let mut types = chain.links.iter().filter_map(|link| self.called_type(link.name, link.call));
+        let second = chain
+            .calls()
+            .find(|(link, _)| link.name == "Column")
+            .and_then(|(_, call)| call.positional(1));
+        let mut types =
+            chain.links.iter().filter_map(|link| self.called_type(link.name, link.call));
         match second {
             Some(ty) => self.plain_type(ty),
             None => types.next().or_else(|| self.called_type(node.as_name()?, None)),
@@ -99,13 +123,16 @@ impl<'f> Operands<'_, 'f> {
         let keywords = SIZE_KEYS.iter().chain(&SCALE_KEYS).filter_map(|key| call?.keyword(key));
         let unnamed = (0..).map_while(|index| call?.positional(index));
         // Only the first argument can be the column's name.
-        let is_label = |(index, node): &(usize, &'f Node)| *index == 0 && self.sizes([*node]).is_none();
-        let unnamed: Vec<_> = unnamed.enumerate().filter(|it| !is_label(it)).map(|it| it.1).collect();
+        let is_label =
+            |(index, node): &(usize, &'f Node)| *index == 0 && self.sizes([*node]).is_none();
+        let unnamed: Vec<_> =
+            unnamed.enumerate().filter(|it| !is_label(it)).map(|it| it.1).collect();
         match unnamed[..] {
             // `text("body", "longtext")`
             [variant] if variant.as_text().is_some() => self.plain_type(variant),
             _ => {
-                let is_size = |it: &&Node| !matches!(it.kind, NodeKind::Record(_) | NodeKind::Collection(..));
+                let is_size =
+                    |it: &&Node| !matches!(it.kind, NodeKind::Record(_) | NodeKind::Collection(..));
                 let sizes = self.sizes(unnamed.into_iter().filter(is_size).chain(keywords))?;
                 ColumnType::named(name, &sizes, self.0.file.language.extensions())
             }

@@ -32,7 +32,11 @@ struct Open(Vec<Element>);
 
 impl Open {
     fn begin(&mut self, name: &str, start: usize) {
-        self.0.push(Element { name: name.to_owned(), span: Span::at(start as u32), ..Element::default() });
+        self.0.push(Element {
+            name: name.to_owned(),
+            span: Span::at(start as u32),
+            ..Element::default()
+        });
     }
 
     fn write(&mut self, text: &str) {
@@ -69,7 +73,8 @@ impl Open {
 }
 
 pub fn from_xml(text: &str) -> Element {
-    let (mut reader, mut open) = (quick_xml::Reader::from_str(text), Open(vec![Element::default()]));
+    let (mut reader, mut open) =
+        (quick_xml::Reader::from_str(text), Open(vec![Element::default()]));
     while open.0.len() < MAX_DEPTH {
         let start = reader.buffer_position() as usize;
         let event = reader.read_event();
@@ -83,8 +88,12 @@ pub fn from_xml(text: &str) -> Element {
             }
             Ok(Xml::End(_)) => open.end(end),
             Ok(Xml::Text(_)) => open.write(code),
-            Ok(Xml::GeneralRef(_)) => open.write(&quick_xml::escape::unescape(code).unwrap_or_default()),
-            Ok(Xml::CData(_)) => open.write(code.trim_start_matches("<![CDATA[").trim_end_matches("]]>")),
+            Ok(Xml::GeneralRef(_)) => {
+                open.write(&quick_xml::escape::unescape(code).unwrap_or_default())
+            }
+            Ok(Xml::CData(_)) => {
+                open.write(code.trim_start_matches("<![CDATA[").trim_end_matches("]]>"))
+            }
             Ok(Xml::Eof) | Err(_) => break,
             Ok(_) => {}
         }
@@ -102,13 +111,18 @@ pub fn from_yaml(text: &str) -> Element {
     }
     // The parser counts characters.
     let offsets: Vec<_> = text.char_indices().map(|(offset, _)| offset).collect();
-    let offset = |marker: saphyr_parser::Marker| offsets.get(marker.index()).copied().unwrap_or(text.len());
+    let offset =
+        |marker: saphyr_parser::Marker| offsets.get(marker.index()).copied().unwrap_or(text.len());
     let (mut open, mut nesting, mut last_end) = (Open(vec![Element::default()]), Vec::new(), 0);
     for (event, span) in saphyr_parser::Parser::new_from_str(text).map_while(Result::ok) {
         match event {
             _ if nesting.len() > MAX_DEPTH => break,
             Yaml::MappingStart(..) | Yaml::SequenceStart(..) => {
-                nesting.push(if matches!(event, Yaml::MappingStart(..)) { Expects::Key } else { Expects::Item });
+                nesting.push(if matches!(event, Yaml::MappingStart(..)) {
+                    Expects::Key
+                } else {
+                    Expects::Item
+                });
                 continue;
             }
             Yaml::Scalar(key, ..) if nesting.pop_if(|it| *it == Expects::Key).is_some() => {

@@ -55,11 +55,17 @@ impl Schema {
     }
 
     pub fn holds_data(&self, column: &Column) -> bool {
-        self.state(&column.table).holds_data() && self.column(column).is_none_or(|it| it.state.holds_data())
+        self.state(&column.table).holds_data()
+            && self.column(column).is_none_or(|it| it.state.holds_data())
     }
 
     fn stored(&mut self, column: &Column) -> &mut Stored {
-        self.0.entry(column.table.clone()).or_default().columns.entry(column.name.clone()).or_default()
+        self.0
+            .entry(column.table.clone())
+            .or_default()
+            .columns
+            .entry(column.name.clone())
+            .or_default()
     }
 
     pub fn apply(&mut self, step: &Step) {

@@ -82,18 +82,27 @@ fn faults_in(file: &File) -> Vec<Candidate<'_>> {
             let Some(call) = node.as_call() else { return };
             let is_checked = |value: &Node| is_tested(file, id, value, node.span);
             let paths = removed_paths(&values, call, Evaluator::new(&values, &is_checked));
-            faults.extend(paths.iter().find_map(|path| describe(Place { file, span: node.span }, path)));
+            faults.extend(
+                paths.iter().find_map(|path| describe(Place { file, span: node.span }, path)),
+            );
         });
     }
     faults
 }
 
-fn removed_paths<'f>(values: &Values<'f>, call: &'f Call, mut evaluator: Evaluator<'_, 'f>) -> Vec<WorstPath<'f>> {
+fn removed_paths<'f>(
+    values: &Values<'f>,
+    call: &'f Call,
+    mut evaluator: Evaluator<'_, 'f>,
+) -> Vec<WorstPath<'f>> {
     let Some(first) = call.arguments.first().map(|it| &it.value) else { return Vec::new() };
     let (folders, callee) = (&KNOWLEDGE.folders, dotted(values, &call.callee));
     let option = call.positional(1).and_then(|it| entry(values.resolved(it), "recursive"));
-    let is_recursive = option.is_some_and(|it| matches!(it.kind, NodeKind::Constant(Constant::Bool(true))));
-    if folders.removals.is_match(&callee) || (is_recursive && folders.optional_removals.is_match(&callee)) {
+    let is_recursive =
+        option.is_some_and(|it| matches!(it.kind, NodeKind::Constant(Constant::Bool(true))));
+    if folders.removals.is_match(&callee)
+        || (is_recursive && folders.optional_removals.is_match(&callee))
+    {
         return vec![evaluator.path(first)];
     }
     if !folders.shells.is_match(&callee) {
@@ -110,7 +119,12 @@ fn removed_paths<'f>(values: &Values<'f>, call: &'f Call, mut evaluator: Evaluat
     {
         return paths.iter().map(|it| evaluator.path(it)).collect();
     }
-    let is_removal = |it: &&Node| it.string_parts().iter().filter_map(|it| it.as_text()).any(|it| SHELL_REMOVAL.is_match(it.as_str()));
+    let is_removal = |it: &&Node| {
+        it.string_parts()
+            .iter()
+            .filter_map(|it| it.as_text())
+            .any(|it| SHELL_REMOVAL.is_match(it.as_str()))
+    };
     let command = words.into_iter().map(|it| values.resolved(it)).find(is_removal);
     command.map(|it| evaluator.removed_by_shell(it)).unwrap_or_default()
 }
@@ -128,12 +142,23 @@ fn is_tested(file: &File, function: FunctionId, value: &Node, delete: Span) -> b
                 _ if scope == function && node.span.start > delete.start => return,
                 // That a path exists says nothing of which one it is.
                 NodeKind::If { condition, .. } if is_existence_test(condition) => return,
-                NodeKind::If { condition, .. } | NodeKind::Switch { subject: condition, .. } => condition,
-                NodeKind::Binary(Operator::And, condition, rest) if rest.span.contains(delete) => condition,
-                NodeKind::Call(call) if call.callee.last_name().is_some_and(|it| CHECK.is_match(it.as_str())) && !node.span.contains(delete) => node,
+                NodeKind::If { condition, .. } | NodeKind::Switch { subject: condition, .. } => {
+                    condition
+                }
+                NodeKind::Binary(Operator::And, condition, rest) if rest.span.contains(delete) => {
+                    condition
+                }
+                NodeKind::Call(call)
+                    if call.callee.last_name().is_some_and(|it| CHECK.is_match(it.as_str()))
+                        && !node.span.contains(delete) =>
+                {
+                    node
+                }
                 _ => return,
             };
-            test.walk(&mut |it| is_tested |= !it.span.contains(delete) && file.source.code(it.span) == code);
+            test.walk(&mut |it| {
+                is_tested |= !it.span.contains(delete) && file.source.code(it.span) == code
+            });
         });
     }
     is_tested
@@ -141,7 +166,9 @@ fn is_tested(file: &File, function: FunctionId, value: &Node, delete: Span) -> b
 
 fn is_existence_test(condition: &Node) -> bool {
     let name = condition.as_call().and_then(|it| it.callee.last_name());
-    name.is_some_and(|it| matches!(it.as_str(), "exists" | "existsSync" | "isdir" | "is_dir" | "isDirectory"))
+    name.is_some_and(|it| {
+        matches!(it.as_str(), "exists" | "existsSync" | "isdir" | "is_dir" | "isDirectory")
+    })
 }
 
 fn describe<'p>(place: Place<'p>, path: &WorstPath<'_>) -> Option<Candidate<'p>> {
@@ -159,6 +186,7 @@ fn describe<'p>(place: Place<'p>, path: &WorstPath<'_>) -> Option<Candidate<'p>>
         Some(cause) => format!("If `{cause}` is empty, this recursive delete is given {target}"),
         None => format!("This recursive delete can be given {target}"),
     };
-    let severity = if matches!(reach, Reach::Empty) { Severity::Warning } else { Severity::Critical };
+    let severity =
+        if matches!(reach, Reach::Empty) { Severity::Warning } else { Severity::Critical };
     Some(Candidate { severity, ..Candidate::new(place, message, HELP.to_owned()) })
 }

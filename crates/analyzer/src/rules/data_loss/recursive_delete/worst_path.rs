@@ -64,7 +64,9 @@ impl<'f> WorstPath<'f> {
             "~" | "$HOME" => Reach::Home,
             "." => Reach::WorkingDirectory,
             _ if self.empty_start.is_some() && folder.starts_with('/') => Reach::Unanchored,
-            _ if self.empty_end.is_some() && self.text.trim_end_matches('*').ends_with('/') => Reach::Parent,
+            _ if self.empty_end.is_some() && self.text.trim_end_matches('*').ends_with('/') => {
+                Reach::Parent
+            }
             _ => return None,
         })
     }
@@ -99,13 +101,16 @@ impl<'v, 'f> Evaluator<'v, 'f> {
                 None => vec![self.path(part)],
             };
             let mut pieces = pieces.into_iter();
-            let joined = words.pop().zip(pieces.next()).map(|(start, rest)| start.followed_by(rest));
+            let joined =
+                words.pop().zip(pieces.next()).map(|(start, rest)| start.followed_by(rest));
             words.extend(joined.into_iter().chain(pieces));
         }
         let words = words.into_iter().skip_while(|it| it.text != "rm").skip(1);
-        let (options, paths): (Vec<_>, Vec<_>) =
-            words.take_while(|it| !it.text.starts_with(['&', '|', ';', '>'])).partition(|it| it.text.starts_with('-'));
-        let is_recursive = options.iter().any(|it| it.text.contains(['r', 'R']) && it.text != "--force");
+        let (options, paths): (Vec<_>, Vec<_>) = words
+            .take_while(|it| !it.text.starts_with(['&', '|', ';', '>']))
+            .partition(|it| it.text.starts_with('-'));
+        let is_recursive =
+            options.iter().any(|it| it.text.contains(['r', 'R']) && it.text != "--force");
         if is_recursive { paths } else { Vec::new() }
     }
 
@@ -120,22 +125,29 @@ impl<'v, 'f> Evaluator<'v, 'f> {
     fn known_path(&mut self, node: &'f Node) -> Option<WorstPath<'f>> {
         match &node.kind {
             NodeKind::Constant(Constant::Text(text)) => Some(WorstPath::of(text)),
-            NodeKind::Template(_) | NodeKind::Binary(Operator::Add, ..) => {
-                node.string_parts().into_iter().map(|it| self.path(it)).reduce(WorstPath::followed_by)
-            }
+            NodeKind::Template(_) | NodeKind::Binary(Operator::Add, ..) => node
+                .string_parts()
+                .into_iter()
+                .map(|it| self.path(it))
+                .reduce(WorstPath::followed_by),
             NodeKind::Binary(Operator::Or, _, default) => Some(self.default(node, default)),
             NodeKind::Await(inner) => Some(self.path(inner)),
             NodeKind::Call(call) => self.call(node, call),
             NodeKind::Field(object, _) | NodeKind::Index(object, _)
                 if KNOWLEDGE.folders.environments.is_match(dotted(self.values, object)) =>
             {
-                KNOWLEDGE.folders.root_variables.is_match(node.last_name()?.as_str()).then(|| WorstPath::of("~"))
+                KNOWLEDGE
+                    .folders
+                    .root_variables
+                    .is_match(node.last_name()?.as_str())
+                    .then(|| WorstPath::of("~"))
             }
             _ => match self.values.definitions(node) {
                 [Definition::Param(param)] => Some(self.default(node, param.default.as_ref()?)),
                 // Go's calls give an error as well.
                 [Definition::Assigned(_, assign)] if assign.value.as_call().is_some() => {
-                    (assign.target.bound_names().first().copied() == node.as_name()).then(|| self.path(&assign.value))
+                    (assign.target.bound_names().first().copied() == node.as_name())
+                        .then(|| self.path(&assign.value))
                 }
                 _ => Some(self.path(self.values.sole(node)?)),
             },
@@ -154,7 +166,9 @@ impl<'v, 'f> Evaluator<'v, 'f> {
         let first = call.positional(0);
         let is_lookup = folders.lookups.is_match(&callee);
         let key = first.and_then(Node::as_text).filter(|_| is_lookup);
-        if folders.roots.is_match(&callee) || key.is_some_and(|it| folders.root_variables.is_match(it.as_str())) {
+        if folders.roots.is_match(&callee)
+            || key.is_some_and(|it| folders.root_variables.is_match(it.as_str()))
+        {
             return Some(WorstPath::of("~"));
         }
         if folders.empty_if_unset.is_match(&callee) {
@@ -166,7 +180,8 @@ impl<'v, 'f> Evaluator<'v, 'f> {
         if folders.defaults.is_match(name) {
             return Some(first.map_or(WorstPath::empty(node), |it| self.default(node, it)));
         }
-        let is_join = folders.joins.is_match(name) && (name != "get" || callee.ends_with("Paths.get"));
+        let is_join =
+            folders.joins.is_match(name) && (name != "get" || callee.ends_with("Paths.get"));
         if !is_join && !folders.anchored.is_match(name) && !folders.unchanged.is_match(name) {
             return None;
         }
@@ -183,7 +198,9 @@ impl<'v, 'f> Evaluator<'v, 'f> {
     /// Whether `node` is a module or a class, such as `os.path`, and not a value.
     fn is_namespace(&self, node: &Node) -> bool {
         let is_variable = self.values.definitions(node).iter().any(|it| match it {
-            Definition::Assigned(_, own) => !matches!(Chain::of(&own.value).root.kind, NodeKind::Import(_)),
+            Definition::Assigned(_, own) => {
+                !matches!(Chain::of(&own.value).root.kind, NodeKind::Import(_))
+            }
             _ => true,
         });
         !is_variable && KNOWLEDGE.folders.namespaces.is_match(dotted(self.values, node))

@@ -7,18 +7,36 @@ use crate::rules::data_loss::step::{Column, Step, plain_name};
 
 /// What can stand in a table's definition, or follow `ADD` or `DROP`, other than a column.
 const NOT_COLUMNS: [&str; 17] = [
-    "check", "constraint", "default", "exclude", "foreign", "fulltext", "index", "key", "like", "partition",
-    "partitioning", "period", "primary", "projection", "spatial", "system", "unique",
+    "check",
+    "constraint",
+    "default",
+    "exclude",
+    "foreign",
+    "fulltext",
+    "index",
+    "key",
+    "like",
+    "partition",
+    "partitioning",
+    "period",
+    "primary",
+    "projection",
+    "spatial",
+    "system",
+    "unique",
 ];
 
 pub fn create(words: &[&str]) -> Vec<Step> {
-    let Some(kind) = find(&words[..words.len().min(5)], &["table", "view"]) else { return Vec::new() };
+    let Some(kind) = find(&words[..words.len().min(5)], &["table", "view"]) else {
+        return Vec::new();
+    };
     let [name, rest @ ..] = without_conditions(&words[kind + 1..]) else { return Vec::new() };
     let table = plain_name(name);
     if words[kind] == "view" || words.starts_with(&["virtual"]) {
         return vec![Step::CreateView(table)];
     }
-    let definitions = bracketed(rest).filter(|it| !it.starts_with(&["select"])).map(|it| split(it, ","));
+    let definitions =
+        bracketed(rest).filter(|it| !it.starts_with(&["select"])).map(|it| split(it, ","));
     let columns = definitions.into_iter().flatten().filter_map(|it| added(&table, it, false));
     let mut steps: Vec<_> = [Step::CreateTable(table.clone())].into_iter().chain(columns).collect();
     if rest.contains(&"select") {
@@ -40,7 +58,8 @@ fn alteration(table: &str, clause: &[&str]) -> Vec<Step> {
     let is_explicit = rest.starts_with(&["column"]);
     let rest = without_conditions(&rest[usize::from(is_explicit)..]);
     let column = |name| Column::new(table, name);
-    let retype = |name, words| Step::Retype { column: column(name), from: None, to: column_type(words) };
+    let retype =
+        |name, words| Step::Retype { column: column(name), from: None, to: column_type(words) };
     if let Some(list) = bracketed(rest) {
         let each = |item: &[&str]| match item.first() {
             Some(&"(") => Vec::new(),
@@ -52,11 +71,15 @@ fn alteration(table: &str, clause: &[&str]) -> Vec<Step> {
         ("add", _) => Vec::from_iter(added(table, rest, is_explicit)),
         ("rename", ["to" | "as", to] | [to]) => vec![Step::rename_table(table, to)],
         ("rename", [from, "to", to]) => vec![Step::RenameColumn(column(from), plain_name(to))],
-        ("drop", [name] | [name, "cascade" | "restrict", ..]) if is_explicit || *name != "partitioning" => {
+        ("drop", [name] | [name, "cascade" | "restrict", ..])
+            if is_explicit || *name != "partitioning" =>
+        {
             vec![Step::DropColumn(column(name))]
         }
         ("drop", [name, ..]) if is_explicit => vec![Step::DropColumn(column(name))],
-        ("alter", [name, "type", ty @ ..] | [name, "set", "data", "type", ty @ ..]) => vec![retype(name, ty)],
+        ("alter", [name, "type", ty @ ..] | [name, "set", "data", "type", ty @ ..]) => {
+            vec![retype(name, ty)]
+        }
         ("alter", [name, ty @ ..]) if column_type(ty).is_some() => vec![retype(name, ty)],
         ("modify", [name, ty @ ..]) => vec![retype(name, ty)],
         ("change", [from, to, ty @ ..]) => {
@@ -83,5 +106,6 @@ pub fn column_type(words: &[&str]) -> Option<ColumnType> {
     let arguments = bracketed(rest).map(|it| split(it, ",")).unwrap_or_default();
     let sizes = arguments.iter().filter(|it| **it != ["max"]).map(|it| it.first()?.parse().ok());
     let is_array = find(rest, &["["]) == Some(bracketed(rest).map_or(0, |it| it.len() + 2));
-    ColumnType::named(&plain_name(name), &sizes.collect::<Option<Vec<_>>>()?, &[]).filter(|_| !is_array)
+    ColumnType::named(&plain_name(name), &sizes.collect::<Option<Vec<_>>>()?, &[])
+        .filter(|_| !is_array)
 }

@@ -8,8 +8,8 @@ use super::column_type::ColumnType;
 use super::step::{Conditions, Step, Steps, plain_name};
 
 const VERBS: [&str; 12] = [
-    "alter", "create", "delete", "drop", "execute", "insert", "rename", "replace", "select", "truncate",
-    "update", "with",
+    "alter", "create", "delete", "drop", "execute", "insert", "rename", "replace", "select",
+    "truncate", "update", "with",
 ];
 /// In a procedural block, a statement may follow these and a condition.
 const OPENERS: [&str; 10] =
@@ -19,7 +19,8 @@ pub fn steps(sql: &str) -> Steps {
     let mut steps = Vec::new();
     for statement in tokens::statements(sql) {
         let words: Vec<_> = statement.words.iter().map(String::as_str).collect();
-        let start = if OPENERS.contains(&words[0]) { tokens::find(&words, &VERBS) } else { Some(0) };
+        let start =
+            if OPENERS.contains(&words[0]) { tokens::find(&words, &VERBS) } else { Some(0) };
         let Some(start) = start else { continue };
         let span = statement.span_from(start);
         steps.extend(read(&words[start..]).into_iter().map(|step| (span, step)));
@@ -32,7 +33,11 @@ pub fn may_be_sql(text: &str) -> bool {
     let text = text.trim_start();
     let word = text.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
     word.is_empty()
-        || VERBS.iter().chain(&OPENERS).chain(&["pragma", "set", "start", "lock"]).any(|it| it.eq_ignore_ascii_case(word))
+        || VERBS
+            .iter()
+            .chain(&OPENERS)
+            .chain(&["pragma", "set", "start", "lock"])
+            .any(|it| it.eq_ignore_ascii_case(word))
 }
 
 pub fn column_type(text: &str) -> Option<ColumnType> {
@@ -64,7 +69,9 @@ fn read(words: &[&str]) -> Vec<Step> {
         }
         ["drop", "database", rest @ ..] => listed_tables(rest).map(Step::DropDatabase).collect(),
         // Without `CASCADE`, only an empty schema can be dropped.
-        ["drop", "schema", rest @ .., "cascade"] => listed_tables(rest).map(Step::DropDatabase).collect(),
+        ["drop", "schema", rest @ .., "cascade"] => {
+            listed_tables(rest).map(Step::DropDatabase).collect()
+        }
         ["truncate", "table", rest @ ..] | ["truncate", rest @ ..] => {
             listed_tables(rest).map(|table| Step::empty(&table)).collect()
         }
@@ -76,7 +83,8 @@ fn read(words: &[&str]) -> Vec<Step> {
             tokens::split(rest, ",").into_iter().filter_map(renamed).collect()
         }
         ["execute", text] | ["execute", "immediate", text] if text.starts_with('\'') => {
-            let inner = text.strip_prefix('\'').and_then(|it| it.strip_suffix('\'')).unwrap_or_default();
+            let inner =
+                text.strip_prefix('\'').and_then(|it| it.strip_suffix('\'')).unwrap_or_default();
             steps(&inner.replace("''", "'")).into_iter().map(|(_, step)| step).collect()
         }
         _ => rows::read(words),
@@ -85,7 +93,8 @@ fn read(words: &[&str]) -> Vec<Step> {
 
 /// The names in a list. Other words after a name show that the text is prose.
 fn listed_tables(words: &[&str]) -> impl Iterator<Item = String> {
-    const OPTIONS: [&str; 8] = ["cascade", "restrict", "purge", "restart", "continue", "on", "sync", "with"];
+    const OPTIONS: [&str; 8] =
+        ["cascade", "restrict", "purge", "restart", "continue", "on", "sync", "with"];
     tokens::split(words, ",").into_iter().filter_map(|item| match without_conditions(item) {
         [name] if tokens::is_name(name) => Some(plain_name(name)),
         [name, option, ..] if OPTIONS.contains(option) => Some(plain_name(name)),
@@ -95,7 +104,8 @@ fn listed_tables(words: &[&str]) -> impl Iterator<Item = String> {
 
 /// Skips `IF EXISTS`, `IF NOT EXISTS` and `ONLY`.
 fn without_conditions<'a, 'w>(words: &'a [&'w str]) -> &'a [&'w str] {
-    let rest = words.strip_prefix(&["if", "exists"]).or(words.strip_prefix(&["if", "not", "exists"]));
+    let rest =
+        words.strip_prefix(&["if", "exists"]).or(words.strip_prefix(&["if", "not", "exists"]));
     let rest = rest.unwrap_or(words);
     rest.strip_prefix(&["only"]).unwrap_or(rest)
 }

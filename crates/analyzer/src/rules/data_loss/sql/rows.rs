@@ -17,14 +17,19 @@ pub fn read(whole: &[&str]) -> Vec<Step> {
     let start = if whole.starts_with(&["with"]) { find(whole, &verbs).unwrap_or(0) } else { 0 };
     match &whole[start..] {
         ["insert" | "replace", rest @ ..] => {
-            let Some(table) = find(rest, &["into"]).and_then(|at| rest.get(at + 1)) else { return Vec::new() };
+            let Some(table) = find(rest, &["into"]).and_then(|at| rest.get(at + 1)) else {
+                return Vec::new();
+            };
             let table = plain_name(table);
             copies(whole, &table).into_iter().chain([Step::Insert(table)]).collect()
         }
         ["select", rest @ ..] => match find(rest, &["into"]).and_then(|at| rest.get(at + 1)) {
             Some(table) => {
                 let table = plain_name(table);
-                [Step::CreateTable(table.clone())].into_iter().chain(copies(whole, &table)).collect()
+                [Step::CreateTable(table.clone())]
+                    .into_iter()
+                    .chain(copies(whole, &table))
+                    .collect()
             }
             None => names(whole).into_iter().map(Step::Read).collect(),
         },
@@ -41,11 +46,14 @@ pub fn read(whole: &[&str]) -> Vec<Step> {
 
 fn update(whole: &[&str], words: &[&str]) -> Vec<Step> {
     let words = if let ["or", _, rest @ ..] | ["ignore", rest @ ..] = words { rest } else { words };
-    let (Some(table), Some(set)) = (words.first(), find(words, &["set"]).filter(|at| *at > 0)) else {
+    let (Some(table), Some(set)) = (words.first(), find(words, &["set"]).filter(|at| *at > 0))
+    else {
         return Vec::new();
     };
     let rest = &words[set + 1..];
-    let (assignments, tail) = rest.split_at(find(rest, &["from", "where", "returning", "order", "limit"]).unwrap_or(rest.len()));
+    let (assignments, tail) = rest.split_at(
+        find(rest, &["from", "where", "returning", "order", "limit"]).unwrap_or(rest.len()),
+    );
     let mut conditions = conditions(&[&words[1..set], tail].concat());
     // A computed part after a whole value may be the filter.
     if let [.., before, last] = assignments
@@ -72,7 +80,8 @@ fn conditions(words: &[&str]) -> Conditions {
     let words = &words[..find(words, &["returning"]).unwrap_or(words.len())];
     let (head, filter) = words.split_at(find(words, &["where"]).unwrap_or(words.len()));
     let mut all = conjuncts(filter.get(1..).unwrap_or_default());
-    let is_alias = matches!(head, [] | [_] | ["as", _]) && !head.iter().any(|it| is_computed(it) || LIMITS.contains(it));
+    let is_alias = matches!(head, [] | [_] | ["as", _])
+        && !head.iter().any(|it| is_computed(it) || LIMITS.contains(it));
     // A filter that is cut off goes on in another string.
     if !is_alias || filter.len() == 1 {
         all.insert(format!("{} ...", head.join(" ")));
@@ -82,7 +91,8 @@ fn conditions(words: &[&str]) -> Conditions {
 
 /// Each is spelled without its quotes and with `?` for a parameter. Those that always hold are left out.
 pub fn conjuncts(words: &[&str]) -> Conditions {
-    let parts = if find(words, &["or", "between"]).is_some() { vec![words] } else { split(words, "and") };
+    let parts =
+        if find(words, &["or", "between"]).is_some() { vec![words] } else { split(words, "and") };
     let spell = |part: &[&str]| {
         let mut spelled = Vec::new();
         for (at, word) in part.iter().enumerate() {
@@ -101,9 +111,12 @@ pub fn conjuncts(words: &[&str]) -> Conditions {
 
 pub fn names(words: &[&str]) -> BTreeSet<String> {
     let is_function = |at: usize| words.get(at + 1) == Some(&"(");
-    let is_cast = |at: usize| at > 0 && words[at - 1] == "::";
+    let is_type_or_parameter = |at: usize| at > 0 && matches!(words[at - 1], "::" | ":");
     let named = words.iter().enumerate().filter(|(at, word)| {
-        is_name(word) && !CONSTANTS.contains(word) && !is_function(*at) && !is_cast(*at)
+        is_name(word)
+            && !CONSTANTS.contains(word)
+            && !is_function(*at)
+            && !is_type_or_parameter(*at)
     });
     named.map(|(_, word)| plain_name(word)).collect()
 }
@@ -114,7 +127,8 @@ pub fn copies(words: &[&str], to: &str) -> Vec<Step> {
         pair[1] == "*" && (matches!(pair[0], "select" | "distinct" | ",") || pair[0].ends_with('.'))
     });
     let selected = words.iter().position(|it| matches!(*it, "select" | "set")).unwrap_or(0);
-    let names = Some(names(&words[selected..])).filter(|it| !has_star && !it.iter().any(|name| name.starts_with('{')));
+    let names = Some(names(&words[selected..]))
+        .filter(|it| !has_star && !it.iter().any(|name| name.starts_with('{')));
     // `WHERE true` only tells SQLite's parser where an upsert starts.
     let is_filtered = outermost(words).any(|(at, word)| match word {
         "where" => words.get(at + 1) != Some(&"true"),
@@ -128,10 +142,13 @@ pub fn copies(words: &[&str], to: &str) -> Vec<Step> {
             && is_name(table)
         {
             sources.insert(plain_name(table));
-            let ([",", next @ ..] | [_, ",", next @ ..] | ["as", _, ",", next @ ..]) = after else { break };
+            let ([",", next @ ..] | [_, ",", next @ ..] | ["as", _, ",", next @ ..]) = after else {
+                break;
+            };
             rest = next;
         }
     }
-    let copy = |from| Step::Copy(RowCopy { from, to: to.to_owned(), names: names.clone(), is_filtered });
+    let copy =
+        |from| Step::Copy(RowCopy { from, to: to.to_owned(), names: names.clone(), is_filtered });
     sources.into_iter().filter(|from| from != to).map(copy).collect()
 }

@@ -28,7 +28,11 @@ impl Statement {
 
     /// A routine's body does not run when the routine is created.
     fn defines_routine(&self) -> bool {
-        let mut head = self.words.iter().take(10).take_while(|it| !matches!(it.as_str(), "table" | "view" | "("));
+        let mut head = self
+            .words
+            .iter()
+            .take(10)
+            .take_while(|it| !matches!(it.as_str(), "table" | "view" | "("));
         head.next().is_some_and(|it| it == "create")
             && head.any(|it| matches!(it.as_str(), "function" | "procedure" | "trigger" | "event"))
     }
@@ -60,7 +64,9 @@ pub fn statements(sql: &str) -> Vec<Statement> {
             if current.defines_routine() {
                 let follows_end = current.words.last().is_some_and(|it| it == "end");
                 depth = match (word.as_str(), follows_end) {
-                    ("begin" | "case", false) | ("if" | "loop" | "while" | "repeat", true) => depth + 1,
+                    ("begin" | "case", false) | ("if" | "loop" | "while" | "repeat", true) => {
+                        depth + 1
+                    }
                     ("end", _) => depth.saturating_sub(1),
                     _ => depth,
                 };
@@ -110,7 +116,9 @@ pub fn find(words: &[&str], wanted: &[&str]) -> Option<usize> {
 pub fn split<'a, 'w>(words: &'a [&'w str], separator: &str) -> Vec<&'a [&'w str]> {
     let ends = outermost(words).filter(|(_, word)| *word == separator).map(|(at, _)| at);
     let mut start = 0;
-    ends.chain([words.len()]).map(|end| &words[std::mem::replace(&mut start, end + 1)..end]).collect()
+    ends.chain([words.len()])
+        .map(|end| &words[std::mem::replace(&mut start, end + 1)..end])
+        .collect()
 }
 
 /// What the bracket that `words` starts with holds.
