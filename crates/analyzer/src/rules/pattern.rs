@@ -1,43 +1,49 @@
 //! Regular expressions for the rules that read text.
 
-use regex::bytes::{Regex, RegexBuilder};
-use serde::{Deserialize, Deserializer};
+use std::sync::OnceLock;
 
-/// A regular expression with ASCII classes, which is quick to build and to run on any text.
-pub struct Pattern(pub Regex);
+use regex::bytes::{Regex, RegexBuilder};
+use serde::Deserialize;
+
+/// One of this crate's own regular expressions. Its classes are ASCII and it is built on first
+/// use, since building costs more than most reviews spend on matching.
+#[derive(Deserialize)]
+#[serde(from = "String")]
+pub struct Pattern {
+    text: String,
+    built: OnceLock<Regex>,
+}
+
+impl From<String> for Pattern {
+    fn from(text: String) -> Self {
+        Self { text, built: OnceLock::new() }
+    }
+}
 
 impl Pattern {
-    /// For patterns that are written in this crate.
-    pub fn fixed(pattern: &str) -> Self {
-        Self::new(pattern).expect("the tests use every fixed pattern")
-    }
-
-    fn new(pattern: &str) -> Result<Self, regex::Error> {
-        RegexBuilder::new(pattern).unicode(false).build().map(Self)
+    pub fn regex(&self) -> &Regex {
+        self.built.get_or_init(|| {
+            let built = RegexBuilder::new(&self.text).unicode(false).build();
+            built.expect("the tests use every pattern")
+        })
     }
 
     pub fn is_match(&self, text: impl AsRef<[u8]>) -> bool {
-        self.0.is_match(text.as_ref())
+        self.regex().is_match(text.as_ref())
     }
 
     /// Where the first match ends.
     pub fn end(&self, text: &[u8]) -> Option<usize> {
-        self.0.find(text).map(|found| found.end())
+        self.regex().find(text).map(|found| found.end())
     }
 }
 
-impl<'de> Deserialize<'de> for Pattern {
-    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        Self::new(&String::deserialize(input)?).map_err(serde::de::Error::custom)
-    }
-}
-
-/// Declares patterns that are built on first use.
+/// Declares patterns.
 macro_rules! patterns {
     ($($(#[$comment:meta])* $name:ident = $pattern:expr;)*) => {
         $($(#[$comment])*
         static $name: std::sync::LazyLock<$crate::rules::pattern::Pattern> =
-            std::sync::LazyLock::new(|| $crate::rules::pattern::Pattern::fixed(&$pattern));)*
+            std::sync::LazyLock::new(|| String::from($pattern).into());)*
     };
 }
 pub(super) use patterns;

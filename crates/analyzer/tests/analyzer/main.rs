@@ -7,4 +7,5 @@ mod findings;
 mod markdown;
 mod robustness;
 mod rules;
+mod secrets;
 mod sides;

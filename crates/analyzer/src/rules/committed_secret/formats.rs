@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::knowledge::KNOWLEDGE;
 use super::secret::{Confidence, Secret, after, before};
-use super::values::{is_filler, is_mixed, is_placeholder, is_random, wordiness};
+use super::values::{has_digit, is_filler, is_mixed, is_placeholder, is_random, wordiness};
 use crate::rules::pattern::patterns;
 
 const MAX_KEY_BYTES: usize = 16_384;
@@ -27,14 +27,14 @@ patterns! {
 }
 
 pub fn tokens(text: &str) -> impl Iterator<Item = Secret> {
-    TOKEN.0.captures_iter(text.as_bytes()).filter_map(move |groups| {
+    TOKEN.regex().captures_iter(text.as_bytes()).filter_map(move |groups| {
         let mut rests = KNOWLEDGE.token.iter().zip(groups.iter().skip(1));
         let (token, rest) = rests.find_map(|(token, rest)| Some((token, rest?.range())))?;
         let value = text.get(rest.clone())?;
         let is_cut_short = after(text, rest.end, 1).iter().any(u8::is_ascii_alphanumeric);
-        let is_words = value.len() >= 20 && wordiness(value) > 0.85;
-        let is_for_emulator = KNOWLEDGE.values.emulated.is_match(before(text, rest.start, 200));
-        let confidence = if token.doubtful || is_for_emulator {
+        let is_words = value.len() >= 20 && wordiness(value) > if has_digit(value) { 0.85 } else { 0.7 };
+        let is_known = KNOWLEDGE.values.well_known.is_match(before(text, rest.start, 200));
+        let confidence = if token.doubtful || is_known {
             Confidence::Likely
         } else {
             Confidence::Certain
@@ -55,7 +55,7 @@ pub fn private_keys(text: &str) -> impl Iterator<Item = Secret> {
 
 /// For each header of a private key, the stretches of Base64 that follow it.
 pub fn key_lines(text: &str) -> impl Iterator<Item = Vec<Range<usize>>> {
-    KEY_START.0.find_iter(text.as_bytes()).map(move |header| {
+    KEY_START.regex().find_iter(text.as_bytes()).map(move |header| {
         let (mut lines, mut at) = (Vec::<Range<usize>>::new(), header.end());
         while at < header.end() + MAX_KEY_BYTES {
             let ahead = after(text, at, 256);
@@ -76,7 +76,7 @@ pub fn key_lines(text: &str) -> impl Iterator<Item = Vec<Range<usize>>> {
 }
 
 pub fn url_passwords(text: &str) -> impl Iterator<Item = Secret> {
-    URL.0.captures_iter(text.as_bytes()).filter_map(move |groups| {
+    URL.regex().captures_iter(text.as_bytes()).filter_map(move |groups| {
         let part = |index| text.get(groups.get(index)?.range());
         let (user, password, host) = (part(1)?, part(2)?, part(3)?);
         if password.len() < 6

@@ -41,6 +41,8 @@ pub struct Names {
     pub hint: String,
     /// A key that the program itself signs or encrypts with, so that any value works.
     pub signing: Pattern,
+    /// Those signing keys whose names are hardly ever given to anything else.
+    pub unmistakable: Pattern,
     pub password: Pattern,
     /// Issued by a service, so that a real one is random.
     pub credential: Pattern,
@@ -54,10 +56,14 @@ pub struct Values {
     /// References, paths, hashes, public keys and regular expressions.
     pub not_secret: Pattern,
     pub placeholder: Pattern,
+    /// Repeats a word of a signing key's name, as the name of a setting does.
+    pub label: Pattern,
+    /// Does so in the way that people make up a key.
+    pub made_up: Pattern,
     /// Nearby text which shows that a key is meant to be public.
     pub published: Pattern,
-    /// Text before a token which shows that it is the well-known one of a vendor's emulator.
-    pub emulated: Pattern,
+    /// Text before a token which shows that it is an emulator's, or only names the signer of a URL.
+    pub well_known: Pattern,
 }
 
 /// The code that leads up to an argument which is a secret, whatever it is called.

@@ -3,6 +3,7 @@
 mod formats;
 mod knowledge;
 mod mask;
+mod role;
 mod secret;
 mod settings;
 mod values;
@@ -12,8 +13,9 @@ use cycle::{Kind, Severity, files};
 use knowledge::KNOWLEDGE;
 pub use mask::mask;
 use rayon::prelude::*;
+use role::{Roles, is_in_comment};
 use rustc_hash::FxHashSet;
-use secret::{Confidence, Secret, before};
+use secret::{Confidence, Secret};
 use settings::Syntax;
 
 use super::{Check, Rule};
@@ -40,15 +42,6 @@ const HELP: &str = "Read it from the environment or a secret store, with no fall
 const BATCH: usize = 512;
 /// A value of this length does not occur by chance, and cannot be guessed from a digest.
 const DISTINCTIVE_LENGTH: usize = 20;
-
-/// What a file is for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
-    Product,
-    Development,
-    Sample,
-    Test,
-}
 
 struct Found<'p> {
     path: &'p str,
@@ -105,14 +98,11 @@ fn find_in<'p>(path: &'p str, bytes: &[u8]) -> Vec<Found<'p>> {
     if bytes.iter().take(8000).any(|byte| *byte == 0) {
         return Vec::new();
     }
-    let (text, role) = (Source::new(bytes).text, Role::of(path));
-    let is_shell = matches!(files::extension(path), "sh" | "bash" | "zsh");
-    let is_code = (files::is_source(path) && !is_shell) || files::extension(path) == "html";
-    let secrets = scan(&text, if is_code { Syntax::Code } else { Syntax::Configuration });
+    let text = Source::new(bytes).text;
+    let (secrets, roles) = (scan(&text, Syntax::of(path)), Roles::of(path, &text));
     let weigh = |secret: Secret| {
+        let severity = roles.at(secret.range.start).severity(secret.confidence)?;
         let is_commented_out = is_in_comment(&text, secret.range.start);
-        let role = if is_commented_out && role == Role::Product { Role::Development } else { role };
-        let severity = role.severity(secret.confidence)?;
         Some(Found { path, secret, severity, is_commented_out })
     };
     secrets.into_iter().filter_map(weigh).collect()
@@ -138,47 +128,6 @@ fn scan(text: &str, syntax: Syntax) -> Vec<Secret> {
         overlaps
     });
     secrets
-}
-
-impl Role {
-    fn of(path: &str) -> Self {
-        let paths = &KNOWLEDGE.paths;
-        // The folders of a Java package, such as `com/example/demo`, say nothing about its use.
-        let path = match path.split_once("src/main/java/") {
-            Some((module, _)) => module,
-            None => path,
-        };
-        if files::is_test(path) || paths.test.is_match(path) {
-            Self::Test
-        } else if paths.sample.is_match(path) {
-            Self::Sample
-        } else if paths.development.is_match(path) {
-            Self::Development
-        } else {
-            Self::Product
-        }
-    }
-
-    fn severity(self, confidence: Confidence) -> Option<Severity> {
-        use Confidence::*;
-        match (self, confidence) {
-            (Self::Product, Certain | Key | Sure | Chosen) | (Self::Development, Certain) => {
-                Some(Severity::Critical)
-            }
-            (Self::Product, _)
-            | (Self::Development, Key | Sure | Chosen)
-            | (Self::Sample, Certain | Key)
-            | (Self::Test, Certain) => Some(Severity::Warning),
-            _ => None,
-        }
-    }
-}
-
-fn is_in_comment(text: &str, offset: usize) -> bool {
-    let line = before(text, offset, 400).rsplit(|byte| *byte == b'\n').next().unwrap_or_default();
-    ["#", "//", "* ", "/*", "<!--", "-- ", ";"]
-        .iter()
-        .any(|mark| line.trim_ascii_start().starts_with(mark.as_bytes()))
 }
 
 /// Whether the file already held the value, perhaps under a name that did not give it away.

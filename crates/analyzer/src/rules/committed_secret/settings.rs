@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use cycle::files;
+
 use super::knowledge::KNOWLEDGE;
 use super::secret::{Confidence, Secret, after, before};
 use super::values::{Purpose, judge};
@@ -23,12 +25,14 @@ patterns! {
     OR_ELSE = r#"^["']?[\])]*\s*(?:\|\||\?\?|or\b|\.(?:unwrap_or|unwrap_or_else|orElse)\((?:\|_?\|)?)\s*"#;
     EXPANSION_DEFAULT = r"^:[-=]?";
     /// The quote that opens a literal, after any conversion to bytes or to a string type.
-    OPENS = r#"^(?:\(?\s*)(?:(?:\[\]byte|String::from|Buffer\.from|SecretStr|Some)\()?[bru]?["'`]"#;
+    OPENS = r#"^(?:\(?\s*)(?:(?:\[\]byte|String::from|Buffer\.from|SecretStr|Some)\()?[bru]?\\?["'`]"#;
+    /// Only a key is wanted as bytes, never its name.
+    BYTES = r#"(?:\[\]byte\(|Buffer\.from\(|\Wb)["'`]$"#;
     /// The literal is only a part of the value.
     GOES_ON = r#"^[ \t]*(?:\+[ \t]*[A-Za-z_(]|%|\.format|\.join|==)"#;
     UNQUOTED = r#"^[^\s"'`&*!\[{|>=][^\s"'`]*"#;
     IN_CONNECTION_STRING = r#"^[^\s"'`;&<)\\]+"#;
-    CODE = r"^[\w.:]+[(\[]|^[A-Za-z_]\w*(?:\.[A-Za-z_]\w{0,23})+[,;)]*$|[,;]$";
+    CODE = r"^[\w.:]*[(\[]|^[A-Za-z_]\w*(?:\.[A-Za-z_]\w{0,23})+[,;)]*$|[,;]$";
 }
 
 /// Whether a value can stand without quotes.
@@ -38,17 +42,32 @@ pub enum Syntax {
     Configuration,
 }
 
+impl Syntax {
+    pub fn of(path: &str) -> Self {
+        match files::extension(path) {
+            "sh" | "bash" | "zsh" => Self::Configuration,
+            "html" | "json" | "jsonc" | "json5" | "toml" | "tf" => Self::Code,
+            _ if files::is_source(path) => Self::Code,
+            _ => Self::Configuration,
+        }
+    }
+}
+
 pub fn named(text: &str, syntax: Syntax) -> impl Iterator<Item = Secret> {
-    NAME_END.0.find_iter(text.as_bytes()).filter_map(move |end| {
+    NAME_END.regex().find_iter(text.as_bytes()).filter_map(move |end| {
         let in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_.-".contains(byte);
         let start = end.start()
             - before(text, end.start(), MAX_NAME).iter().rev().take_while(in_name).count();
+        let start = start + usize::from(start < end.start() && text[..start].ends_with('\\'));
         let name = text.get(start..end.end()).filter(|name| name.len() <= MAX_NAME)?;
         let purpose = Purpose::of(name)?;
-        let (range, is_used) = value_of(text, start..end.end(), syntax)?;
+        let (range, is_fallback) = value_of(text, start..end.end(), syntax)?;
         let value = text.get(range.clone())?;
-        let letters = |text: &str| text.replace(['_', '-', '.', ' '], "").to_ascii_lowercase();
-        let mut confidence = judge(value, purpose, is_used && letters(value) != letters(name))?;
+        let is_used = match is_fallback || BYTES.is_match(before(text, range.start, 16)) {
+            true => letters(value) != letters(name),
+            false => is_the_key_itself(name, value),
+        };
+        let mut confidence = judge(value, purpose, is_used)?;
         if purpose == Purpose::Credential && is_published(text, &range) {
             confidence = Confidence::Weak;
         }
@@ -61,13 +80,25 @@ pub fn arguments(text: &str) -> impl Iterator<Item = Secret> {
     let uses = &KNOWLEDGE.uses;
     [(&uses.signing, Purpose::Signing), (&uses.password, Purpose::Password)].into_iter().flat_map(
         move |(pattern, purpose)| {
-            pattern.0.find_iter(text.as_bytes()).filter_map(move |lead| {
+            pattern.regex().find_iter(text.as_bytes()).filter_map(move |lead| {
                 let range = literal(text, lead.end())?;
                 let confidence = judge(text.get(range.clone())?, purpose, true)?;
                 Some(Secret::new(text, range, format!("A {}", purpose.noun()), confidence))
             })
         },
     )
+}
+
+fn letters(text: &str) -> String {
+    text.replace(['_', '-', '.', ' '], "").to_ascii_lowercase()
+}
+
+/// Tells `JWT_SECRET = "swordfish"` from `JWT_SECRET = "auth.jwt.secret"`, which names a setting.
+fn is_the_key_itself(name: &str, value: &str) -> bool {
+    let values = &KNOWLEDGE.values;
+    KNOWLEDGE.names.unmistakable.is_match(name)
+        && !value.contains(['.', '/', ':', ' '])
+        && (!values.label.is_match(value) || values.made_up.is_match(value))
 }
 
 fn is_published(text: &str, range: &Range<usize>) -> bool {
@@ -80,7 +111,7 @@ fn value_of(text: &str, name: Range<usize>, syntax: Syntax) -> Option<(Range<usi
     let (lead, rest) = (before(text, name.start, 40), after(text, name.end, 120));
     let past = |length: usize| name.end + length;
     let until = |start: usize, end: u8| {
-        let mut value = after(text, start, MAX_VALUE).iter().take_while(|byte| **byte != b'\n');
+        let mut value = after(text, start, MAX_VALUE).iter().take_while(|it| !b"\n\"".contains(it));
         Some(start..start + value.position(|byte| *byte == end)?)
     };
     if lead.ends_with(b"${") {
@@ -118,5 +149,7 @@ fn literal(text: &str, offset: usize) -> Option<Range<usize>> {
     let (quote, contents) = (text.as_bytes()[start - 1], after(text, start, MAX_VALUE));
     let length = contents.iter().position(|byte| [quote, b'\n'].contains(byte))?;
     let is_whole = !GOES_ON.is_match(after(text, start + length + 1, 16));
-    (contents[length] == quote && is_whole).then_some(start..start + length)
+    // The code may itself be in a string, as in JSON output.
+    let escape = usize::from(contents[..length].ends_with(b"\\"));
+    (contents[length] == quote && is_whole).then_some(start..start + length - escape)
 }

@@ -10,6 +10,11 @@ const MIN_RANDOM_LENGTH: usize = 16;
 patterns! {
     /// The name of a variable, a setting or a header.
     IDENTIFIER = r"^[A-Za-z_][A-Za-z_.:/-]*[0-9]{0,3}[A-Za-z_.:/-]*$";
+    /// Words and a number, as in the passwords that people think up.
+    NUMBERED = r"^[A-Za-z]+_?[0-9]{2,}$|^[A-Z][A-Za-z]*[0-9]+[A-Za-z]*$";
+    /// The numbers that are usual in names.
+    TECHNICAL = r"(?i:oauth2|base(?:32|64)|sha[0-9]|md5|utf8|2fa|argon2|pbkdf2)|[SV][0-9](?:[A-Z]|$)";
+    UUID = r"^[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$";
     CONSTANT = r"^[A-Z]+(_[A-Z0-9]+)+$";
 }
 
@@ -51,8 +56,10 @@ pub fn judge(value: &str, purpose: Purpose, is_used: bool) -> Option<Confidence>
     if value.len() < 6 || !value.is_ascii() || KNOWLEDGE.values.not_secret.is_match(value) {
         return None;
     }
-    let is_prose = value.contains(' ') && (wordiness(value) > 0.5 || value.contains(", "));
-    let is_name = IDENTIFIER.is_match(value) && (wordiness(value) > 0.5 || !is_random(value));
+    let is_prose = value.contains(' ');
+    let is_name = IDENTIFIER.is_match(value)
+        && (wordiness(value) > 0.5 || !is_random(value))
+        && !(purpose == Purpose::Password && NUMBERED.is_match(value) && !TECHNICAL.is_match(value));
     match purpose {
         _ if CONSTANT.is_match(value) => None,
         Purpose::Signing if !is_used && (is_name || is_prose) => None,
@@ -60,11 +67,15 @@ pub fn judge(value: &str, purpose: Purpose, is_used: bool) -> Option<Confidence>
         Purpose::Signing if is_random(value) => Some(Confidence::Sure),
         Purpose::Signing if is_used || value.len() >= MIN_RANDOM_LENGTH => Some(Confidence::Chosen),
         Purpose::Signing => Some(Confidence::Weak),
-        _ if is_name || value.contains(' ') || is_placeholder(value) => None,
+        _ if is_name || is_prose || is_placeholder(value) => None,
+        // Such a value is far more often the id of something.
+        Purpose::Password if UUID.is_match(value) => Some(Confidence::Likely),
         _ if is_random(value) && value.len() >= 20 => Some(Confidence::Sure),
         Purpose::Password if is_random(value) => Some(Confidence::Sure),
         Purpose::Credential => is_random(value).then_some(Confidence::Likely),
-        Purpose::Password => is_mixed(value).then_some(Confidence::Weak),
+        Purpose::Password if !has_digit(value) => None,
+        Purpose::Password if is_mixed(value) && value.len() >= 10 => Some(Confidence::Chosen),
+        Purpose::Password => Some(Confidence::Weak),
     }
 }
 
@@ -77,7 +88,11 @@ pub fn is_random(value: &str) -> bool {
     value.len() >= MIN_RANDOM_LENGTH
         && value.bytes().any(|byte| byte.is_ascii_alphabetic())
         && !is_filler(value)
-        && wordiness(value) < 0.6
+        && wordiness(value) < if has_digit(value) { 0.6 } else { 0.4 }
+}
+
+pub fn has_digit(value: &str) -> bool {
+    value.bytes().any(|byte| byte.is_ascii_digit())
 }
 
 /// Whether it repeats a few characters or counts up, as made-up values do.

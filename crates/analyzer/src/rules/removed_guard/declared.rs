@@ -2,12 +2,13 @@
 
 use cycle::files;
 
+use super::handler::own_checks;
 use super::knowledge::KNOWLEDGE;
 use super::layer::{Layer, Role, dotted, inline_role, keyed, layers, snake};
 use super::registered::Routers;
 use super::route::{Cover, Form, Reach, Route, Routes};
 use crate::file::{File, Place};
-use crate::ir::{Class, Function, Node, NodeKind, Span, TOP_LEVEL, Type};
+use crate::ir::{Class, Function, Node, NodeKind, Param, Span, TOP_LEVEL};
 
 pub fn collect<'p>(file: &'p File, routers: &Routers<'p>, all: &mut Routes<'p>) {
     let module = &file.module;
@@ -19,7 +20,9 @@ pub fn collect<'p>(file: &'p File, routers: &Routers<'p>, all: &mut Routes<'p>) 
         let class = function.class.map(|class| &module.classes[class]);
         let declaration = function.decorators.iter().find(|it| declares_route(it));
         let mut found = function_layers(file, function);
-        found.extend(class.into_iter().flat_map(|class| class_layers(file, class)));
+        if declaration.is_some() || files::extension(&file.path) == "rs" {
+            found.extend(parameter_layers(file, function));
+        }
         if let Some(router) = declaration.and_then(Node::root_name) {
             found.extend(
                 routers.get(router.as_str()).into_iter().flatten().map(|it| it.layer.clone()),
@@ -27,6 +30,10 @@ pub fn collect<'p>(file: &'p File, routers: &Routers<'p>, all: &mut Routes<'p>) 
             found.extend(hooks.iter().filter(|it| it.root == *router).cloned());
         }
         let is_endpoint = declaration.is_some() || takes_request(function, class);
+        if is_endpoint {
+            found.extend(class.into_iter().flat_map(|class| class_layers(file, class)));
+            found.extend(own_checks(file, id));
+        }
         let address = declaration.and_then(address).unwrap_or_default();
         let place = Place { file, span: function.span };
         all.routes.push(Route {
@@ -75,8 +82,12 @@ pub fn class_layers<'p>(file: &'p File, class: &Class) -> Vec<Layer<'p>> {
 }
 
 fn function_layers<'p>(file: &'p File, function: &Function) -> Vec<Layer<'p>> {
-    let mut found: Vec<_> = function.decorators.iter().flat_map(|it| layers(file, it)).collect();
-    let extension = files::extension(&file.path);
+    function.decorators.iter().flat_map(|it| layers(file, it)).collect()
+}
+
+/// The dependencies and extractors that must succeed before the handler runs.
+fn parameter_layers<'p>(file: &'p File, function: &Function) -> Vec<Layer<'p>> {
+    let (mut found, extension) = (Vec::new(), files::extension(&file.path));
     if !KNOWLEDGE.carriers.typed_parameters.iter().any(|known| known == extension) {
         return found;
     }
@@ -84,18 +95,19 @@ fn function_layers<'p>(file: &'p File, function: &Function) -> Vec<Layer<'p>> {
         let given = param.decorators.iter().chain(&param.default);
         let dependencies: Vec<_> = given.filter(|it| it.as_call().is_some()).collect();
         if dependencies.is_empty() {
-            let types = param.ty.iter().filter(|_| param.default.is_none());
-            found.extend(types.map(|ty| Layer::named(file, param.span, &extracted(ty).name)));
+            found.extend(extractor(file, param));
         }
         found.extend(dependencies.into_iter().flat_map(|it| layers(file, it)));
     }
     found
 }
 
-/// `Claims` for `Extension<Claims>`.
-fn extracted(ty: &Type) -> &Type {
-    let is_wrapper = matches!(ty.short_name(), "Extension" | "ReqData");
-    ty.arguments.first().filter(|_| is_wrapper).unwrap_or(ty)
+/// A parameter whose type must be made from the request.
+fn extractor<'p>(file: &'p File, param: &Param) -> Option<Layer<'p>> {
+    let ty = param.ty.as_ref()?;
+    let held = ty.arguments.first().filter(|_| ty.short_name() == "ReqData").unwrap_or(ty);
+    let is_optional = param.default.is_some() || file.source.code(param.span).contains("Option<");
+    Some(Layer::named(file, param.span, if is_optional { "optional" } else { &held.name }))
 }
 
 /// A function that runs before each route of a router, which is the layer's root.
@@ -121,16 +133,12 @@ fn address(declaration: &Node) -> Option<String> {
 fn takes_request(function: &Function, class: Option<&Class>) -> bool {
     let routes = &KNOWLEDGE.routes;
     let types = || function.params.iter().filter_map(|param| param.ty.as_ref());
-    match class {
-        Some(class) => {
-            is_view(class)
-                && (function.name == "dispatch" || routes.verbs.is_match(snake(&function.name)))
-        }
-        None => {
-            function.params.first().is_some_and(|first| first.name == "request")
-                || types().any(|ty| routes.extractors.is_match(snake(ty.short_name())))
-        }
-    }
+    let first = function.params.first().map_or("", |first| first.name.as_str());
+    let is_method_of_view = |class| {
+        is_view(class) && (function.name == "dispatch" || routes.verbs.is_match(snake(&function.name)))
+    };
+    class.map_or(matches!(first, "request" | "req"), is_method_of_view)
+        || types().any(|ty| routes.extractors.is_match(snake(&ty.name)))
 }
 
 fn is_view(class: &Class) -> bool {

@@ -1,10 +1,10 @@
 //! Judges a layer whose name says nothing by the code that defines it.
 
 use super::declared::class_layers;
-use super::knowledge::KNOWLEDGE;
+use super::handler::checks;
 use super::layer::{Layer, Role, inline_role, layers, unwrap};
 use crate::file::{File, Place};
-use crate::ir::{Bindings, Definition, NodeKind, TOP_LEVEL};
+use crate::ir::{Bindings, Definition, Node, NodeKind, TOP_LEVEL};
 use crate::languages::Resolved;
 use crate::project::Project;
 
@@ -56,23 +56,6 @@ pub fn may_guard(project: &Project<'_>, layer: &Layer<'_>) -> bool {
     code_of(project, layer).iter().any(|it| checks(it.file.source.code(it.span)) > 0)
 }
 
-/// Whether the layer's own code answers "forbidden", which filters other than guards do too.
-pub fn forbids(project: &Project<'_>, layer: &Layer<'_>) -> bool {
-    let is_in = |it: &Place<'_>| KNOWLEDGE.guards.forbidden.is_match(it.file.source.code(it.span));
-    code_of(project, layer).iter().any(is_in)
-}
-
-/// How often `code` names a guard or refuses a request.
-pub fn checks(code: &str) -> usize {
-    let guards = &KNOWLEDGE.guards;
-    let is_check = |word: &&str| {
-        guards.unauthenticated.is_match(word)
-            || guards.forbidden.is_match(word)
-            || Role::of(word).is_guard()
-    };
-    code.split(|c: char| !c.is_alphanumeric() && c != '_').filter(is_check).count()
-}
-
 /// The function that the layer names, or the methods of a class that has no routes of its own.
 fn code_of<'p>(project: &'p Project<'p>, layer: &Layer<'p>) -> Vec<Place<'p>> {
     let (name, mut code) = (layer.own_name(), Vec::new());
@@ -98,7 +81,7 @@ fn code_of<'p>(project: &'p Project<'p>, layer: &Layer<'p>) -> Vec<Place<'p>> {
 }
 
 /// What the file's top level assigns to `name`, other than definitions and imports.
-fn values<'p>(file: &'p File, name: &str) -> Vec<&'p crate::ir::Node> {
+fn values<'p>(file: &'p File, name: &str) -> Vec<&'p Node> {
     let Some(top_level) = file.module.functions.get(TOP_LEVEL) else { return Vec::new() };
     let bindings = Bindings::of(top_level);
     let assigned = bindings.definitions(name).iter().filter_map(|definition| match definition {
@@ -117,9 +100,7 @@ fn homes<'p>(project: &'p Project<'p>, layer: &Layer<'p>) -> Vec<&'p File> {
     let file = layer.place.file;
     let imported = imported_as(project, file, &layer.root);
     let from = imported.unwrap_or(file);
-    let resolver = project.resolver(&from.path);
-    let neighbours = resolver.map(|it| it.neighbours(from, layer.own_name())).unwrap_or_default();
-    let neighbours = neighbours.iter().filter_map(|path| project.file(path).ok());
+    let neighbours = project.neighbours(from, layer.own_name());
     let exporter = imported.and_then(|it| imported_as(project, it, layer.own_name()));
     [from].into_iter().chain(exporter).chain(neighbours).collect()
 }

@@ -1,17 +1,24 @@
 //! Looks outside a route for a guard that it has lost: on a router, a mount or the application.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use cycle::files;
 
 use super::definitions::{expand, imported_as};
+use super::handler::{callees, checks};
+use super::knowledge::KNOWLEDGE;
 use super::layer::{Layer, Role};
 use super::route::{Cover, Form, Reach, Route, Routes};
 use crate::file::File;
+use crate::ir::{NodeKind, TOP_LEVEL};
+use crate::paths;
 use crate::scope::Scope;
-use crate::{callers, paths};
 
 const MAX_IMPORT_LEVELS: usize = 3;
+/// No more unchanged files than this are read for one word.
+const MAX_MENTIONS: usize = 200;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Guarded {
@@ -24,76 +31,121 @@ pub struct Elsewhere<'a, 'p> {
     scope: &'a Scope<'p>,
     old: &'a Routes<'p>,
     new: &'a Routes<'p>,
-    /// Those of the files that import the changed ones, and of settings.
-    unchanged: OnceCell<Routes<'p>>,
+    unchanged: RefCell<BTreeMap<&'p str, Rc<Routes<'p>>>>,
+    /// How many checks each changed file has gained, or lost if negative.
+    gains: OnceCell<Vec<(&'p File, isize)>>,
 }
 
 impl<'a, 'p> Elsewhere<'a, 'p> {
     pub fn new(scope: &'a Scope<'p>, old: &'a Routes<'p>, new: &'a Routes<'p>) -> Self {
-        Self { scope, old, new, unchanged: OnceCell::new() }
+        Self { scope, old, new, unchanged: RefCell::default(), gains: OnceCell::new() }
+    }
+
+    /// Whether some router names the function as a handler.
+    pub fn registers(&self, route: &Route<'p>) -> bool {
+        let unchanged = self.mentioning(route, &[route.function()]);
+        let sides = unchanged.iter().map(Rc::as_ref).chain([self.new]);
+        let mut others = sides.flat_map(|side| &side.routes);
+        others.any(|other| !other.address.is_empty() && names_same_handler(route, other))
     }
 
     pub fn guards(&self, route: &Route<'p>, lost: &Layer<'p>) -> Guarded {
-        let sides = [self.new, self.unchanged.get_or_init(|| self.read_unchanged())];
-        let is_of_a_kind = |it: &Layer<'_>| {
-            it.role.is_guard() && (it.role == Role::Csrf) == (lost.role == Role::Csrf)
+        let (project, path) = (self.scope.new.project, &route.place.file.path);
+        let module = project.resolver(path).map_or("", |it| it.import_word(path));
+        let mut words = vec![lost.own_name(), route.function(), module];
+        words.extend(KNOWLEDGE.routes.landmarks.iter().map(String::as_str));
+        let unchanged = self.mentioning(route, &words);
+        let sides = || unchanged.iter().map(Rc::as_ref).chain([self.new]);
+        let guards_among = |layers: &[Layer<'p>]| {
+            let mut found = expand(project, layers);
+            found.retain(|it| {
+                it.role.is_guard() && (it.role == Role::Csrf) == (lost.role == Role::Csrf)
+            });
+            found
         };
-        let mut best = Guarded::No;
-        for other in sides.iter().flat_map(|side| &side.routes) {
-            // A table of URLs may wrap the handler, and a guard of the application may move to routes.
-            let is_related = route.form == Form::Application || names_same_handler(route, other);
-            if is_related && !std::ptr::eq(route, other) {
-                let stands_in = |it: &Layer<'p>| {
-                    is_of_a_kind(it)
-                        && (self.is_added(it)
-                            || (it.name == lost.name && route.form != Form::Application))
-                };
-                if expand(self.scope.new.project, &other.layers).iter().any(stands_in) {
-                    return Guarded::Yes;
-                }
+        let is_application = route.form == Form::Application;
+
+        // A table of URLs or another handler may wrap this one, and a guard of the application
+        // may move to its routes.
+        let takes_over = |other: &Route<'p>| {
+            let is_related = is_application || names_same_handler(route, other);
+            let is_alike = |it: &Layer<'p>| it.is_like(lost);
+            if is_related {
+                let stands_in = |it| self.is_added(it) || (is_alike(it) && !is_application);
+                return guards_among(&other.layers).iter().any(stands_in);
             }
+            other.layers.iter().any(is_alike)
+                && calls(other, route)
+                && !self.old.routes.iter().any(|it| it.handler == other.handler)
+                && self.scope.new.is_changed(&other.place.file.path)
+        };
+        let mut others = sides().flat_map(|side| &side.routes);
+        if others.any(|other| !std::ptr::eq(route, other) && takes_over(other)) {
+            return Guarded::Yes;
         }
-        for cover in sides.iter().flat_map(|side| &side.covers) {
-            for layer in
-                expand(self.scope.new.project, &cover.layers).iter().filter(|it| is_of_a_kind(it))
-            {
-                let reach = self.reaches(cover, layer.place.file, route);
-                best = best.max(match reach {
-                    Guarded::No => Guarded::No,
-                    _ if self.is_added(layer) => Guarded::Yes,
-                    _ if layer.own_name() == lost.own_name() => reach,
-                    // Django's middleware only finds out who the user is.
-                    _ if layer.own_name() == "AuthenticationMiddleware" => Guarded::No,
-                    _ if layer.role == lost.role && route.form != Form::Application => {
-                        Guarded::Perhaps
-                    }
-                    _ => Guarded::No,
-                });
+
+        let by_cover = |cover: &Cover<'p>, layer: &Layer<'p>| {
+            match self.reaches(cover, layer.place.file, route) {
+                Guarded::No => Guarded::No,
+                _ if self.is_added(layer) => Guarded::Yes,
+                _ if is_application && !layer.is_like(lost) => Guarded::No,
+                reach if layer.is_like(lost) || layer.role == Role::Csrf => reach,
+                _ if layer.role == lost.role => Guarded::Perhaps,
+                _ => Guarded::No,
             }
-        }
-        best
+        };
+        let verdicts = sides().flat_map(|side| &side.covers).flat_map(|cover| {
+            guards_among(&cover.layers).into_iter().map(move |layer| by_cover(cover, &layer))
+        });
+        verdicts.max().unwrap_or(Guarded::No)
     }
 
-    /// Whether its file has more layers of that name than it had.
+    /// Whether the route's file has as many checks as it had, or another has more.
+    pub fn may_have_moved_check_of(&self, route: &Route<'p>) -> bool {
+        let scope = self.scope;
+        let gain = |&file: &&'p File| {
+            let old = scope.new.counterpart(&file.path).and_then(|it| scope.change.old.text(it));
+            (file, checks(&file.source.text) as isize - checks(&old.unwrap_or_default()) as isize)
+        };
+        let gains = self.gains.get_or_init(|| scope.new.files.iter().map(gain).collect());
+        gains.iter().any(|&(file, gain)| gain > 0 || (gain == 0 && file == route.place.file))
+    }
+
+    /// The routes of the unchanged files in the route's language that hold any of `words`.
+    fn mentioning(&self, route: &Route<'p>, words: &[&str]) -> Vec<Rc<Routes<'p>>> {
+        let (scope, project) = (self.scope, self.scope.new.project);
+        let holders = |word: &&str| {
+            let paths = project.mentioning(&route.place.file.path, word).into_iter();
+            let paths = paths.map(|text| text.path.as_str());
+            paths.filter(|it| scope.is_product(it) && !scope.new.is_changed(it)).take(MAX_MENTIONS)
+        };
+        let paths: BTreeSet<_> = words.iter().flat_map(holders).collect();
+        let mut known = self.unchanged.borrow_mut();
+        let read = |file: &'p File| {
+            known.entry(&file.path).or_insert_with(|| Rc::new(Routes::of(&[file]))).clone()
+        };
+        project.files(&Vec::from_iter(paths)).into_iter().map(read).collect()
+    }
+
+    /// Whether its file has more such layers than it had: on routers if it is on one, else on routes.
     fn is_added(&self, layer: &Layer<'p>) -> bool {
         let path = layer.place.file.path.as_str();
+        if !self.scope.new.is_changed(path) {
+            return false;
+        }
+        let on_router = self.new.covers.iter().flat_map(|it| &it.layers).any(|it| it.place == layer.place);
+        let code = layer.place.normalised();
         let count = |side: &Routes<'p>, path: &str| {
-            let routes = side.routes.iter().flat_map(|route| &route.layers);
-            let covers = side.covers.iter().flat_map(|cover| &cover.layers);
-            let code = layer.place.normalised();
-            let alike =
-                |it: &&Layer<'_>| it.place.file.path == path && it.place.normalised() == code;
-            let is_wide = |it: &Layer<'_>| it.place == layer.place;
-            let in_covers = self.new.covers.iter().flat_map(|cover| &cover.layers).any(is_wide);
-            let all: Vec<_> = if in_covers { covers.collect() } else { routes.collect() };
-            all.into_iter()
-                .filter(alike)
-                .map(|it| it.place.span)
-                .collect::<std::collections::BTreeSet<_>>()
-                .len()
+            let all: Vec<_> = match on_router {
+                true => side.covers.iter().flat_map(|cover| &cover.layers).collect(),
+                false => side.routes.iter().flat_map(|route| &route.layers).collect(),
+            };
+            let places = all.into_iter().map(|it| it.place).filter(|it| it.file.path == path);
+            let alike = places.filter(|it| it.normalised() == code);
+            alike.map(|it| it.span).collect::<BTreeSet<_>>().len()
         };
         let old_path = self.scope.new.counterpart(path).unwrap_or_default();
-        self.scope.new.is_changed(path) && count(self.new, path) > count(self.old, old_path)
+        count(self.new, path) > count(self.old, old_path)
     }
 
     fn reaches(&self, cover: &Cover<'p>, from: &'p File, route: &Route<'p>) -> Guarded {
@@ -112,7 +164,8 @@ impl<'a, 'p> Elsewhere<'a, 'p> {
                         if_so(from != target && self.imports(mounted, target), Guarded::Yes)
                     }
                     None if from == target => {
-                        if_so(route.router == *name || route.has_given_router, Guarded::Yes)
+                        let is_its_router = route.router == *name || is_defined_in(route, name);
+                        if_so(is_its_router || route.has_given_router, Guarded::Yes)
                     }
                     None => Guarded::Perhaps,
                 }
@@ -132,7 +185,7 @@ impl<'a, 'p> Elsewhere<'a, 'p> {
     fn is_beside(&self, cover: &Cover<'p>, route: &Route<'p>) -> bool {
         let module = &route.place.file.module;
         let outermost = |span| {
-            module.scopes(module.function_at(span)).filter(|id| *id != crate::ir::TOP_LEVEL).last()
+            module.scopes(module.function_at(span)).filter(|id| *id != TOP_LEVEL).last()
         };
         cover.layers.iter().all(|layer| outermost(layer.place.span) == outermost(route.place.span))
     }
@@ -157,30 +210,22 @@ impl<'a, 'p> Elsewhere<'a, 'p> {
         }
         level.iter().any(is_target)
     }
+}
 
-    fn read_unchanged(&self) -> Routes<'p> {
-        let (scope, project) = (self.scope, self.scope.new.project);
-        let is_settings = |path: &&str| {
-            path.ends_with(".py")
-                && path.contains("settings")
-                && scope.is_product(path)
-                && !scope.new.is_changed(path)
-        };
-        let settings: Vec<_> =
-            project.tree.paths().iter().map(String::as_str).filter(is_settings).collect();
-        let mut found = callers::of(scope);
-        found.extend(project.files(&settings));
-        Routes::of(&found)
-    }
+/// Whether the route is written in the function, or in the value of the variable, of that name.
+fn is_defined_in(route: &Route<'_>, name: &str) -> bool {
+    route.place.file.module.ancestors(route.place.span).iter().any(|node| {
+        matches!(&node.kind, NodeKind::Assign(it) if it.target.last_name().is_some_and(|own| own == name))
+    })
 }
 
 /// Whether one defines the handler that the other registers.
 fn names_same_handler(a: &Route<'_>, b: &Route<'_>) -> bool {
-    let parts = |it: &str| {
-        it.trim_end_matches(".as_view").rsplit('.').next().unwrap_or_default().to_owned()
-    };
-    let is_definition = |it: &Route<'_>| it.body.is_some();
-    is_definition(a) != is_definition(b)
-        && !a.handler.is_empty()
-        && parts(&a.handler) == parts(&b.handler)
+    a.body.is_some() != b.body.is_some() && !a.handler.is_empty() && a.function() == b.function()
+}
+
+/// Whether `caller` calls a handler that has no address of its own.
+fn calls(caller: &Route<'_>, handler: &Route<'_>) -> bool {
+    let called = caller.body.iter().flat_map(|body| callees(caller.place.file, *body));
+    handler.address.is_empty() && called.into_iter().any(|it| it.own_name() == handler.function())
 }

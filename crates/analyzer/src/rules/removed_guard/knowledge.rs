@@ -31,6 +31,14 @@ pub struct Guards {
     /// Opens a route to everyone.
     pub open: Pattern,
     pub csrf_exempt: Pattern,
+    /// Settings that turn the check for forged requests off when they are false.
+    pub csrf_switch: Pattern,
+    /// Guards that any user passes, with their arguments if they have any.
+    pub login_only: Pattern,
+    /// Calls that raise an error if a check fails.
+    pub demands: Pattern,
+    /// Conditions that are about who calls.
+    pub caller: Pattern,
     /// Source text with which a guard of any name turns a stranger away.
     pub unauthenticated: Pattern,
     /// Source text with which a guard, or some other filter, refuses a request.
@@ -69,6 +77,14 @@ pub struct Routes {
     pub matchers: Pattern,
     /// The names of values that hold routes.
     pub routers: Pattern,
+    /// Functions that add routes to the router that they are given.
+    pub adders: Pattern,
+    /// Objects whose `get` and `post` send a request or look something up.
+    pub clients: Pattern,
+    /// Words, as they are spelled, by which the files that guard a whole application are found.
+    pub landmarks: Vec<String>,
+    /// Files, classes and functions whose settings are not those of production.
+    pub development: Pattern,
     /// Decorators that make a function a route.
     pub decorators: Pattern,
     /// The names, bases and decorators of classes whose methods are routes.
@@ -81,4 +97,11 @@ pub struct Routes {
     pub public: Pattern,
     /// Source text which shows that no session cookie is in use.
     pub stateless: Pattern,
+}
+
+impl Routes {
+    /// Whether such a call gives a router again.
+    pub fn is_chained(&self, call: &str) -> bool {
+        [&self.covers_later, &self.covers_earlier, &self.verbs].iter().any(|it| it.is_match(call))
+    }
 }

@@ -1,5 +1,6 @@
 //! Whatever stands between a request and a handler: a decorator, a middleware, a mixin, a dependency.
 
+use super::application::is_false;
 use super::knowledge::KNOWLEDGE;
 use crate::file::{File, Place};
 use crate::ir::{Call, Name, Node, NodeKind, Span};
@@ -26,6 +27,8 @@ pub struct Layer<'p> {
     /// The variable or import that its name starts with.
     pub root: Name,
     pub role: Role,
+    /// It is a check in the handler's own code, and `name` is that code.
+    pub is_within: bool,
 }
 
 impl<'p> Layer<'p> {
@@ -37,6 +40,7 @@ impl<'p> Layer<'p> {
             name: name.into(),
             root: root.into(),
             role: Role::of(name),
+            is_within: false,
         }
     }
 
@@ -45,7 +49,24 @@ impl<'p> Layer<'p> {
     }
 
     pub fn own_name(&self) -> &str {
-        self.name.rsplit('.').next().unwrap_or_default()
+        self.name.rsplit('.').next().filter(|_| !self.is_within).unwrap_or(&self.name)
+    }
+
+    /// The same layer, however it is imported. Some, such as `PreAuthorize`, play several roles.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let is_weakened = self.role.is_guard() && other.role.is_guard() && self.role != other.role;
+        self.own_name() == other.own_name() && !(is_weakened && self.name == other.name)
+    }
+
+    pub fn is_decorator(&self) -> bool {
+        self.place.file.source.whole_lines(self.place.span).trim_start().starts_with('@')
+    }
+
+    /// Whether any user passes it. A guard with a vaguer name, or with arguments, may ask for more.
+    pub fn only_asks_for_login(&self) -> bool {
+        let code = self.place.file.source.code(self.place.span);
+        let own = if code.contains(self.own_name()) { code } else { self.own_name() };
+        self.role == Role::Authentication && KNOWLEDGE.guards.login_only.is_match(snake(own))
     }
 }
 
@@ -124,9 +145,10 @@ fn called<'p>(file: &'p File, node: &Node, call: &Call) -> Vec<Layer<'p>> {
     let is_carrier = KNOWLEDGE.carriers.calls.is_match(callee_name(call));
     let mut own = dotted(node).map(|name| Layer::named(file, node.span, &name));
     if let Some(own) = &mut own {
-        if call.positional(0).and_then(Node::as_text).is_some_and(|it| it.starts_with("permitAll"))
-        {
-            own.role = Role::Open;
+        let expression = call.arguments.first().and_then(|it| it.value.as_text());
+        let expression = expression.map_or("", |it| it.trim_end_matches("()"));
+        if matches!(expression, "permitAll" | "isAuthenticated") {
+            own.role = Role::of(expression);
         } else if is_carrier && call.method().is_none() {
             own.role = Role::Other;
         }
@@ -149,14 +171,19 @@ fn called<'p>(file: &'p File, node: &Node, call: &Call) -> Vec<Layer<'p>> {
 /// The layers in the value of an option, a class field or a setting.
 pub fn keyed<'p>(file: &'p File, key: &str, value: &Node) -> Vec<Layer<'p>> {
     let key = snake(key);
+    if key == "auth" && is_false(value) {
+        return vec![Layer::with_role(file, value.span, "auth: false", Role::Open)];
+    }
     if !KNOWLEDGE.carriers.keys.is_match(&key) {
         return Vec::new();
     }
     let mut found = listed(file, &key, value);
-    if let NodeKind::Collection(_, items) = &value.kind {
-        let paths = items.iter().filter_map(|item| Some((item.span, item.as_text()?)));
-        found.extend(paths.map(|(span, path)| Layer::named(file, span, path)));
-    }
+    let items = match &value.kind {
+        NodeKind::Collection(_, items) => items,
+        _ => std::slice::from_ref(value),
+    };
+    let paths = items.iter().filter_map(|item| Some((item.span, item.as_text()?)));
+    found.extend(paths.map(|(span, path)| Layer::named(file, span, path)));
     found
 }
 

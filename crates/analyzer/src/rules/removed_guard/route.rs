@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use super::application::EVERY_PATH;
 use super::layer::Layer;
-use super::{declared, registered};
+use super::{Pair, application, declared, registered};
 use crate::file::{File, Place};
 use crate::ir::{Name, Span};
 
@@ -28,6 +29,8 @@ pub enum Form {
     Endpoint,
     /// A function or a class that nothing shows to be an endpoint.
     Definition,
+    /// Says who may reach the paths that match its address.
+    PathRule,
     /// The settings and calls in a file that concern every route.
     Application,
 }
@@ -58,14 +61,32 @@ impl<'p> Route<'p> {
         Self { place, address, handler, body: None, layers, form, router, has_given_router: false }
     }
 
+    pub fn path(&self) -> &str {
+        self.address.split_once(' ').map_or("", |(_, path)| path)
+    }
+
+    /// The handler's own name, as both its definition and its registration spell it.
+    pub fn function(&self) -> &str {
+        self.handler.trim_end_matches(".as_view").rsplit('.').next().unwrap_or_default()
+    }
+
     pub fn title(&self) -> String {
-        match (self.form, self.address.split_once(' ')) {
-            (Form::Application, _) => "The application".to_owned(),
-            (_, Some((_, path))) if path.len() > 1 || self.handler.is_empty() => {
-                format!("The route `{path}`")
+        match self.form {
+            Form::Application => "The application".to_owned(),
+            _ if self.path().len() > 1 || self.handler.is_empty() => {
+                format!("The route `{}`", self.path())
             }
             _ => format!("`{}`", self.handler),
         }
+    }
+
+    fn is_guarded(&self) -> bool {
+        self.layers.iter().any(|layer| layer.role.is_guard())
+    }
+
+    pub fn has_layers_of(&self, other: &Self) -> bool {
+        let is_same = |(a, b): (&Layer<'_>, &Layer<'_>)| a.name == b.name && a.role == b.role;
+        self.layers.len() == other.layers.len() && self.layers.iter().zip(&other.layers).all(is_same)
     }
 }
 
@@ -75,6 +96,7 @@ impl<'p> Routes<'p> {
         for file in files {
             let routers = registered::collect(file, &mut all);
             declared::collect(file, &routers, &mut all);
+            application::collect(file, &mut all);
         }
         all.routes.sort_by_key(|route| (route.form == Form::Application, route.place.key()));
         all
@@ -86,7 +108,7 @@ pub fn pairs<'r, 'p>(
     old: &'r [Route<'p>],
     new: &'r [Route<'p>],
     new_path: impl Fn(&'p str) -> &'p str,
-) -> Vec<(&'r Route<'p>, &'r Route<'p>)> {
+) -> Vec<Pair<'r, 'p>> {
     type Likeness = for<'a> fn(&'a str, &'a Route<'_>) -> Option<[&'a str; 3]>;
     const LIKENESSES: [Likeness; 4] = [
         |path, it| Some([path, &it.address, &it.handler]),
@@ -94,6 +116,8 @@ pub fn pairs<'r, 'p>(
         |path, it| (!it.handler.is_empty()).then_some([path, "", &it.handler]),
         |_, it| (it.form == Form::Endpoint).then_some(["", &it.address, &it.handler]),
     ];
+    let is_last_rule = |it: &&Route<'_>| it.form == Form::PathRule && it.path() == EVERY_PATH;
+    let last_rules: Vec<_> = new.iter().filter(is_last_rule).collect();
     let (mut old, mut new) = (Vec::from_iter(old), Vec::from_iter(new));
     let mut pairs = Vec::new();
     for likeness in LIKENESSES {
@@ -112,7 +136,7 @@ pub fn pairs<'r, 'p>(
             // Among namesakes, those that kept their layers are paired first, and need no look.
             if key.is_some() && before.len().max(after.len()) > 1 {
                 before.retain(|was| {
-                    let same = after.iter().position(|it| names(it).eq(names(was)));
+                    let same = after.iter().position(|it| it.has_layers_of(was));
                     same.map(|index| after.remove(index)).is_none()
                 });
             }
@@ -124,10 +148,13 @@ pub fn pairs<'r, 'p>(
             }
         }
     }
+    // The paths of a deleted rule fall to the last one, unless a new rule covers them.
+    for was in old.into_iter().filter(|it| it.form == Form::PathRule && it.is_guarded()) {
+        let is_beside = |it: &Route<'p>| it.place.file.path == new_path(&was.place.file.path);
+        if !new.iter().any(|it| it.form == Form::PathRule && is_beside(it) && it.is_guarded()) {
+            pairs.extend(last_rules.iter().find(|it| is_beside(it)).map(|last| (was, *last)));
+        }
+    }
     pairs.sort_by_key(|(_, route)| (route.form == Form::Application, route.place.key()));
     pairs
-}
-
-fn names<'a>(route: &'a Route<'_>) -> impl Iterator<Item = &'a Name> {
-    route.layers.iter().map(|layer| &layer.name)
 }

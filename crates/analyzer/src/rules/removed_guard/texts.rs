@@ -2,8 +2,8 @@
 
 use cycle::{Kind, Severity};
 
+use super::check;
 use super::layer::Role;
-use super::{Concern, check};
 use crate::rules::{Check, Rule};
 
 pub static ROUTE: Rule = Rule {
@@ -28,6 +28,15 @@ pub static CSRF: Rule = Rule {
     check: Check::Change(|scope| check(scope, &FORGERY)),
 };
 
+/// What one of the two rules looks for.
+pub struct Concern {
+    pub guards: &'static [Role],
+    pub exemption: Role,
+    /// What an exemption does to a route.
+    pub outcome: &'static str,
+    pub help: &'static str,
+}
+
 const ACCESS: Concern = Concern {
     guards: &[Role::Authentication, Role::Authorisation],
     exemption: Role::Open,
@@ -44,9 +53,10 @@ const FORGERY: Concern = Concern {
 };
 
 const ROUTE_EXPLANATION: &str = r#"Tests usually sign in first, so they still pass when a route stops asking. The rule compares the
-decorators, mixins, dependencies, middleware and guard parameters of each route that both sides have, and
-also reports a new exemption such as `AllowAny` or `permitAll()`. A guard that moves to the class, the
-router or the handler's body, or that another replaces, is no finding. New routes are not judged.
+decorators, mixins, dependencies, middleware, guard parameters and own checks of each route that both sides
+have. It also reports a new exemption such as `AllowAny` or `permitAll()`, and a check of the role that gives
+way to a check of the login. A guard that moves to the class, the router or the handler's body, or that
+another replaces, is no finding. New routes are not judged.
 
 ## Faulty
 
