@@ -14,7 +14,9 @@ const HEX: &str = "0123456789abcdef";
 fn drawn(alphabet: &str, length: usize, seed: u64) -> String {
     let next = |state: &u64| Some(state.wrapping_mul(6364136223846793005).wrapping_add(1));
     let states = std::iter::successors(Some(seed), next).skip(2).take(length);
-    states.map(|state| alphabet.as_bytes()[(state >> 33) as usize % alphabet.len()] as char).collect()
+    states
+        .map(|state| alphabet.as_bytes()[(state >> 33) as usize % alphabet.len()] as char)
+        .collect()
 }
 
 /// Each as the part that stays readable and the part that is hidden.
@@ -171,7 +173,10 @@ fn ordinary_text_is_left_alone() {
 
 #[test]
 fn masking_keeps_every_position_in_any_cut_of_a_text() {
-    let text = format!("é password: \"Tulip4Harbour\" é ${{JWT_SECRET:-a\rb-tulip}} {}", private_key("\n"));
+    let text = format!(
+        "é password: \"Tulip4Harbour\" é ${{JWT_SECRET:-a\rb-tulip}} {}",
+        private_key("\n")
+    );
     let breaks = |text: &str| text.chars().map(|c| matches!(c, '\r' | '\n')).collect::<Vec<_>>();
     for (at, _) in text.char_indices() {
         for part in [&text[..at], &text[at..]] {

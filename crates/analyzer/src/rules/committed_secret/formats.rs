@@ -32,13 +32,11 @@ pub fn tokens(text: &str) -> impl Iterator<Item = Secret> {
         let (token, rest) = rests.find_map(|(token, rest)| Some((token, rest?.range())))?;
         let value = text.get(rest.clone())?;
         let is_cut_short = after(text, rest.end, 1).iter().any(u8::is_ascii_alphanumeric);
-        let is_words = value.len() >= 20 && wordiness(value) > if has_digit(value) { 0.85 } else { 0.7 };
+        let is_words =
+            value.len() >= 20 && wordiness(value) > if has_digit(value) { 0.85 } else { 0.7 };
         let is_known = KNOWLEDGE.values.well_known.is_match(before(text, rest.start, 200));
-        let confidence = if token.doubtful || is_known {
-            Confidence::Likely
-        } else {
-            Confidence::Certain
-        };
+        let confidence =
+            if token.doubtful || is_known { Confidence::Likely } else { Confidence::Certain };
         (!is_cut_short && !is_words && !is_placeholder(value) && !is_filler(value))
             .then(|| Secret::new(text, rest, token.name.clone(), confidence))
     })

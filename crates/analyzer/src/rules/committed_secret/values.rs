@@ -59,7 +59,9 @@ pub fn judge(value: &str, purpose: Purpose, is_used: bool) -> Option<Confidence>
     let is_prose = value.contains(' ');
     let is_name = IDENTIFIER.is_match(value)
         && (wordiness(value) > 0.5 || !is_random(value))
-        && !(purpose == Purpose::Password && NUMBERED.is_match(value) && !TECHNICAL.is_match(value));
+        && !(purpose == Purpose::Password
+            && NUMBERED.is_match(value)
+            && !TECHNICAL.is_match(value));
     match purpose {
         _ if CONSTANT.is_match(value) => None,
         Purpose::Signing if !is_used && (is_name || is_prose) => None,

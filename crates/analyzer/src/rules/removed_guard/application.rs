@@ -40,7 +40,9 @@ fn settings(file: &File) -> Vec<Layer<'_>> {
             }
         }
     };
-    for statement in module.functions.iter().filter(|it| is_for_use(&it.name)).flat_map(|it| &it.body) {
+    for statement in
+        module.functions.iter().filter(|it| is_for_use(&it.name)).flat_map(|it| &it.body)
+    {
         if let NodeKind::Assign(assign) = &statement.kind
             && let Some(name) = assign.target.last_name()
         {

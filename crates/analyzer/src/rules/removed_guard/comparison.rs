@@ -158,7 +158,8 @@ impl<'p> Comparison<'_, 'p> {
         let (routes, route) = (&KNOWLEDGE.routes, self.new);
         let is_stateless = self.concern.exemption == Role::CsrfExempt
             && routes.stateless.is_match(&route.place.file.source.text);
-        let is_public = |name: String| routes.public.is_match(&name) && !routes.adders.is_match(name);
+        let is_public =
+            |name: String| routes.public.is_match(&name) && !routes.adders.is_match(name);
         is_stateless || [route.path(), route.function()].map(snake).into_iter().any(is_public)
     }
 }

@@ -135,7 +135,8 @@ fn takes_request(function: &Function, class: Option<&Class>) -> bool {
     let types = || function.params.iter().filter_map(|param| param.ty.as_ref());
     let first = function.params.first().map_or("", |first| first.name.as_str());
     let is_method_of_view = |class| {
-        is_view(class) && (function.name == "dispatch" || routes.verbs.is_match(snake(&function.name)))
+        is_view(class)
+            && (function.name == "dispatch" || routes.verbs.is_match(snake(&function.name)))
     };
     class.map_or(matches!(first, "request" | "req"), is_method_of_view)
         || types().any(|ty| routes.extractors.is_match(snake(&ty.name)))

@@ -84,15 +84,17 @@ impl<'a, 'p> Elsewhere<'a, 'p> {
             return Guarded::Yes;
         }
 
-        let by_cover = |cover: &Cover<'p>, layer: &Layer<'p>| {
-            match self.reaches(cover, layer.place.file, route) {
-                Guarded::No => Guarded::No,
-                _ if self.is_added(layer) => Guarded::Yes,
-                _ if is_application && !layer.is_like(lost) => Guarded::No,
-                reach if layer.is_like(lost) || layer.role == Role::Csrf => reach,
-                _ if layer.role == lost.role => Guarded::Perhaps,
-                _ => Guarded::No,
-            }
+        let by_cover = |cover: &Cover<'p>, layer: &Layer<'p>| match self.reaches(
+            cover,
+            layer.place.file,
+            route,
+        ) {
+            Guarded::No => Guarded::No,
+            _ if self.is_added(layer) => Guarded::Yes,
+            _ if is_application && !layer.is_like(lost) => Guarded::No,
+            reach if layer.is_like(lost) || layer.role == Role::Csrf => reach,
+            _ if layer.role == lost.role => Guarded::Perhaps,
+            _ => Guarded::No,
         };
         let verdicts = sides().flat_map(|side| &side.covers).flat_map(|cover| {
             guards_among(&cover.layers).into_iter().map(move |layer| by_cover(cover, &layer))
@@ -133,7 +135,8 @@ impl<'a, 'p> Elsewhere<'a, 'p> {
         if !self.scope.new.is_changed(path) {
             return false;
         }
-        let on_router = self.new.covers.iter().flat_map(|it| &it.layers).any(|it| it.place == layer.place);
+        let on_router =
+            self.new.covers.iter().flat_map(|it| &it.layers).any(|it| it.place == layer.place);
         let code = layer.place.normalised();
         let count = |side: &Routes<'p>, path: &str| {
             let all: Vec<_> = match on_router {
@@ -184,9 +187,8 @@ impl<'a, 'p> Elsewhere<'a, 'p> {
     /// Whether both are in one top-level function, where the route's own layers tell all.
     fn is_beside(&self, cover: &Cover<'p>, route: &Route<'p>) -> bool {
         let module = &route.place.file.module;
-        let outermost = |span| {
-            module.scopes(module.function_at(span)).filter(|id| *id != TOP_LEVEL).last()
-        };
+        let outermost =
+            |span| module.scopes(module.function_at(span)).filter(|id| *id != TOP_LEVEL).last();
         cover.layers.iter().all(|layer| outermost(layer.place.span) == outermost(route.place.span))
     }
 

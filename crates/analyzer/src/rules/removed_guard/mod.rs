@@ -51,9 +51,14 @@ fn check<'p>(scope: &Scope<'p>, concern: &Concern) -> Vec<Candidate<'p>> {
     losses.iter().filter_map(|(loss, pairs)| describe(concern, loss, pairs)).collect()
 }
 
-fn describe<'p>(concern: &Concern, loss: &Loss<'p>, pairs: &[Pair<'_, 'p>]) -> Option<Candidate<'p>> {
+fn describe<'p>(
+    concern: &Concern,
+    loss: &Loss<'p>,
+    pairs: &[Pair<'_, 'p>],
+) -> Option<Candidate<'p>> {
     let ((old, route), layer) = (pairs.first()?, &loss.layer);
-    let (title, name) = (if route.form == Form::PathRule { old } else { route }.title(), &layer.name);
+    let (title, name) =
+        (if route.form == Form::PathRule { old } else { route }.title(), &layer.name);
     let (place, mut message) = if layer.role == concern.exemption {
         (layer.place, format!("{title} {}, through `{name}`", concern.outcome))
     } else {
@@ -64,7 +69,8 @@ fn describe<'p>(concern: &Concern, loss: &Loss<'p>, pairs: &[Pair<'_, 'p>]) -> O
         let noun = if layer.is_within { "check" } else { "guard" };
         (place, format!("{title} has lost its {noun} `{name}`"))
     };
-    let is_another = |it: &Route<'p>| it.form != Form::Application && !route.place.contains(it.place);
+    let is_another =
+        |it: &Route<'p>| it.form != Form::Application && !route.place.contains(it.place);
     let others = pairs.iter().filter(|(_, it)| is_another(it)).count();
     if others > 0 {
         message += &format!(", as with {}", cycle::words::count(others, "other route"));

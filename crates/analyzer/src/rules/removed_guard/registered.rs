@@ -49,7 +49,9 @@ impl<'p> Reader<'_, 'p> {
                     .and_then(|it| self.routers.get(&it).cloned())
                     .unwrap_or_default();
             }
-            NodeKind::Assign(assign) => self.assign(node.span, &assign.target, &assign.value, around),
+            NodeKind::Assign(assign) => {
+                self.assign(node.span, &assign.target, &assign.value, around)
+            }
             NodeKind::Function(id) => self.enter(*id, around),
             NodeKind::Class(id) => {
                 module.classes[*id].methods.iter().for_each(|&it| self.enter(it, around))
@@ -71,7 +73,9 @@ impl<'p> Reader<'_, 'p> {
     }
 
     fn assign(&mut self, span: Span, target: &Node, value: &'p Node, around: &[Installed<'p>]) {
-        if let (NodeKind::Collection(_, targets), NodeKind::Collection(_, values)) = (&target.kind, &value.kind) {
+        if let (NodeKind::Collection(_, targets), NodeKind::Collection(_, values)) =
+            (&target.kind, &value.kind)
+        {
             return targets.iter().zip(values).for_each(|(a, b)| self.assign(span, a, b, around));
         }
         let installed = self.visit(value, around);
@@ -155,7 +159,12 @@ impl<'p> Reader<'_, 'p> {
             let adder = (!is_chain && variable(&argument.value).is_some()).then(|| dotted(node));
             if let Some(adder) = adder.flatten().filter(|it| routes.adders.is_match(snake(it))) {
                 let found: Vec<_> = given.into_iter().map(|it| it.layer).collect();
-                self.all.routes.push(Route::new(self.place(node.span), String::new(), adder, found));
+                self.all.routes.push(Route::new(
+                    self.place(node.span),
+                    String::new(),
+                    adder,
+                    found,
+                ));
             }
         }
         own
@@ -176,7 +185,9 @@ impl<'p> Reader<'_, 'p> {
 
     /// Whether the call adds a route or mounts a router.
     fn register(&mut self, node: &Node, call: &Call, verb: &str, around: &[Installed<'p>]) -> bool {
-        let Some(registration) = Registration::of(self.file, node, call, verb) else { return false };
+        let Some(registration) = Registration::of(self.file, node, call, verb) else {
+            return false;
+        };
         let Registration { span, address, handler, mut layers, is_mount } = registration;
         layers.extend(around.iter().map(|it| it.layer.clone()));
         let mounted = variable(handler).filter(|_| is_mount).and_then(|it| self.routers.get(&it));

@@ -46,7 +46,8 @@ impl<'p, 'n> Registration<'p, 'n> {
         let is_mount = routes.mounts.is_match(verb)
             || (verb == "use" && (is_router(last) || (path.is_some() && may_be_router)));
         let adds_routes = verb == "route" && is_function(last);
-        let is_route = is_verb && !adds_routes && path.as_ref().is_some_and(|it| !it.contains("://"));
+        let is_route =
+            is_verb && !adds_routes && path.as_ref().is_some_and(|it| !it.contains("://"));
         if !is_mount && (!is_route || is_of_client(call, verb)) {
             return None;
         }
@@ -66,7 +67,8 @@ impl<'p, 'n> Registration<'p, 'n> {
     fn of_options(file: &'p File, options: &'n Node) -> Option<Self> {
         let NodeKind::Record(entries) = &options.kind else { return None };
         let option = |wanted: &str| {
-            let entry = entries.iter().find(|(key, _)| key.as_text().is_some_and(|it| it == wanted));
+            let entry =
+                entries.iter().find(|(key, _)| key.as_text().is_some_and(|it| it == wanted));
             entry.map(|(_, value)| value)
         };
         let (method, path) = (option("method")?, option("url").or_else(|| option("path"))?);
@@ -96,7 +98,8 @@ fn chained_path(call: &Call) -> Option<&Node> {
 
 fn is_of_client(call: &Call, verb: &str) -> bool {
     let object = call.method().and_then(|(object, _)| object.last_name());
-    !verb.starts_with("handle") && object.is_some_and(|it| KNOWLEDGE.routes.clients.is_match(snake(it)))
+    !verb.starts_with("handle")
+        && object.is_some_and(|it| KNOWLEDGE.routes.clients.is_match(snake(it)))
 }
 
 /// A guard that wraps nothing.

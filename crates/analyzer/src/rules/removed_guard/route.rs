@@ -86,7 +86,8 @@ impl<'p> Route<'p> {
 
     pub fn has_layers_of(&self, other: &Self) -> bool {
         let is_same = |(a, b): (&Layer<'_>, &Layer<'_>)| a.name == b.name && a.role == b.role;
-        self.layers.len() == other.layers.len() && self.layers.iter().zip(&other.layers).all(is_same)
+        self.layers.len() == other.layers.len()
+            && self.layers.iter().zip(&other.layers).all(is_same)
     }
 }
 
