@@ -13,6 +13,8 @@ mod sql;
 mod step;
 mod values;
 
+pub use values::{Values, snake};
+
 use super::Rule;
 
 pub static ALL: &[&Rule] = &[

@@ -1,5 +1,6 @@
 //! What a file's names and strings stand for, as far as the file alone tells.
 
+use super::chain::Chain;
 use super::knowledge::KNOWLEDGE;
 use super::sql;
 use super::step::Steps;
@@ -86,6 +87,26 @@ impl<'f> Values<'f> {
             .enumerate()
             .map(|(at, it)| Some(format!("{}{}", it.as_text()?, hole(at))))
             .collect()
+    }
+
+    /// A callee with dots between its parts. A name that an import binds is spelled with its module.
+    pub fn dotted(&self, callee: &Node) -> String {
+        let chain = Chain::of(callee);
+        let root = match self.sole(chain.root).map(|it| &it.kind) {
+            Some(NodeKind::Import(id)) if chain.links.is_empty() => {
+                let import = &self.file.module.imports[*id];
+                let member = import.member.as_deref().filter(|it| *it != DEFAULT_EXPORT);
+                [import.specifier.as_str()].into_iter().chain(member).collect::<Vec<_>>().join(".")
+            }
+            _ => chain
+                .root
+                .as_name()
+                .map_or(self.file.source.code(chain.root.span), Name::as_str)
+                .to_owned(),
+        };
+        let root = root.trim_end_matches("::").replace("::", ".");
+        let links = chain.links.iter().map(|it| it.name);
+        [root.as_str()].into_iter().chain(links).collect::<Vec<_>>().join(".")
     }
 
     pub fn hole(&self, node: &Node) -> String {

@@ -1,5 +1,61 @@
 //! The rules that give warnings and suggestions.
 
-use super::Rule;
+mod complex_function;
+mod conflict_marker;
+mod debugger_statement;
+mod focused_test;
+mod knowledge;
+mod missing_await;
+mod skipped_test;
+mod statements;
+mod swallowed_error;
+mod unused_import;
 
-pub static ALL: &[&Rule] = &[];
+use super::Rule;
+use crate::candidate::Candidate;
+use crate::compare::introduced;
+use crate::file::{File, Place};
+use crate::project::Project;
+use crate::scope::Scope;
+
+pub static ALL: &[&Rule] = &[
+    &complex_function::RULE,
+    &conflict_marker::RULE,
+    &debugger_statement::RULE,
+    &focused_test::RULE,
+    &missing_await::RULE,
+    &skipped_test::RULE,
+    &swallowed_error::RULE,
+    &unused_import::RULE,
+];
+
+/// What `find` reports in the changed files, tests included, and did not before the change.
+fn new_in_code_and_tests<'p>(
+    scope: &Scope<'p>,
+    find: fn(&'p Project<'p>, &'p File) -> Vec<Candidate<'p>>,
+) -> Vec<Candidate<'p>> {
+    let changed = scope.new.files.iter().chain(&scope.tests);
+    let new: Vec<_> = changed.flat_map(|file| find(scope.new.project, file)).collect();
+    if new.is_empty() {
+        return new;
+    }
+    let side = scope.old();
+    let paths = scope.change.files.iter().filter_map(|it| it.old.as_deref());
+    let old = side
+        .project
+        .files(&paths.filter(|it| crate::languages::of(it).is_some()).collect::<Vec<_>>());
+    introduced(
+        scope,
+        &old.into_iter().flat_map(|file| find(side.project, file)).collect::<Vec<_>>(),
+        new,
+    )
+}
+
+/// A fault with the rule's own severity.
+fn fault<'p>(rule: &Rule, place: Place<'p>, message: String, help: &str) -> Candidate<'p> {
+    Candidate { severity: rule.severity, ..Candidate::new(place, message, help.to_owned()) }
+}
+
+fn is_written_in(file: &File, extension: &str) -> bool {
+    file.language.extensions().contains(&extension)
+}

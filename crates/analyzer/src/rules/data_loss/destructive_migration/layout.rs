@@ -92,7 +92,7 @@ pub fn steps(file: &File) -> Steps {
 /// By Alembic's chain of revisions where there is one, and otherwise by the numbers in the paths.
 pub fn sort(files: &mut [&File]) {
     fn field<'f>(pattern: &crate::rules::pattern::Pattern, file: &'f File) -> Option<&'f [u8]> {
-        Some(pattern.0.captures(file.source.text.as_bytes())?.get(1)?.as_bytes())
+        Some(pattern.regex().captures(file.source.text.as_bytes())?.get(1)?.as_bytes())
     }
     let parents: FxHashMap<_, _> =
         files.iter().filter_map(|it| Some((field(&REVISION, it)?, field(&PARENT, it)?))).collect();

@@ -3,7 +3,7 @@
 mod worst_path;
 
 use cycle::{Kind, Severity};
-use worst_path::{Evaluator, Reach, WorstPath, dotted};
+use worst_path::{Evaluator, Reach, WorstPath};
 
 use super::chain::entry;
 use super::knowledge::KNOWLEDGE;
@@ -96,7 +96,7 @@ fn removed_paths<'f>(
     mut evaluator: Evaluator<'_, 'f>,
 ) -> Vec<WorstPath<'f>> {
     let Some(first) = call.arguments.first().map(|it| &it.value) else { return Vec::new() };
-    let (folders, callee) = (&KNOWLEDGE.folders, dotted(values, &call.callee));
+    let (folders, callee) = (&KNOWLEDGE.folders, values.dotted(&call.callee));
     let option = call.positional(1).and_then(|it| entry(values.resolved(it), "recursive"));
     let is_recursive =
         option.is_some_and(|it| matches!(it.kind, NodeKind::Constant(Constant::Bool(true))));

@@ -79,14 +79,6 @@ pub struct Evaluator<'v, 'f> {
     budget: usize,
 }
 
-/// The callee as it is spelled, with dots between its parts.
-pub fn dotted(values: &Values<'_>, callee: &Node) -> String {
-    let chain = Chain::of(callee);
-    let root = values.file.source.code(chain.root.span).replace("::", ".");
-    let links = chain.links.iter().map(|it| it.name);
-    [root.as_str()].into_iter().chain(links).collect::<Vec<_>>().join(".")
-}
-
 impl<'v, 'f> Evaluator<'v, 'f> {
     pub fn new(values: &'v Values<'f>, is_checked: &'v dyn Fn(&Node) -> bool) -> Self {
         Self { values, is_checked, budget: BUDGET }
@@ -134,7 +126,7 @@ impl<'v, 'f> Evaluator<'v, 'f> {
             NodeKind::Await(inner) => Some(self.path(inner)),
             NodeKind::Call(call) => self.call(node, call),
             NodeKind::Field(object, _) | NodeKind::Index(object, _)
-                if KNOWLEDGE.folders.environments.is_match(dotted(self.values, object)) =>
+                if KNOWLEDGE.folders.environments.is_match(self.values.dotted(object)) =>
             {
                 KNOWLEDGE
                     .folders
@@ -161,7 +153,7 @@ impl<'v, 'f> Evaluator<'v, 'f> {
     }
 
     fn call(&mut self, node: &'f Node, call: &'f Call) -> Option<WorstPath<'f>> {
-        let (folders, callee) = (&KNOWLEDGE.folders, dotted(self.values, &call.callee));
+        let (folders, callee) = (&KNOWLEDGE.folders, self.values.dotted(&call.callee));
         let name = callee.rsplit('.').next().unwrap_or_default();
         let first = call.positional(0);
         let is_lookup = folders.lookups.is_match(&callee);
@@ -203,6 +195,6 @@ impl<'v, 'f> Evaluator<'v, 'f> {
             }
             _ => true,
         });
-        !is_variable && KNOWLEDGE.folders.namespaces.is_match(dotted(self.values, node))
+        !is_variable && KNOWLEDGE.folders.namespaces.is_match(self.values.dotted(node))
     }
 }

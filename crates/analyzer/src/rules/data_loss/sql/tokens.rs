@@ -42,7 +42,7 @@ pub fn statements(sql: &str) -> Vec<Statement> {
     let blank = || Statement { words: Vec::new(), spans: Vec::new() };
     let (mut all, mut current) = (Vec::new(), blank());
     let (mut is_down, mut delimiter, mut quote, mut depth) = (false, String::new(), None, 0_usize);
-    for found in TOKEN.0.find_iter(sql.as_bytes()) {
+    for found in TOKEN.regex().find_iter(sql.as_bytes()) {
         let word = sql.get(found.range()).unwrap_or_default().trim().to_lowercase();
         let is_dollar_quote = word.len() > 1 && word.starts_with('$') && word.ends_with('$');
         let mut ends = false;

@@ -1,0 +1,250 @@
+//! A call of an asynchronous function whose result is dropped or taken for its value.
+
+use cycle::{Kind, Severity};
+
+use super::knowledge::KNOWLEDGE;
+use super::statements::{rest_of_line, statements};
+use super::{fault, is_written_in, new_in_code_and_tests};
+use crate::candidate::Candidate;
+use crate::file::{File, Place};
+use crate::fixes::{Edit, Fix};
+use crate::ir::*;
+use crate::languages::Resolved;
+use crate::project::Project;
+use crate::rules::data_loss::Values;
+use crate::rules::pattern::patterns;
+use crate::rules::{Check, Rule};
+
+pub static RULE: Rule = Rule {
+    name: "missing-await",
+    kind: Kind::Correctness,
+    severity: Severity::Warning,
+    cwe: None,
+    summary: "An asynchronous call is not awaited",
+    fixable: true,
+    explanation: EXPLANATION,
+    check: Check::Change(|scope| new_in_code_and_tests(scope, find)),
+};
+
+const EXPLANATION: &str = r#"In Python and Rust, an asynchronous call that is not awaited never runs. In JavaScript it runs unwatched, so the rule
+reports it only inside a `try`, which cannot catch its failure, or where the same file awaits that function elsewhere. As
+a condition, such a call is always true. The fix adds `await` inside an asynchronous function, unless that would make
+JavaScript wait for something that already runs.
+
+## Faulty
+
+```python
+async def save(order):
+    await order.flush()
+
+async def place(order):
+    save(order)
+```
+
+## Good
+
+```python
+async def save(order):
+    await order.flush()
+
+async def place(order):
+    await save(order)
+```
+
+## When to waive it
+
+There is seldom a need: to run something in the background, write `void save(order)`, `asyncio.create_task` or
+`tokio::spawn`.
+"#;
+
+patterns! {
+    ASYNC_HEADER = r"(?x) ^[\s\])]*
+        (?:(?:pub(?:\([^)]*\))?|export|default|public|private|protected|static|override)\s+)* async[\s(]";
+}
+
+fn find<'p>(project: &'p Project<'p>, file: &'p File) -> Vec<Candidate<'p>> {
+    if !["py", "js", "rs"].iter().any(|it| is_written_in(file, it))
+        || !file.source.text.contains("async")
+    {
+        return Vec::new();
+    }
+    let finder = Finder { project, file, values: Values::of(file) };
+    let functions = file.module.functions.iter().enumerate();
+    functions
+        .flat_map(|(id, _)| finder.conditions(id).into_iter().chain(finder.dropped(id)))
+        .collect()
+}
+
+fn is_async(file: &File, function: &Function) -> bool {
+    let start = function.decorators.last().map_or(function.span.start, |it| it.span.end);
+    function.parent.is_some()
+        && ASYNC_HEADER.is_match(file.source.code(Span::new(start, function.span.end)))
+}
+
+fn holds(function: &Function, wanted: fn(&NodeKind) -> bool) -> bool {
+    let mut found = false;
+    function.body.iter().for_each(|it| it.walk(&mut |node| found |= wanted(&node.kind)));
+    found
+}
+
+struct Finder<'p> {
+    project: &'p Project<'p>,
+    file: &'p File,
+    values: Values<'p>,
+}
+
+impl<'p> Finder<'p> {
+    fn conditions(&self, id: FunctionId) -> Vec<Candidate<'p>> {
+        let (mut tests, mut faults) = (Vec::new(), Vec::new());
+        for statement in &self.file.module.functions[id].body {
+            statement.walk(&mut |node| match &node.kind {
+                NodeKind::If { condition, .. } => tests.push(&**condition),
+                NodeKind::Loop(repeat) => tests.extend(&repeat.condition),
+                _ => {}
+            });
+        }
+        while let Some(test) = tests.pop() {
+            match &test.kind {
+                NodeKind::Not(inner) => tests.push(inner),
+                NodeKind::Binary(Operator::And | Operator::Or, left, right) => {
+                    tests.extend([&**left, right])
+                }
+                // Rust's compiler refuses such a condition.
+                NodeKind::Call(call)
+                    if !is_written_in(self.file, "rs") && self.coroutine(id, call).is_some() =>
+                {
+                    faults.push(self.describe(
+                        id,
+                        test,
+                        call,
+                        "so this condition is always true",
+                        true,
+                    ));
+                }
+                _ => {}
+            }
+        }
+        faults
+    }
+
+    fn dropped(&self, id: FunctionId) -> Vec<Candidate<'p>> {
+        let (source, function) = (&self.file.source, &self.file.module.functions[id]);
+        let describe = |(statement, _): (&'p Node, usize)| {
+            let node = match &statement.kind {
+                NodeKind::Assign(assign) if source.code(statement.span).starts_with("let _ =") => {
+                    &assign.value
+                }
+                _ => statement,
+            };
+            let call = node.as_call().filter(|_| source.starts_line(statement.span.start))?;
+            if is_written_in(self.file, "js") {
+                let is_unwatched =
+                    is_async(self.file, function) && self.is_unwatched(id, node, call);
+                return is_unwatched.then(|| {
+                    self.describe(id, node, call, "so nothing waits for it or sees it fail", false)
+                });
+            }
+            let is_value = is_written_in(self.file, "rs")
+                && !rest_of_line(source, node.span.end).starts_with(';');
+            let is_lazy = || {
+                self.coroutine(id, call).is_some()
+                    || KNOWLEDGE.awaits.library.is_match(self.values.dotted(&call.callee))
+            };
+            (!is_value && is_lazy())
+                .then(|| self.describe(id, node, call, "so it never runs", true))
+        };
+        statements(function).into_iter().filter_map(describe).collect()
+    }
+
+    /// Leaving a promise alone is common in JavaScript, so it takes a sign that this one was meant to be awaited.
+    fn is_unwatched(&self, id: FunctionId, node: &Node, call: &'p Call) -> bool {
+        let (source, function) = (&self.file.source, &self.file.module.functions[id]);
+        let has_comment = source.start_of_comments_above(node.span.start)
+            < source.line_start(node.span.start)
+            || rest_of_line(source, node.span.end).contains("//");
+        let is_tried = || {
+            let around = self.file.module.ancestors(node.span);
+            around.iter().any(|it| {
+                function.span.contains(it.span)
+                    && matches!(&it.kind, NodeKind::Try { body, handlers, .. } if !handlers.is_empty() && body.span.contains(node.span))
+            })
+        };
+        let is_awaited_elsewhere =
+            source.text.contains(&format!("await {}(", source.code(call.callee.span)));
+        !has_comment
+            && (is_awaited_elsewhere || is_tried())
+            && self.coroutine(id, call).is_some_and(|callee| {
+                holds(callee, |it| matches!(it, NodeKind::Await(_)))
+                    && !holds(callee, |it| matches!(it, NodeKind::Try { .. }))
+            })
+    }
+
+    /// The asynchronous function that `call` is sure to reach.
+    fn coroutine(&self, caller: FunctionId, call: &'p Call) -> Option<&'p Function> {
+        let (file, function) = self.callee(caller, call)?;
+        // A decorator may run the function itself.
+        let is_plain = function
+            .decorators
+            .iter()
+            .all(|it| it.as_name().is_some_and(|it| it == "staticmethod" || it == "classmethod"));
+        (is_plain
+            && is_async(file, function)
+            && !holds(function, |it| matches!(it, NodeKind::Yield(_))))
+        .then_some(function)
+    }
+
+    fn callee(&self, caller: FunctionId, call: &'p Call) -> Option<(&'p File, &'p Function)> {
+        let (file, module) = (self.file, &self.file.module);
+        let (holder, member) =
+            call.method().map_or((&call.callee, None), |(object, name)| (object, Some(name)));
+        let own =
+            module.scopes(caller).map(|id| &module.functions[id]).find(|it| it.receiver.is_some());
+        if let Some(own) = own.filter(|it| it.receiver.as_ref() == holder.as_name()) {
+            let methods =
+                module.classes[own.class?].methods.iter().map(|id| &module.functions[*id]);
+            let mut named = methods.filter(|it| Some(&it.name) == member);
+            return Some((file, named.next().filter(|_| named.next().is_none())?));
+        }
+        let [Definition::Assigned(_, assign)] = self.values.definitions(holder) else {
+            return None;
+        };
+        match (&assign.value.kind, member) {
+            (NodeKind::Function(id), None) => Some((file, &module.functions[*id])),
+            (NodeKind::Import(id), _) if is_async(file, &module.functions[caller]) => {
+                let Resolved::File { path, member: imported } =
+                    self.project.imports(file).get(*id)?
+                else {
+                    return None;
+                };
+                let (other, name) = (self.project.file(path).ok()?, imported.as_ref().xor(member)?);
+                let functions = other.module.functions.iter();
+                let mut named = functions.filter(|it| {
+                    it.name == *name && it.parent == Some(TOP_LEVEL) && it.class.is_none()
+                });
+                Some((other, named.next().filter(|_| named.next().is_none())?))
+            }
+            _ => None,
+        }
+    }
+
+    fn describe(
+        &self,
+        caller: FunctionId,
+        node: &Node,
+        call: &Call,
+        effect: &str,
+        is_fixed: bool,
+    ) -> Candidate<'p> {
+        let file = self.file;
+        let message =
+            format!("`{}` is not awaited, {effect}", file.source.excerpt(call.callee.span));
+        let edit = match is_written_in(file, "rs") {
+            true => Edit::insert(node.span.end, ".await"),
+            false => Edit::insert(node.span.start, "await "),
+        };
+        let fix = (is_fixed && is_async(file, &file.module.functions[caller]))
+            .then(|| Fix::to(file, vec![edit]));
+        let help = "Await it, or start it as a background task whose failure is handled.";
+        Candidate { fix, ..fault(&RULE, Place { file, span: node.span }, message, help) }
+    }
+}
