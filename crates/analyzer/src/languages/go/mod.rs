@@ -4,6 +4,7 @@ mod calls;
 mod control;
 mod definitions;
 mod expressions;
+mod fixes;
 mod literals;
 mod package;
 mod resolver;
@@ -21,8 +22,12 @@ use tree_sitter::Node as Syntax;
 use self::scopes::Scopes;
 use super::builder::{Builder, Lowering};
 use super::{Language, Package, ParseError, Resolver, syntax_tree};
+use crate::file::File;
+use crate::fixes::{Edit, Fix};
 use crate::ir::{Module, Name, Node};
 use crate::models::{Models, embedded};
+use crate::project::Project;
+use crate::taint::Flow;
 
 /// How many uses of `new` with a value one file may have. Each costs a parse.
 const MAX_REPAIRS: usize = 200;
@@ -50,6 +55,14 @@ impl Language for Go {
 
     fn package(&self, tree: &dyn Tree, path: &str) -> Option<Package> {
         package::around(tree, path)
+    }
+
+    fn fix(&self, project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
+        fixes::fix(project, flows)
+    }
+
+    fn tidy(&self, before: &File, after: &File) -> Vec<Edit> {
+        fixes::tidy(before, after)
     }
 
     fn models(&self) -> &'static Models {

@@ -145,7 +145,7 @@ fn declared_names(text: &str) -> Vec<&str> {
     names
 }
 
-fn has_host(specifier: &str) -> bool {
+pub fn has_host(specifier: &str) -> bool {
     specifier.split_once('/').is_some_and(|(first, _)| first.contains('.'))
 }
 
