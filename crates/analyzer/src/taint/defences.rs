@@ -6,10 +6,10 @@
 use super::Engine;
 use super::calls::{Given, Operand};
 use super::misuse::holds;
-use super::state::{Frame, as_text_of};
-use super::value::{ANY_ITEM, Origin, Taint, Value};
-use crate::file::Place;
-use crate::ir::{Node, NodeKind, Operator};
+use super::state::{Frame, access_path, as_text_of};
+use super::value::{ANY_ITEM, Origin, Taint, Value, What};
+use crate::file::File;
+use crate::ir::{Definition, Node, NodeKind, Operator};
 use crate::models::Kinds;
 
 /// Longer code is not one value that would be written again unchanged.
@@ -25,9 +25,9 @@ pub struct Defence {
 }
 
 impl Defence {
-    fn of(place: Place<'_>, kinds: Kinds) -> Self {
-        let function = place.file.function_name_at(place.span);
-        Self { path: place.file.path.clone(), function, code: place.normalised(), kinds }
+    fn of(file: &File, node: &Node, kinds: Kinds) -> Self {
+        let function = file.function_name_at(node.span);
+        Self { path: file.path.clone(), function, code: code_of(file, node), kinds }
     }
 
     /// Those of `old` that are gone, for the kinds of which fewer are left: one that moved is kept.
@@ -58,12 +58,9 @@ impl<'p> Engine<'p> {
             return;
         };
         for value in defended_values(node) {
-            let place = frame.place(value.span);
-            if kinds != 0
-                && operand.value.constant().is_none()
-                && !self.defended.contains(&(place, kinds))
-            {
-                self.defended.push((place, kinds));
+            if kinds != 0 && operand.value.constant().is_none() {
+                let defence = || Defence::of(frame.file, value, kinds);
+                self.defended.entry((value.span, kinds)).or_insert_with(defence);
             }
         }
     }
@@ -95,11 +92,11 @@ impl<'p> Engine<'p> {
     }
 
     pub(super) fn defences(&self) -> Vec<Defence> {
-        self.defended.iter().map(|&(place, kinds)| Defence::of(place, kinds)).collect()
+        self.defended.values().cloned().collect()
     }
 
     /// Makes a source of a value that has lost its defence.
-    pub(super) fn suspect(&self, frame: &Frame<'p>, node: &Node, value: &mut Value<'p>) {
+    pub(super) fn suspect(&mut self, frame: &Frame<'p>, node: &Node, value: &mut Value<'p>) {
         let is_candidate = node.span.end.saturating_sub(node.span.start) <= MAX_CODE_BYTES
             && value.constant().is_none()
             && self.suspects.iter().any(|it| it.path == frame.file.path);
@@ -107,9 +104,12 @@ impl<'p> Engine<'p> {
             return;
         }
         let place = frame.place(node.span);
-        let code = place.normalised();
+        let code = code_of(frame.file, node);
+        if self.suspects.iter().all(|it| it.code != code) || self.is_declared_inert(frame, node) {
+            return;
+        }
         for lost in self.suspects.iter().filter(|it| it.code == code) {
-            if !value.endangers(lost.kinds) && Defence::of(place, lost.kinds) == *lost {
+            if !value.endangers(lost.kinds) && Defence::of(frame.file, node, lost.kinds) == *lost {
                 let taint = Taint::new(Origin::Source(place), false);
                 value.add_taint(Taint {
                     key: code.as_str().into(),
@@ -120,6 +120,34 @@ impl<'p> Engine<'p> {
             }
         }
     }
+
+    /// Whether a variable's or a field's type keeps it from carrying an attack, as a number's does.
+    fn is_declared_inert(&mut self, frame: &Frame<'p>, node: &Node) -> bool {
+        let declared = match &node.kind {
+            NodeKind::Name(name) => frame.file.module.scopes(frame.function()).find_map(|scope| {
+                match *self.bindings_of(frame.file, scope).definitions(name).first()? {
+                    Definition::Param(param) => Some((frame.file, param.ty.as_ref()?)),
+                    Definition::Assigned(_, assign) => Some((frame.file, assign.ty.as_ref()?)),
+                    Definition::Item(_) => None,
+                }
+            }),
+            NodeKind::Field(object, name) => {
+                match object.as_name().and_then(|it| frame.state.variables.get(it)).map(|it| &it.what) {
+                    Some(&What::Instance(file, id)) => self.field_type(file, id, name),
+                    _ => None,
+                }
+            }
+            _ => None,
+        };
+        declared.is_some_and(|(file, ty)| self.is_inert(file, ty))
+    }
+}
+
+/// The code of a value, without a cast or a reference around it.
+fn code_of(file: &File, node: &Node) -> String {
+    let is_path = matches!(node.kind, NodeKind::Name(_) | NodeKind::Field(..));
+    let path = is_path.then(|| access_path(node)).flatten();
+    path.map_or_else(|| file.source.normalised(node.span), String::from)
 }
 
 impl Value<'_> {

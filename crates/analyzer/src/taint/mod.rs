@@ -24,6 +24,7 @@ mod summary;
 mod types;
 mod value;
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 pub use defences::Defence;
@@ -36,7 +37,7 @@ use self::state::Frame;
 use self::summary::{CallShape, Summary};
 use self::value::{Taint, Value, What};
 use crate::file::{File, Place};
-use crate::ir::{Bindings, ClassId, FunctionId, Name};
+use crate::ir::{Bindings, ClassId, FunctionId, Name, Span};
 use crate::models::{Kinds, Models};
 use crate::project::Project;
 
@@ -83,7 +84,7 @@ pub fn analyse<'p>(project: &'p Project<'p>, file: &'p File, suspects: &[Defence
         models,
         own_models,
         suspects: suspects.to_vec(),
-        defended: Vec::new(),
+        defended: BTreeMap::new(),
         types: FxHashMap::default(),
         lineages: FxHashMap::default(),
         implementations: FxHashMap::default(),
@@ -109,7 +110,7 @@ struct Engine<'p> {
     /// Those that the project added, which may also describe its own functions.
     own_models: Option<&'static Models>,
     suspects: Vec<Defence>,
-    defended: Vec<(Place<'p>, Kinds)>,
+    defended: BTreeMap<(Span, Kinds), Defence>,
     types: FxHashMap<(&'p File, Name), What<'p>>,
     lineages: FxHashMap<ClassRef<'p>, Rc<[ClassRef<'p>]>>,
     implementations: FxHashMap<(ClassRef<'p>, Name), Implementations<'p>>,
