@@ -28,6 +28,12 @@ static UNSAFE_CONTEXT: LazyLock<Regex> = LazyLock::new(|| {
 const MARKUP_WORDS: [&str; 7] = ["body", "children", "content", "html", "inner", "markup", "rows"];
 
 pub fn escape_output(_project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
+    let (file, holes) = html_holes(flows)?;
+    Some(Fix::to(file, file.language.writer()?.escape_html(file, &holes)?))
+}
+
+/// The values to escape, if that is enough for every flow.
+pub fn html_holes<'p>(flows: &[&Flow<'p>]) -> Option<(&'p File, Vec<Hole>)> {
     let flow = flows.first()?;
     let file = hole_of(flow)?.file;
     if file.language.models().template.first(&flow.callee).is_some() {
@@ -41,7 +47,7 @@ pub fn escape_output(_project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix>
     holes.dedup();
     let holes =
         holes.into_iter().map(|hole| in_safe_context(file, hole)).collect::<Option<Vec<_>>>()?;
-    Some(Fix::to(file, file.language.writer()?.escape_html(file, &holes)?))
+    Some((file, holes))
 }
 
 /// Where the value first joins markup; else where it last joins any text.

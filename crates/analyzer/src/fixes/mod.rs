@@ -10,7 +10,7 @@ mod query;
 
 pub use apply::{apply, edited};
 pub use command::{Command, Word};
-pub use escape::escape_output;
+pub use escape::{escape_output, html_holes};
 pub use options::{call_at, switch_off};
 pub use parameters::{bind_parameters, is_in_sql_fragment, string_of, tainted_holes};
 pub use query::{Parameter, Rewriter, pieces};
