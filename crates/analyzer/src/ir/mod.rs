@@ -18,6 +18,8 @@ pub const TOP_LEVEL: FunctionId = 0;
 pub const DEFAULT_EXPORT: &str = "default";
 /// The name in an import or export of everything that another module offers.
 pub const EVERYTHING: &str = "*";
+/// The type of a field or a parameter that a framework limits to harmless values.
+pub const CHECKED_TYPE: &str = "#checked";
 
 /// Byte offsets into a [`crate::source::Source`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

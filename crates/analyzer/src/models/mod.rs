@@ -51,6 +51,10 @@ impl Models {
         self.alias.entries().any(|alias| alias.is == path)
     }
 
+    pub fn handler_for(&self, path: &str, code: &str) -> Option<&Handler> {
+        self.handler.all(path).find(|it| it.with_code.as_ref().is_none_or(|it| it.is_match(code)))
+    }
+
     pub fn kind_named(&self, name: &str) -> Kinds {
         self.kinds_where(|kind| kind.name == name)
     }

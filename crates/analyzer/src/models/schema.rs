@@ -218,6 +218,8 @@ pub struct Sanitizer {
     /// It fails on anything unsafe, so the argument itself is safe afterwards.
     #[serde(default)]
     pub validates: bool,
+    /// What it validates, in place of its first argument.
+    pub operand: Option<Operands>,
 }
 
 /// The safe twin of a sink. A value that a change takes from here to the sink is a source.
@@ -342,11 +344,19 @@ pub enum Extent {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Handler {
+    /// Must match the code of the registration.
+    pub with_code: Option<Pattern>,
     /// The library paths of the first parameters.
     #[serde(default)]
     pub params: Vec<String>,
     /// Its groups capture, in the route, the names of the parameters that take any text.
     pub route_inputs: Option<Pattern>,
+    /// Its groups capture the names of those that take one segment of the path.
+    pub route_segments: Option<Pattern>,
+    /// The path of the sources that say what an input which is a string can do.
+    pub text: Option<String>,
+    /// Likewise for one of `route_segments`.
+    pub segment: Option<String>,
     /// Every parameter is input, converted to its declared type.
     #[serde(default)]
     pub typed_inputs: bool,

@@ -65,23 +65,31 @@ impl<'p> Given<'p> {
         let is_extra = |it: &&Operand<'p>| {
             it.keyword.is_some_and(|name| params.iter().all(|it| it.name != *name))
         };
+        let mut taken_from_spread = 0;
         let operand = |param: &Param| {
             if param.is_rest {
                 let mut rest = spread.map(|it| it.value.clone()).unwrap_or_default();
-                for extra in unnamed.by_ref().chain(self.arguments.iter().filter(is_extra)) {
-                    rest.set_field(
-                        extra.keyword.map_or(ANY_ITEM, Name::as_str),
-                        extra.value.clone(),
-                    );
+                let extras: Vec<_> = unnamed.by_ref().collect();
+                if taken_from_spread > 0 || !extras.is_empty() {
+                    rest.forget_positions();
+                }
+                for (index, extra) in extras.into_iter().enumerate() {
+                    let key = if spread.is_none() { index.to_string() } else { ANY_ITEM.into() };
+                    rest.set_field(&key, extra.value.clone());
+                }
+                for extra in self.arguments.iter().filter(is_extra) {
+                    rest.set_field(extra.keyword.map_or("", Name::as_str), extra.value.clone());
                 }
                 return rest.into();
             }
             let named = self.arguments.iter().find(|it| it.keyword == Some(&param.name));
             named.or_else(|| unnamed.next()).cloned().unwrap_or_else(|| {
-                let whole = spread.map(|it| &it.value);
-                let part =
-                    whole.and_then(|it| it.field(&param.name).or(it.field(ANY_ITEM))).cloned();
-                part.unwrap_or_default().into()
+                let Some(whole) = spread else { return Operand::default() };
+                let position = taken_from_spread.to_string();
+                taken_from_spread += 1;
+                let keys = [param.name.as_str(), &position, ANY_ITEM];
+                let part = keys.into_iter().find_map(|key| whole.value.field(key));
+                part.cloned().unwrap_or_default().into()
             })
         };
         params.iter().map(operand).collect()

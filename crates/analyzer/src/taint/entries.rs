@@ -54,7 +54,8 @@ impl<'p> Engine<'p> {
                 (_, Some(name)) => super::members::member_path(&Value::default(), name),
                 _ => continue,
             };
-            if let Some(handler) = self.models.handler.first(&path) {
+            let code = frame.file.source.code(decorator.span);
+            if let Some(handler) = self.models.handler_for(&path, code) {
                 return self.handler_operands(callee, handler, frame.place(decorator.span));
             }
         }
@@ -69,17 +70,21 @@ impl<'p> Engine<'p> {
     ) -> Given<'p> {
         let function = &file.module.functions[id];
         let code = registration.file.source.code(registration.span);
-        let inputs = handler.route_inputs.as_ref().map(|it| it.captured(code)).unwrap_or_default();
+        let [inputs, segments] = [&handler.route_inputs, &handler.route_segments]
+            .map(|pattern| pattern.as_ref().map(|it| it.captured(code)).unwrap_or_default());
         let operand = |(index, param): (usize, &'p Param)| {
             let place = Place { file, span: param.span };
+            let is_segment = segments.contains(&param.name.as_str());
+            let text = if is_segment { &handler.segment } else { &handler.text }.as_deref();
             let value = match handler.params.get(index) {
                 Some(path) => self.library(path, place),
                 None if inputs.contains(&param.name.as_str()) => {
-                    self.converted(input(place, &param.name), file, param.ty.as_ref())
+                    let input = self.text_input(text, place, &param.name);
+                    self.converted(input, file, param.ty.as_ref())
                 }
                 None if handler.typed_inputs => match self.injection(file, param) {
                     Some(node) => self.provided(file, node, handler, registration),
-                    None => self.typed_input(place, &param.name, param.ty.as_ref(), true),
+                    None => self.typed_input(text, place, &param.name, param.ty.as_ref(), true),
                 },
                 None => Value::default(),
             };
@@ -129,16 +134,24 @@ impl<'p> Engine<'p> {
         if result.is_tainted() { result } else { Value::default() }
     }
 
+    /// An input that is a string, as the sources at `path` describe it.
+    fn text_input(&self, path: Option<&str>, place: Place<'p>, name: &Name) -> Value<'p> {
+        let Some(path) = path else { return input(place, name) };
+        let taints = self.models.source.all(path).flat_map(|it| self.input_from(it, place).taints);
+        Value::tainted(taints.map(|taint| Taint { key: name.clone(), ..taint }))
+    }
+
     /// Input after its conversion to `ty`. Only strings can carry an attack.
     fn typed_input(
         &mut self,
+        text: Option<&str>,
         place: Place<'p>,
         name: &Name,
         ty: Option<&Type>,
         with_fields: bool,
     ) -> Value<'p> {
         let is_text = |ty: &Type| self.models.collections.text_types.contains(ty.short_name());
-        let Some(ty) = ty.filter(|ty| !is_text(ty)) else { return input(place, name) };
+        let Some(ty) = ty.filter(|ty| !is_text(ty)) else { return self.text_input(text, place, name) };
         if ty.arguments.iter().any(is_text) || ty.short_name().eq_ignore_ascii_case("dict") {
             return input(place, name).restructured();
         }
@@ -158,7 +171,7 @@ impl<'p> Engine<'p> {
             for field in fields.filter(|field| field.ty.is_some()) {
                 value.set_field(
                     &field.name,
-                    self.typed_input(place, &field.name, field.ty.as_ref(), false),
+                    self.typed_input(text, place, &field.name, field.ty.as_ref(), false),
                 );
             }
         }

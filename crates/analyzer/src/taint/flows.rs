@@ -172,7 +172,7 @@ impl<'p> Value<'p> {
         self.length = Some(length - 1);
     }
 
-    fn forget_positions(&mut self) {
+    pub(super) fn forget_positions(&mut self) {
         self.length = None;
         for (name, item) in self.fields.take().iter().flat_map(|fields| fields.iter()) {
             self.set_field(

@@ -108,6 +108,7 @@ impl<'p> Engine<'p> {
         let pattern: Option<&Name> = first.and_then(|it| it.value.text());
         let code = frame.file.source.code(given.span);
         for sanitizer in self.models.sanitizer.all(path) {
+            let first = sanitizer.operand.map_or(first, |it| given.select(it).first().copied());
             if sanitizer
                 .with
                 .as_ref()

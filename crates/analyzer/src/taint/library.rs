@@ -243,7 +243,7 @@ impl<'p> Engine<'p> {
             let What::Function(file, id) = options.unwrap_or(&argument.value).what else {
                 continue;
             };
-            let operands = match self.models.handler.first(path) {
+            let operands = match self.models.handler_for(path, frame.file.source.code(given.span)) {
                 // One with more parameters, such as an error handler, is known by their names.
                 Some(handler)
                     if handler.params.is_empty() || file.module.functions[id].params.len() <= 3 =>

@@ -3,7 +3,7 @@
 use super::Engine;
 use super::value::{ANY_ITEM, Value, What};
 use crate::file::{File, Place};
-use crate::ir::{ClassId, ClassRole, Constant, Name, Span, TOP_LEVEL, Type};
+use crate::ir::{CHECKED_TYPE, ClassId, ClassRole, Constant, Name, Span, TOP_LEVEL, Type};
 
 impl<'p> Engine<'p> {
     /// A value of which only its declared type is known.
@@ -45,6 +45,9 @@ impl<'p> Engine<'p> {
 
     /// Numbers, enumerations and collections of them, where the language enforces that.
     pub(super) fn is_inert(&mut self, file: &'p File, ty: &Type) -> bool {
+        if ty.name == CHECKED_TYPE {
+            return true;
+        }
         if !self.enforces_types() || self.is_text_type(ty) {
             return false;
         }
