@@ -4,6 +4,7 @@ use std::mem::take;
 
 use oxc_ast::ast::{self, ClassElement, MethodDefinitionKind, TSType};
 
+use super::frameworks::{checked_type, has_server_directive, make_server_action};
 use super::{Lowerer, span};
 use crate::ir::*;
 
@@ -16,6 +17,9 @@ impl Lowerer {
             function.name = id.name.as_str().into();
         }
         function.receiver = Some("this".into());
+        if it.body.as_ref().is_some_and(|body| has_server_directive(&body.directives)) {
+            make_server_action(&mut function);
+        }
         function.body.extend(it.body.iter().flat_map(|body| self.statements(&body.statements)));
         self.builder.end_function(function)
     }
@@ -110,7 +114,8 @@ impl Lowerer {
                     } else {
                         class.fields.push(Field {
                             name,
-                            ty: declared_type(it.type_annotation.as_deref()),
+                            ty: checked_type(&it.decorators)
+                                .or_else(|| declared_type(it.type_annotation.as_deref())),
                             value,
                         });
                     }

@@ -164,6 +164,14 @@ impl Lowerer {
             return NodeKind::Import(self.builder.import(module, None, whole));
         }
         let callee = self.expression(callee);
+        // It does what the function does.
+        if let [only] = arguments
+            && let Some(function) = only.as_expression()
+            && callee.last_name().is_some_and(|name| name == "promisify")
+        {
+            let function = self.expression(function);
+            return NodeKind::Block(vec![callee, function]);
+        }
         let arguments = arguments.iter().map(|argument| match argument {
             ast::Argument::SpreadElement(it) => self.spread(it),
             plain => self.named(label.as_ref(), plain.to_expression()),

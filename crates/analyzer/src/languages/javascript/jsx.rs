@@ -8,6 +8,8 @@ use crate::languages::builder::Lowering;
 
 /// It does the same on any element, so it is lowered to a call that models can name.
 const RAW_HTML: &str = "dangerouslySetInnerHTML";
+/// What an element of the page does with a child that is a value: it shows it as text.
+const SHOWN_AS_TEXT: &str = "jsx.text";
 
 impl Lowerer {
     pub(super) fn element(&mut self, element: &ast::JSXElement<'_>) -> NodeKind {
@@ -20,7 +22,9 @@ impl Lowerer {
         };
         let attributes = tag.attributes.iter().map(|it| self.attribute(it)).collect();
         let mut arguments = vec![NodeKind::Record(attributes).at(span(&**tag))];
-        arguments.extend(self.children(&element.children));
+        let is_of_page = matches!(tag.name, JSXElementName::Identifier(_));
+        let children = self.children(&element.children).into_iter();
+        arguments.extend(children.map(|it| if is_of_page { shown_as_text(it) } else { it }));
         NodeKind::call(component.at(span(&tag.name)), arguments)
     }
 
@@ -78,4 +82,12 @@ impl Lowerer {
         };
         children.iter().filter_map(lower).collect()
     }
+}
+
+fn shown_as_text(child: Node) -> Node {
+    let at = child.span;
+    if child.last_name().is_none() {
+        return child;
+    }
+    NodeKind::call(NodeKind::Name(SHOWN_AS_TEXT.into()).at(Span::at(at.start)), [child]).at(at)
 }

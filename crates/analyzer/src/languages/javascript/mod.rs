@@ -3,6 +3,7 @@
 mod definitions;
 mod expressions;
 mod fixes;
+mod frameworks;
 mod jsx;
 mod modules;
 mod package;
@@ -51,6 +52,9 @@ impl Language for JavaScript {
         let mut lowerer = Lowerer { builder: Builder::new(text), next_name: Name::default() };
         let body = lowerer.statements(&parsed.program.body);
         let mut module = lowerer.builder.finish(body)?;
+        if frameworks::has_server_directive(&parsed.program.directives) {
+            frameworks::make_exports_server_actions(&mut module);
+        }
         if dialect.is_typescript() {
             modules::mark_erased_imports(&mut module, dialect.is_typescript_definition());
         }

@@ -2,6 +2,7 @@
 
 use ruff_python_ast::{self as ast, Expr, Stmt};
 
+use super::constraints::{apply_validators, checked_type};
 use super::{Lowerer, span};
 use crate::ir::*;
 
@@ -56,7 +57,8 @@ impl Lowerer {
         let lower = |param: ast::AnyParameterRef<'_>| Param {
             name: param.name().as_str().into(),
             span: span(param.name()),
-            ty: param.annotation().and_then(declared_type).filter(|_| !param.is_variadic()),
+            ty: (param.annotation().and_then(|it| constrained_type(it, param.default())))
+.filter(|_| !param.is_variadic()),
             default: param.default().map(|value| self.expression(value)),
             decorators: self.expressions(param.annotation().map_or(&[], metadata)),
             is_rest: param.is_variadic(),
@@ -85,15 +87,22 @@ impl Lowerer {
             class.fields.push(match node.kind {
                 NodeKind::Assign(assign) => Field {
                     name: assign.target.as_name().cloned().unwrap_or_default(),
-                    ty: assign.ty,
+                    ty: (statement.as_ann_assign_stmt())
+.and_then(|it| constrained_type(&it.annotation, it.value.as_deref())),
                     value: Some(assign.value),
                 },
                 _ => Field { name: Name::default(), ty: None, value: Some(node) },
             });
         }
+        apply_validators(&mut class, &self.builder.module);
         self.builder.module.classes[id] = class;
         id
     }
+}
+
+fn constrained_type(annotation: &Expr, default: Option<&Expr>) -> Option<Type> {
+    let declarations = metadata(annotation).iter().chain([annotation]).chain(default);
+    checked_type(declarations).or_else(|| declared_type(annotation))
 }
 
 /// What follows the type in `Annotated[type, ...]`.

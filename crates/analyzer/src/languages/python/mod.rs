@@ -1,5 +1,6 @@
 //! The Python front end. The parser's unstable API stays inside this folder.
 
+mod constraints;
 mod definitions;
 mod exports;
 mod expressions;

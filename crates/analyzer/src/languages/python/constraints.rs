@@ -1,0 +1,51 @@
+//! Fields and parameters that Pydantic limits to harmless values.
+
+use ruff_python_ast::Expr;
+
+use crate::ir::*;
+
+const VALIDATORS: [&str; 2] = ["field_validator", "validator"];
+const PATTERN_KEYWORDS: [&str; 2] = ["pattern", "regex"];
+const STRICT_TESTS: [&str; 6] =
+    ["fullmatch", "isalnum", "isalpha", "isdigit", "isidentifier", "match"];
+
+/// The type of what is declared with a pattern, as in `name: str = Field(pattern=...)`.
+pub fn checked_type<'e>(declarations: impl IntoIterator<Item = &'e Expr>) -> Option<Type> {
+    let has_pattern = |call: &ruff_python_ast::ExprCall| {
+        PATTERN_KEYWORDS.iter().any(|name| call.arguments.find_keyword(name).is_some())
+    };
+    let mut calls = declarations.into_iter().filter_map(Expr::as_call_expr);
+    calls.any(has_pattern).then(|| Type::named(CHECKED_TYPE))
+}
+
+/// Marks the fields whose validator tests them against a list or a pattern.
+pub fn apply_validators(class: &mut Class, module: &Module) {
+    for method in class.methods.iter().map(|&id| &module.functions[id]) {
+        let is_validator = |call: &&Call| {
+            call.callee.last_name().is_some_and(|name| VALIDATORS.contains(&name.as_str()))
+        };
+        let validator = method.decorators.iter().filter_map(Node::as_call).find(is_validator);
+        let Some(validator) = validator.filter(|_| is_strict(method)) else { continue };
+        for field in &mut class.fields {
+            if validator.arguments.iter().any(|it| it.value.as_text() == Some(&field.name)) {
+                field.ty = Some(Type::named(CHECKED_TYPE));
+            }
+        }
+    }
+}
+
+fn is_strict(validator: &Function) -> bool {
+    let is_value =
+        |node: &Node| validator.params.first().is_some_and(|it| node.root_name() == Some(&it.name));
+    let mut found = false;
+    for statement in &validator.body {
+        statement.walk(&mut |node| {
+            found |= match &node.kind {
+                NodeKind::Binary(Operator::In, member, _) => is_value(member),
+                NodeKind::Field(_, name) => STRICT_TESTS.contains(&name.as_str()),
+                _ => false,
+            }
+        });
+    }
+    found
+}
