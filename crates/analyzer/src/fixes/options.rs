@@ -1,11 +1,24 @@
-//! Edits to the call at a sink.
+//! Edits to the call at a sink, and to what it needs.
 
 use super::Edit;
-use crate::file::Place;
+use crate::file::{File, Place};
 use crate::ir::{Call, Constant, Node, NodeKind, TOP_LEVEL};
 
 pub fn call_at<'p>(place: Place<'p>) -> Option<&'p Call> {
     place.file.module.ancestors(place.span).into_iter().rev().find_map(Node::as_call)
+}
+
+/// How often code reads the name. What binds it does not count.
+pub fn uses_of(file: &File, name: &str) -> usize {
+    let (mut mentions, mut bindings) = (0, 0);
+    file.module.walk_function(TOP_LEVEL, &mut |node| match &node.kind {
+        NodeKind::Name(other) => mentions += usize::from(other == name),
+        NodeKind::Assign(assign) => {
+            bindings += assign.target.bound_names().into_iter().filter(|it| *it == name).count();
+        }
+        _ => {}
+    });
+    mentions.saturating_sub(bindings)
 }
 
 /// Writes `off` for an option that is true in the call, or else in just one place of its file.

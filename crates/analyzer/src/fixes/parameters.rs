@@ -1,7 +1,7 @@
 //! The fix for SQL injection: pass the values as bound parameters.
 
-use super::query::{Parameter, Rewriter, pieces};
-use super::{Edit, Fix, Piece, Writer, driver};
+use super::query::{Rewriter, pieces};
+use super::{Edit, Fix, Writer, driver};
 use crate::file::File;
 use crate::ir::*;
 use crate::models::Binding;
@@ -32,10 +32,6 @@ pub fn bind_parameters(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix
     let query =
         Rewriter::new(driver, &is_tainted, passed.values.len()).rewrite(&pieces(source, string))?;
     let like = source.code(string.span);
-    let written = |parameter: &Parameter<'_>| match parameter.value[..] {
-        [Piece::Hole(only)] => Some(source.code(only.span).to_owned()),
-        _ => writer.string(source, &parameter.value, ""),
-    };
     let mut values: Vec<_> =
         passed.values.iter().map(|it| source.code(it.span).to_owned()).collect();
     for (earlier, parameter) in query.parameters.iter().enumerate() {
@@ -44,7 +40,7 @@ pub fn bind_parameters(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix
         } else {
             String::new()
         };
-        values.insert(parameter.after + earlier, keyword + &written(parameter)?);
+        values.insert(parameter.after + earlier, keyword + &parameter.code(writer, source)?);
     }
     let text = Edit::replace(string.span, writer.string(source, &query.text, like)?);
     Some(Fix::to(file, vec![text, passed.replace(file, writer, driver.binding, runner, &values)?]))

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::Piece;
+use super::{Piece, Writer};
 use crate::ir::{Node, NodeKind};
 use crate::models::{Driver, Placeholder, fixed_regex};
 use crate::source::Source;
@@ -30,6 +30,15 @@ pub struct Parameter<'a> {
     pub name: String,
     /// How many of the query's own placeholders come before it.
     pub after: usize,
+}
+
+impl Parameter<'_> {
+    pub fn code(&self, writer: &dyn Writer, source: &Source) -> Option<String> {
+        match self.value[..] {
+            [Piece::Hole(only)] => Some(source.code(only.span).to_owned()),
+            _ => writer.string(source, &self.value, ""),
+        }
+    }
 }
 
 pub struct Rewriter<'a> {

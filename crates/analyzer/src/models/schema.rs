@@ -289,6 +289,12 @@ pub enum Form {
     Item,
     /// The keys of a map, which are request data only if the whole map is.
     Keys,
+    /// The values of a map, as a list.
+    Values,
+    /// A list of its keys, each paired with its value.
+    Entries,
+    /// Joined into a string after iterating, which for a map may give its keys.
+    Joined,
     /// Taken out, or put in, under the key that the first argument gives.
     Keyed,
     /// The result is a new, empty list, whose positions are then followed. `from` means nothing.
@@ -473,6 +479,8 @@ pub struct Collections {
     /// Methods that only lists have, and that search with a predicate.
     pub predicate_searches: BTreeSet<Name>,
     pub appends: BTreeSet<Name>,
+    /// Iterating over a map gives its keys.
+    pub iterates_keys: bool,
     /// The `in` operator searches a list's items.
     pub in_searches: bool,
     /// Any value can be a member of a set.

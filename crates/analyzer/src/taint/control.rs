@@ -118,7 +118,8 @@ impl<'p> Engine<'p> {
 
     fn repeat(&mut self, frame: &mut Frame<'p>, repeat: &'p Loop) -> Value<'p> {
         let item = repeat.each.as_ref().map(|(pattern, collection)| {
-            (pattern, self.evaluate(frame, collection).part(None, frame.place(collection.span)))
+            let whole = self.evaluate(frame, collection);
+            (pattern, self.iterated(&whole).part(None, frame.place(collection.span)))
         });
         let outer = (frame.breaks.leave(), frame.continues.leave());
         let (mut start, mut results) = (frame.state.clone(), Vec::new());

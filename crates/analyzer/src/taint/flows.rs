@@ -1,9 +1,12 @@
 //! How a library call moves data between its receiver, its arguments and its result.
 
+use std::rc::Rc;
+
 use super::Engine;
 use super::calls::Given;
 use super::state::Frame;
-use super::value::{ANY_ITEM, Value, What};
+use super::value::{ANY_ITEM, Value, What, is_name};
+use crate::file::Place;
 use crate::ir::{Constant, Node};
 use crate::models::{Destination, Flow, Form, Operands};
 
@@ -45,6 +48,12 @@ impl<'p> Engine<'p> {
             (Form::Items, _) => Value::collection_of(joined()),
             (Form::Item, _) => joined().part(None, place),
             (Form::Keys, _) => Value::tainted(joined().taints).part(None, place),
+            (Form::Values, _) => Value::collection_of(joined().part(None, place)),
+            (Form::Entries, _) => joined().entries(place),
+            (Form::Joined, _) => {
+                let parts: Vec<_> = parts.iter().map(|(it, at)| (self.iterated(it), *at)).collect();
+                self.join_text(frame, &parts).without_constant()
+            }
             (Form::Keyed, Destination::Result) => joined().part(key.as_ref(), place),
             (Form::Keyed, _) => return self.put(frame, flow.to, given, key.as_deref(), joined()),
             (Form::Empty, _) => return result.length = given.arguments.is_empty().then_some(0),
@@ -86,6 +95,16 @@ impl<'p> Engine<'p> {
             result.absorb(&moved);
             result.what = given.receiver.value.clone().without_constant().what;
         }
+    }
+
+    /// The part of a collection that a loop over it reaches.
+    pub(super) fn iterated(&self, collection: &Value<'p>) -> Value<'p> {
+        if !self.models.collections.iterates_keys || matches!(collection.what, What::Instance(..)) {
+            return collection.clone();
+        }
+        let items = collection.parts().filter(|(key, _)| !is_name(key));
+        let fields = items.map(|(key, item)| (key.clone(), item.clone())).collect();
+        Value { fields: Some(Rc::new(fields)), ..collection.clone() }
     }
 
     fn put(
@@ -139,6 +158,17 @@ impl<'p> Value<'p> {
         if what != What::Unknown {
             self.what = what;
         }
+    }
+
+    /// The keys are request data only if the whole map is.
+    fn entries(self, place: Place<'p>) -> Self {
+        if self.parts().next().is_none() {
+            return self;
+        }
+        let mut pair = Self::default();
+        pair.set_field("0", Self::tainted(self.taints.clone()).part(None, place));
+        pair.set_field("1", self.part(None, place));
+        Self::collection_of(pair)
     }
 
     fn push(&mut self, item: Self, is_at_end: bool) {

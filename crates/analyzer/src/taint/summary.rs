@@ -276,6 +276,7 @@ fn continued<'p>(outer: &Taint<'p>, call: &[Step<'p>], inner: &Taint<'p>) -> Tai
         cleared: outer.cleared | inner.cleared,
         structured: inner.structured,
         is_doubtful: outer.is_doubtful || inner.is_doubtful,
+        is_guessed: outer.is_guessed || inner.is_guessed,
         is_vetted: outer.is_vetted || inner.is_vetted,
         ..outer.clone()
     };

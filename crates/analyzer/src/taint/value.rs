@@ -70,6 +70,8 @@ pub struct Taint<'p> {
     /// A check that is not understood has looked it over.
     pub is_vetted: bool,
     pub was_defended: bool,
+    /// It was stored under a name and read by a computed key, which may have chosen another.
+    pub is_guessed: bool,
     pub steps: Rc<[Step<'p>]>,
 }
 
@@ -104,6 +106,7 @@ impl<'p> Taint<'p> {
             is_doubtful: false,
             is_vetted: false,
             was_defended: false,
+            is_guessed: false,
             steps: Rc::new([]),
         }
     }
@@ -115,11 +118,12 @@ impl<'p> Taint<'p> {
 
     /// The taint of one part of a value that has this taint as a whole.
     fn of_part(&self, key: Option<&Name>) -> Self {
+        // That it is the one chosen, and also has this field, is one guess too many.
+        let is_doubtful = self.is_doubtful || self.is_guessed && key.is_some_and(|it| is_name(it));
+        let part = Self { is_doubtful, ..self.clone() };
         match self.structured {
-            true => {
-                Self { structured: false, key: key.cloned().unwrap_or_default(), ..self.clone() }
-            }
-            false => self.clone(),
+            true => Self { structured: false, key: key.cloned().unwrap_or_default(), ..part },
+            false => part,
         }
     }
 
@@ -347,7 +351,11 @@ impl<'p> Value<'p> {
         // What was stored under a computed key need not be what a fixed name reads.
         let is_named = key.is_some_and(|key| key.parse::<usize>().is_err());
         let stored = self.parts().filter(|(name, _)| key.is_none() || *name == ANY_ITEM);
-        let stored = stored.map(|(_, part)| if is_named { part.doubted() } else { part.clone() });
+        let stored = stored.map(|(name, part)| match (is_named, is_name(name)) {
+            (true, _) => part.doubted(),
+            (false, true) => part.map_taints(&mut |it| vec![Taint { is_guessed: true, ..it.clone() }]),
+            (false, false) => part.clone(),
+        });
         let mut part = Self::any_of(known.cloned().into_iter().chain(stored));
         if known.is_some() {
             return part;
@@ -361,4 +369,9 @@ impl<'p> Value<'p> {
         }
         part
     }
+}
+
+/// Whether a field's key is a name, as opposed to a position or any item.
+pub fn is_name(key: &str) -> bool {
+    key != ANY_ITEM && key.parse::<usize>().is_err()
 }

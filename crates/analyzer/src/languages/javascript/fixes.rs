@@ -2,14 +2,24 @@
 
 use super::JavaScript;
 use crate::file::File;
-use crate::fixes::{Command, Edit, Fix, Piece, Word, Writer, switch_off};
+use crate::fixes::{Command, Edit, Fix, Piece, Word, Writer, edited, switch_off, uses_of, ListSyntax, bind_appended};
 use crate::ir::*;
+use crate::project::Project;
 use crate::source::has_word;
 use crate::taint::Flow;
 
-pub fn fix(flows: &[&Flow<'_>]) -> Option<Fix> {
+const LISTS: ListSyntax = ListSyntax {
+    append: |list, values| format!("{list}.push({})", values.join(", ")),
+    length_hole: |list, offset| format!("${{{list}.length + {offset}}}"),
+};
+
+/// The functions that run a line in a shell, each with its twin that takes a list.
+const RUNNERS: [(&str, &str); 2] = [("exec", "execFile"), ("execSync", "execFileSync")];
+
+pub fn fix(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
     let flow = flows.first()?;
     let edits = match flow.kind {
+        "sql" => return bind_appended(project, flows, &LISTS),
         "command" => argument_list(&Command::of(flows, 0)?, &flow.callee)?,
         "xml" => switch_off(flow.sink, &["noent", "replaceEntities"], "false")?,
         _ => return None,
@@ -19,16 +29,12 @@ pub fn fix(flows: &[&Flow<'_>]) -> Option<Fix> {
 
 fn argument_list(command: &Command<'_>, callee: &str) -> Option<Vec<Edit>> {
     let Command { file, call, string, .. } = *command;
-    let (old, new) = match callee {
-        "child_process.exec" => ("exec", "execFile"),
-        "child_process.execSync" => ("execSync", "execFileSync"),
-        _ => return None,
-    };
+    let (old, new) =
+        RUNNERS.into_iter().find(|(old, _)| callee.strip_prefix("child_process.") == Some(old))?;
     let argument = call.positional(0)?;
     let options = call.positional(1).filter(|it| !matches!(it.kind, NodeKind::Function(_)));
     let is_typed = |it: &&Node| matches!(&it.kind, NodeKind::Assign(assign) if assign.ty.is_some());
-    if call.callee.last_name()? != old
-        || options.is_some_and(|it| has_word(file.source.code(it.span), "shell"))
+    if options.is_some_and(|it| has_word(file.source.code(it.span), "shell"))
         || file.module.ancestors(string.span).iter().rev().nth(1).is_some_and(is_typed)
     {
         return None;
@@ -36,16 +42,71 @@ fn argument_list(command: &Command<'_>, callee: &str) -> Option<Vec<Edit>> {
     let words = command.words()?;
     let words = words.iter().map(|it| word(file, it)).collect::<Option<Vec<_>>>()?;
     let (program, arguments) = words.split_first()?;
-    let end = call.callee.span.end;
     let mut edits = vec![
-        Edit::replace(Span::new(end - old.len() as u32, end), new),
         Edit::insert(argument.span.start, format!("{program}, ")),
         Edit::replace(string.span, JavaScript.sequence(arguments)),
     ];
-    if call.method().is_none() {
-        edits.extend(import_beside(file, old, new)?);
+    edits.extend(switched(file, &call.callee, old, new).or_else(|| {
+        switched_promise(file, &call.callee, old, new)
+    })?);
+    Some(edits)
+}
+
+/// Makes `function`, which names `old` in the imported module, name `new`.
+fn switched(file: &File, function: &Node, old: &str, new: &str) -> Option<Vec<Edit>> {
+    let end = function.span.end;
+    function.last_name().filter(|it| *it == old)?;
+    let mut edits = vec![Edit::replace(Span::new(end.checked_sub(old.len() as u32)?, end), new)];
+    match &function.kind {
+        NodeKind::Field(module, _) if is_from_processes(file, module) => {}
+        NodeKind::Name(_) => {
+            let names = imported_names(file)?;
+            if !names.iter().any(|it| file.source.code(*it) == new) {
+                let listed = names.iter().find(|it| file.source.code(**it) == old)?;
+                let is_taken = |it| !Bindings::of(it).definitions(new).is_empty();
+                if file.module.functions.iter().any(is_taken) {
+                    return None;
+                }
+                edits.push(Edit::insert(listed.end, format!(", {new}")));
+            }
+        }
+        _ => return None,
     }
     Some(edits)
+}
+
+/// For `const run = promisify(exec)`. If other calls need that one, it gets a twin.
+fn switched_promise(file: &File, function: &Node, old: &str, new: &str) -> Option<Vec<Edit>> {
+    let (source, name) = (&file.source, function.as_name()?);
+    let (statement, value) = only_definition(file, name)?;
+    let NodeKind::Block(parts) = &value.kind else { return None };
+    let mut edits = switched(file, parts.last()?, old, new)?;
+    if uses_of(file, name) == 1 {
+        return Some(edits);
+    }
+    let twin = format!("{new}Async");
+    if has_word(&source.text, &twin) {
+        return None;
+    }
+    let promise = edited(source, value.span, &[edits.remove(0)]);
+    let declaration = JavaScript.declaration(source, &twin, &promise);
+    edits.push(Edit::insert(source.line_end(statement.span.end), format!("\n{declaration}")));
+    edits.push(Edit::replace(function.span, twin));
+    Some(edits)
+}
+
+/// The top-level statement that alone gives `name` a value, and that value.
+fn only_definition<'f>(file: &'f File, name: &str) -> Option<(&'f Node, &'f Node)> {
+    match Bindings::of(&file.module.functions[TOP_LEVEL]).definitions(name) {
+        &[Definition::Assigned(statement, assign)] => Some((statement, &assign.value)),
+        _ => None,
+    }
+}
+
+fn is_from_processes(file: &File, module: &Node) -> bool {
+    let defined = module.as_name().and_then(|name| only_definition(file, name));
+    matches!(defined.map_or(module, |it| it.1).kind, NodeKind::Import(id)
+        if file.module.imports[id].specifier.ends_with("child_process"))
 }
 
 fn word(file: &File, word: &Word<'_>) -> Option<String> {
@@ -57,32 +118,48 @@ fn word(file: &File, word: &Word<'_>) -> Option<String> {
     }
 }
 
-/// Imports `new` in the braces that import `old`, in its place if nothing else uses that.
-fn import_beside(file: &File, old: &str, new: &str) -> Option<Vec<Edit>> {
-    let text = &file.source.text;
-    let end = text.find("child_process")?;
-    let start = text[..end].rfind('{')? + 1;
-    let names = &text[start..start + text[start..end].find('}')?];
-    if names.split(',').any(|it| it.trim() == new) {
-        return Some(Vec::new());
-    }
-    let mut at = start;
-    let listed = names.split(',').find(|it| {
-        at += it.len() + 1;
-        it.trim() == old
+/// What stands between the commas in the braces that import from `child_process`.
+fn imported_names(file: &File) -> Option<Vec<Span>> {
+    let import = file.module.imports.iter().find(|it| it.specifier.ends_with("child_process"))?;
+    let statement = file.module.ancestors(import.span).into_iter().rfind(|it| {
+        file.source.code(it.span).contains('{')
     })?;
-    let name_end = (at - 1 - (listed.len() - listed.trim_end().len())) as u32;
-    if file.module.functions.iter().any(|it| !Bindings::of(it).definitions(new).is_empty()) {
-        return None;
-    }
-    let mut uses = 0;
-    file.module.walk_function(TOP_LEVEL, &mut |it| {
-        uses += usize::from(
-            it.as_name().is_some_and(|name| name == old) && it.span.start as usize > end,
-        );
+    let (before, rest) = file.source.code(statement.span).split_once('{')?;
+    let mut start = statement.span.start + before.len() as u32 + 1;
+    let names = rest.split_once('}')?.0.split(',').map(|listed| {
+        let first = start + (listed.len() - listed.trim_start().len()) as u32;
+        start += listed.len() as u32 + 1;
+        Span::new(first, first + listed.trim().len() as u32)
     });
-    Some(vec![match uses {
-        1 => Edit::replace(Span::new(name_end - old.len() as u32, name_end), new),
-        _ => Edit::insert(name_end, format!(", {new}")),
-    }])
+    Some(names.collect())
+}
+
+/// Removes what the fixes have left without a use: a shell's function, or its promise.
+pub fn tidy(before: &File, after: &File) -> Vec<Edit> {
+    let source = &after.source;
+    let is_orphan = |name: &str, dropped: usize| {
+        uses_of(before, name) > 0 && uses_of(after, name) == dropped
+    };
+    let mut edits = Vec::new();
+    let mut promised = Vec::new();
+    for statement in &after.module.functions[TOP_LEVEL].body {
+        if let NodeKind::Assign(assign) = &statement.kind
+            && let NodeKind::Block(parts) = &assign.value.kind
+            && source.whole_lines(statement.span) == source.code(statement.span)
+            && !source.code(statement.span).starts_with("export")
+            && assign.target.as_name().is_some_and(|name| is_orphan(name, 0))
+        {
+            promised.extend(parts.last().and_then(Node::as_name));
+            edits.push(Edit::replace(Span::new(statement.span.start, statement.span.end + 1), ""));
+        }
+    }
+    for pair in imported_names(after).unwrap_or_default().windows(2) {
+        let name = source.code(pair[0]);
+        let dropped = promised.iter().filter(|it| **it == name).count();
+        let is_exported = after.module.exports.iter().any(|it| it.name == name);
+        if RUNNERS.iter().any(|it| it.0 == name) && is_orphan(name, dropped) && !is_exported {
+            edits.push(Edit::replace(Span::new(pair[0].start, pair[1].start), ""));
+        }
+    }
+    edits
 }

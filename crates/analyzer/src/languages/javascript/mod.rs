@@ -19,7 +19,8 @@ use oxc_span::{GetSpan, SourceType};
 
 use super::builder::{Builder, Lowering};
 use super::{Language, Package, ParseError, Resolver};
-use crate::fixes::{Fix, Writer};
+use crate::file::File;
+use crate::fixes::{Edit, Fix, Writer};
 use crate::ir::{Module, Name, Span};
 use crate::models::{Models, embedded};
 use crate::project::Project;
@@ -79,8 +80,12 @@ impl Language for JavaScript {
         Some(Box::new(resolver::Modules::new(tree)))
     }
 
-    fn fix(&self, _project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
-        fixes::fix(flows)
+    fn fix(&self, project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
+        fixes::fix(project, flows)
+    }
+
+    fn tidy(&self, before: &File, after: &File) -> Vec<Edit> {
+        fixes::tidy(before, after)
     }
 
     fn package(&self, tree: &dyn Tree, path: &str) -> Option<Package> {

@@ -50,8 +50,17 @@ impl Lowerer {
                 NodeKind::repeat(None, None, body.at(span(&**it)))
             }
             Statement::ForStatement(it) => self.counted_loop(it),
-            Statement::ForInStatement(it) => self.each_loop(&it.left, &it.right, &it.body),
-            Statement::ForOfStatement(it) => self.each_loop(&it.left, &it.right, &it.body),
+            Statement::ForInStatement(it) => {
+                let (whole, start) = (span(&it.right), Span::at(span(&it.right).start));
+                let object = Box::new(NodeKind::Name("Object".into()).at(start));
+                let keys = NodeKind::Field(object, "keys".into()).at(start);
+                let keys = NodeKind::call(keys, [self.expression(&it.right)]).at(whole);
+                self.each_loop(&it.left, keys, &it.body)
+            }
+            Statement::ForOfStatement(it) => {
+                let items = self.expression(&it.right);
+                self.each_loop(&it.left, items, &it.body)
+            }
             Statement::LabeledStatement(it) => {
                 // A `break` leaves the labelled statement, as it would leave a switch.
                 let body = self.statement(&it.body);
@@ -102,7 +111,7 @@ impl Lowerer {
     fn each_loop(
         &mut self,
         item: &ast::ForStatementLeft<'_>,
-        over: &ast::Expression<'_>,
+        over: Node,
         body: &Statement<'_>,
     ) -> NodeKind {
         let item = match item {
@@ -112,7 +121,7 @@ impl Lowerer {
             },
             other => self.target(other.to_assignment_target()),
         };
-        NodeKind::repeat(Some((item, self.expression(over))), None, self.statement(body))
+        NodeKind::repeat(Some((item, over)), None, self.statement(body))
     }
 
     pub(super) fn declaration(&mut self, declaration: &Declaration<'_>) -> NodeKind {

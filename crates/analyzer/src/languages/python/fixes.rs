@@ -3,18 +3,28 @@
 use super::Python;
 use super::writer::import_line;
 use crate::file::File;
-use crate::fixes::{Command, Edit, Fix, Piece, Word, Writer, call_at, switch_off};
+use crate::fixes::{Command, Edit, Fix, Piece, Word, Writer, call_at, switch_off, uses_of, ListSyntax, bind_appended};
 use crate::ir::*;
+use crate::project::Project;
 use crate::source::has_word;
 use crate::taint::Flow;
 
 const STOCK_LOADERS: [&str; 6] =
     ["Loader", "CLoader", "UnsafeLoader", "CUnsafeLoader", "FullLoader", "CFullLoader"];
 
-pub fn fix(flows: &[&Flow<'_>]) -> Option<Fix> {
+const LISTS: ListSyntax = ListSyntax {
+    append: |list, values| match values {
+        [only] => format!("{list}.append({only})"),
+        _ => format!("{list}.extend([{}])", values.join(", ")),
+    },
+    length_hole: |list, offset| format!("{{len({list}) + {offset}}}"),
+};
+
+pub fn fix(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
     let flow = flows.first()?;
     let file = flow.sink.file;
     let edits = match flow.kind {
+        "sql" => return bind_appended(project, flows, &LISTS),
         "command" => {
             let command = Command::of(flows, 0)?;
             argument_list(&command, &flow.callee).or_else(|| quoted(&command, &flow.callee))?
@@ -40,7 +50,6 @@ fn argument_list(command: &Command<'_>, callee: &str) -> Option<Vec<Edit>> {
         let (module, import) = module_named(file, "subprocess")?;
         edits.push(Edit::replace(call.callee.span, format!("{module}.call")));
         edits.extend(import);
-        edits.extend(without_import(file, call.callee.root_name()?));
     } else if callee.starts_with("subprocess.") && call.keyword("executable").is_none() {
         let at = call.arguments.iter().position(|it| it.keyword.as_deref() == Some("shell"))?;
         let (before, shell) = (call.arguments.get(at.checked_sub(1)?)?, &call.arguments[at]);
@@ -122,20 +131,15 @@ fn module_named(file: &File, module: &'static str) -> Option<(&'static str, Opti
         .then(|| (module, Some(import_line(file, module, &format!("{line}\n")))))
 }
 
-/// Removes the import of a module whose only use the fix replaces.
-fn without_import(file: &File, module: &str) -> Option<Edit> {
-    let source = &file.source;
-    let line = format!("import {module}");
-    let body = &file.module.functions[TOP_LEVEL].body;
-    let start =
-        body.iter().map(|it| it.span.start).find(|&at| source.whole_lines(Span::at(at)) == line)?;
-    let mut uses = 0;
-    file.module.walk_function(TOP_LEVEL, &mut |it| {
-        uses += usize::from(it.as_name().is_some_and(|it| it == module))
-    });
-    let lines = source.text.lines().filter(|it| has_word(it, module)).count();
-    ((uses, lines) == (2, 2))
-        .then(|| Edit::replace(Span::new(source.line_start(start), source.line_end(start) + 1), ""))
+/// Removes the import of `os` once the fixes have replaced its last use.
+pub fn tidy(before: &File, after: &File) -> Vec<Edit> {
+    let source = &after.source;
+    let is_unused = uses_of(before, "os") > 0
+        && source.text.lines().filter(|line| has_word(line, "os")).count() == 1;
+    let starts = after.module.functions[TOP_LEVEL].body.iter().map(|it| it.span.start);
+    let imports = starts.filter(|&at| is_unused && source.whole_lines(Span::at(at)) == "import os");
+    let line = |at| Span::new(source.line_start(at), source.line_end(at) + 1);
+    imports.map(|at| Edit::replace(line(at), "")).collect()
 }
 
 /// Not where the file teaches a loader tags of its own, which the safe one would refuse.

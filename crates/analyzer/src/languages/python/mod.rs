@@ -16,7 +16,8 @@ use ruff_text_size::Ranged;
 
 use super::builder::{Builder, Lowering};
 use super::{Language, Package, ParseError, Resolver};
-use crate::fixes::{Fix, Writer};
+use crate::file::File;
+use crate::fixes::{Edit, Fix, Writer};
 use crate::ir::{Module, Span};
 use crate::models::{Models, embedded};
 use crate::project::Project;
@@ -65,8 +66,12 @@ impl Language for Python {
         true
     }
 
-    fn fix(&self, _project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
-        fixes::fix(flows)
+    fn fix(&self, project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
+        fixes::fix(project, flows)
+    }
+
+    fn tidy(&self, before: &File, after: &File) -> Vec<Edit> {
+        fixes::tidy(before, after)
     }
 
     fn package(&self, tree: &dyn Tree, path: &str) -> Option<Package> {

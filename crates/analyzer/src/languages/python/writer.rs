@@ -15,8 +15,8 @@ const ESCAPERS: [(&str, &str); 4] = [
 ];
 const STANDARD_ESCAPER: &str = "html";
 /// Standard modules, among which the import of another belongs.
-const COMMON_MODULES: [&str; 16] = [
-    "argparse", "asyncio", "base64", "csv", "datetime", "hashlib", "io", "json", "logging", "os",
+const COMMON_MODULES: [&str; 21] = [
+    "argparse", "asyncio", "base64", "collections", "contextlib", "csv", "dataclasses", "enum", "functools", "datetime", "hashlib", "io", "json", "logging", "os",
     "pathlib", "random", "re", "shlex", "shutil", "sqlite3",
 ];
 
@@ -192,7 +192,11 @@ pub(super) fn import_line(file: &File, module: &str, line: &str) -> Edit {
                         && COMMON_MODULES.contains(&name)
                         && source.code(node.span).starts_with("import ")
                 }
-                false => is_before && module != STANDARD_ESCAPER,
+                false if module == STANDARD_ESCAPER => {
+                    COMMON_MODULES.contains(&name.split('.').next().unwrap_or(name))
+                        && (is_before || source.code(node.span).starts_with("import "))
+                }
+                false => is_before,
             }
     };
     match imports.iter().rfind(is_earlier) {
