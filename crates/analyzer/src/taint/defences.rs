@@ -32,18 +32,17 @@ impl Defence {
 
     /// Those of `old` that are gone, for the kinds of which fewer are left: one that moved is kept.
     pub fn lost(old: &[Self], new: &[Self]) -> Vec<Self> {
-        let count =
-            |all: &[Self], kind: Kinds| all.iter().filter(|it| it.kinds & kind != 0).count();
-        let kinds = (0..Kinds::BITS).map(|bit| 1 << bit);
-        let fewer =
-            kinds.filter(|&kind| count(new, kind) < count(old, kind)).fold(0, |all, it| all | it);
-        let lost = old.iter().map(|it| {
-            let same =
-                new.iter().filter(|other| other.code == it.code && other.function == it.function);
-            Self {
-                kinds: same.fold(it.kinds & fewer, |left, other| left & !other.kinds),
-                ..it.clone()
-            }
+        let fewer = |is_counted: &dyn Fn(&Self) -> bool| {
+            let [old, new] = [old, new].map(|all| all.iter().filter(|it| is_counted(it)));
+            let [old, new]: [Vec<_>; 2] = [old, new].map(|all| all.map(|it| it.kinds).collect());
+            let count = |all: &[Kinds], kind| all.iter().filter(|it| *it & kind != 0).count();
+            let kinds = (0..Kinds::BITS).map(|bit| 1 << bit);
+            kinds.filter(|&kind| count(&new, kind) < count(&old, kind)).fold(0, |all, it| all | it)
+        };
+        let overall = fewer(&|_| true);
+        let lost = old.iter().filter(|it| it.kinds & overall != 0).map(|it| {
+            let same = fewer(&|other| other.code == it.code && other.function == it.function);
+            Self { kinds: it.kinds & overall & same, ..it.clone() }
         });
         lost.filter(|it| it.kinds != 0).collect()
     }

@@ -29,6 +29,7 @@ struct Shape<'p> {
     resembles: Kinds,
     /// If it is tainted: whether that taint is structured.
     taint: Option<bool>,
+    is_guessed: bool,
     fields: Vec<(Name, Shape<'p>)>,
 }
 
@@ -67,7 +68,8 @@ impl<'p> Shape<'p> {
         let fields = value.parts().map(|(name, part)| (name.clone(), Self::of(part, actual)));
         // A plain field matters only where it hides the taint of the whole.
         let fields = fields.filter(|(_, shape)| taint.is_some() || !shape.is_plain()).collect();
-        Self { what, resembles: value.resembles, taint, fields }
+        let is_guessed = taint.is_some() && value.taints.iter().all(|taint| taint.is_guessed);
+        Self { what, resembles: value.resembles, taint, is_guessed, fields }
     }
 
     fn is_plain(&self) -> bool {
@@ -80,7 +82,8 @@ impl<'p> Shape<'p> {
     fn to_value(&self, placeholders: &mut usize) -> Value<'p> {
         let mut value = Value { resembles: self.resembles, ..self.what.clone().into() };
         if let Some(structured) = self.taint {
-            value.add_taint(Taint::new(Origin::Placeholder(*placeholders), structured));
+            let taint = Taint::new(Origin::Placeholder(*placeholders), structured);
+            value.add_taint(Taint { is_guessed: self.is_guessed, ..taint });
             *placeholders += 1;
         }
         if !self.fields.is_empty() {
