@@ -3,6 +3,7 @@
 mod calls;
 mod classes;
 mod expressions;
+mod fixes;
 mod frameworks;
 mod generated;
 mod mapper;
@@ -23,8 +24,11 @@ use self::names::ClassScope;
 use super::builder::{Builder, Lowering};
 use super::syntax_tree::{self, children, span};
 use super::{Language, Package, ParseError, Resolver};
+use crate::fixes::{Fix, Writer};
 use crate::ir::{Assign, ImportId, Module, Name, Node, NodeKind, Span, Timing, Type};
 use crate::models::{Models, embedded};
+use crate::project::Project;
+use crate::taint::Flow;
 
 const THIS: &str = "this";
 
@@ -75,6 +79,14 @@ impl Language for Java {
 
     fn has_implicit_receiver(&self) -> bool {
         true
+    }
+
+    fn fix(&self, _project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
+        fixes::of(flows)
+    }
+
+    fn writer(&self) -> Option<&'static dyn Writer> {
+        Some(&Java)
     }
 }
 

@@ -11,7 +11,7 @@ use crate::models::fixed_regex;
 
 /// Constants that are made of each other could otherwise grow without bound.
 const MAX_CONSTANT_BYTES: usize = 4096;
-const TEXT_BLOCK: &str = "\"\"\"";
+pub const TEXT_BLOCK: &str = "\"\"\"";
 
 static SPECIFIER: LazyLock<Regex> = LazyLock::new(|| {
     fixed_regex(r"%(?:([0-9]+)\$)?([-#+ 0,(<]*[0-9]*(?:\.[0-9]+)?)([tT]?[a-zA-Z%])")

@@ -1,0 +1,29 @@
+//! The fixes that are Java's own.
+
+mod bound;
+mod commands;
+mod imports;
+mod jdbc;
+mod mappers;
+mod options;
+mod placement;
+mod query;
+mod writer;
+
+use super::mapper::SQL_TEXT;
+use crate::fixes::Fix;
+use crate::taint::Flow;
+
+pub fn of(flows: &[&Flow<'_>]) -> Option<Fix> {
+    let flow = flows.first().filter(|flow| flow.site == flow.sink)?;
+    let edits = match flow.kind {
+        "sql" if flow.callee == SQL_TEXT => mappers::bind(flows),
+        "sql" => jdbc::prepare(flows).or_else(|| bound::in_call(flows)),
+        "command" => commands::as_list(flows),
+        "deserialization" => options::safe_yaml(flow),
+        "xml" => options::refuse_doctypes(flow),
+        "random" => options::secure_generator(flow),
+        _ => None,
+    };
+    Some(Fix::to(flow.sink.file, edits?))
+}
