@@ -12,10 +12,17 @@ impl Lowerer<'_> {
         let method = self.code_of(node, "name");
         let named = span(node.child_by_field_name("name").unwrap_or(node));
         let Some(object) = node.child_by_field_name("object").map(|it| self.lower(it)) else {
-            return NodeKind::call(self.own_method(method, named), self.arguments(node));
+            let (callee, arguments) = (self.own_method(method, named), self.arguments(node));
+            return match callee.as_name().is_some() && is_assertion("Preconditions", method) {
+                true => assertion(arguments, span(node)),
+                false => NodeKind::call(callee, arguments),
+            };
         };
         let arguments = self.arguments(node);
         let class = object.last_name().or_else(|| self.imported_name(&object));
+        if class.is_some_and(|class| is_assertion(class, method)) {
+            return assertion(arguments, span(node));
+        }
         let format = match (method, class.map(|it| it.as_str())) {
             ("format", Some("String")) => arguments.split_first(),
             ("formatted", _) => Some((&object, &arguments[..])),
@@ -63,4 +70,21 @@ impl Lowerer<'_> {
         };
         NodeKind::call(callee, self.arguments(node))
     }
+}
+
+fn is_assertion(class: &str, method: &str) -> bool {
+    matches!(
+        (class, method),
+        ("Preconditions", "checkArgument" | "checkState") | ("Assert" | "Validate", "isTrue" | "state")
+    )
+}
+
+/// A call that throws unless its first argument is true, as the branch that it is.
+fn assertion(arguments: Vec<Node>, at: Span) -> NodeKind {
+    let mut arguments = arguments.into_iter();
+    let Some(condition) = arguments.next() else { return NodeKind::nothing() };
+    let (tested, rest) = (condition.span, Span::new(condition.span.end, at.end));
+    let error = Box::new(NodeKind::Unknown(arguments.collect()).at(rest));
+    let fails = NodeKind::Not(Box::new(condition)).at(tested);
+    NodeKind::branch(fails, NodeKind::Throw(Some(error)).at(rest), None)
 }

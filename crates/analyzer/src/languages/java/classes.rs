@@ -168,6 +168,7 @@ impl<'s> Lowerer<'s> {
         } else if !has_modifier(member, "private") {
             self.offer(own_name);
         }
+        ty = self.validated_type(member).or(ty);
         // The class that is made says more than the declared one: a `Random` may be secure.
         let made = initial.filter(|it| it.kind() == "object_creation_expression");
         if let Some(made) = made.and_then(|it| self.declared_type(it, it)) {

@@ -17,7 +17,12 @@ impl<'s> Lowerer<'s> {
             let declared = items_of(node, "parameters");
             let mut params = it.params(&declared);
             let body = match node.child_by_field_name("body") {
-                Some(body) => Some([it.permissive_check(node), it.statements(body)].concat()),
+                Some(body) => {
+                    let mut statements = it.validations(&declared);
+                    statements.extend(it.permissive_check(node));
+                    statements.extend(it.statements(body));
+                    Some(statements)
+                }
                 None => it.mapped_statement(node, &declared, &mut params),
             };
             Function {
@@ -80,7 +85,7 @@ impl<'s> Lowerer<'s> {
             ),
             _ => return None,
         };
-        let decorators = self.decorators(node);
+        let decorators = [self.decorators(node), self.implied_decorators(node)].concat();
         self.locals.push(own_name);
         Some(Param {
             name: own_name.into(),

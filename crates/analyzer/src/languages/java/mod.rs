@@ -10,6 +10,7 @@ mod mapper;
 mod methods;
 mod names;
 mod package;
+mod parameters;
 mod resolver;
 mod statements;
 mod strings;
