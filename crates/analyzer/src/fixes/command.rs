@@ -56,12 +56,17 @@ pub struct Command<'f> {
 
 impl<'f> Command<'f> {
     pub fn of(flows: &[&Flow<'f>], argument: usize) -> Option<Self> {
+        Self::at(flows, |call| call.positional(argument))
+    }
+
+    /// As `of`, for the line that `choose` finds in the call.
+    pub fn at(flows: &[&Flow<'f>], choose: impl Fn(&'f Call) -> Option<&'f Node>) -> Option<Self> {
         let flow = flows.first().filter(|flow| flow.site == flow.sink)?;
         let file = flow.sink.file;
         let node =
             file.module.ancestors(flow.sink.span).into_iter().rfind(|it| it.as_call().is_some())?;
         let call = node.as_call()?;
-        let string = string_of(file, call.positional(argument)?)?;
+        let string = string_of(file, choose(call)?)?;
         let mut tainted = Vec::new();
         for flow in flows {
             let holes: Vec<_> =

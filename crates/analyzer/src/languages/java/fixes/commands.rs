@@ -2,17 +2,22 @@
 
 use super::writer::text_of;
 use crate::fixes::{Command, Edit, Writer};
-use crate::ir::{Node, Span};
+use crate::ir::{Call, Node, NodeKind, Span};
 use crate::languages::java::Java;
 use crate::taint::Flow;
 
 pub fn as_list(flows: &[&Flow<'_>]) -> Option<Vec<Edit>> {
-    if let Some(command) = Command::of(flows, 2).filter(|it| is_shell(it.call.positional(0))) {
-        let (first, last) = (command.call.positional(0)?, command.call.arguments.last()?);
-        let is_direct = command.call.arguments.len() == 3 && last.value.span == command.string.span;
-        let all = Span::new(first.span.start, last.value.span.end);
-        return is_direct.then_some(vec![Edit::replace(all, words(&command)?.join(", "))]);
-    }
+    in_place_of_shell(flows).or_else(|| in_place_of_line(flows))
+}
+
+fn in_place_of_shell(flows: &[&Flow<'_>]) -> Option<Vec<Edit>> {
+    let command = Command::at(flows, |call| Some(shell_and_script(call)?.1))?;
+    let (shell, script) = shell_and_script(command.call)?;
+    let all = Span::new(shell.span.start, script.span.end);
+    (script.span == command.string.span).then_some(vec![Edit::replace(all, words(&command)?.join(", "))])
+}
+
+fn in_place_of_line(flows: &[&Flow<'_>]) -> Option<Vec<Edit>> {
     let command = Command::of(flows, 0).filter(|it| it.call.method().is_some_and(|it| it.1 == "exec"))?;
     // `exec` splits at blanks and knows no quotes.
     let mut texts = command.string.string_parts().into_iter().filter_map(Node::as_text);
@@ -36,9 +41,14 @@ pub fn as_list(flows: &[&Flow<'_>]) -> Option<Vec<Edit>> {
     Some(edits)
 }
 
-fn is_shell(program: Option<&Node>) -> bool {
-    let name = program.and_then(Node::as_text).and_then(|it| it.rsplit('/').next());
-    matches!(name, Some("sh" | "bash"))
+/// Of `"sh", "-c", script`, as the call's arguments or as an array.
+fn shell_and_script(call: &Call) -> Option<(&Node, &Node)> {
+    let words: Vec<_> = match &call.positional(0)?.kind {
+        NodeKind::Collection(_, items) => items.iter().collect(),
+        _ => call.arguments.iter().map(|it| &it.value).collect(),
+    };
+    let [shell, _, script] = words[..] else { return None };
+    matches!(shell.as_text()?.rsplit('/').next()?, "sh" | "bash").then_some((shell, script))
 }
 
 fn words(command: &Command<'_>) -> Option<Vec<String>> {

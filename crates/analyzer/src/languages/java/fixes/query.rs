@@ -70,7 +70,8 @@ impl<'f> Query<'f> {
             Some(Value { code, name, after, is_bare: bare.is_some() })
         };
         let values = query.parameters.iter().map(value).collect::<Option<_>>()?;
-        let holes = query.text.iter().filter_map(as_hole).collect();
+        let is_kept = |part: &&Node| query.text.iter().filter_map(as_hole).any(|it| it.span == part.span);
+        let holes = string.string_parts().into_iter().filter(is_kept).collect();
         let (start, rest) = without_leading_constant(file, string, &query.text);
         let text = start.to_owned() + &Java.string(source, rest, source.code(string.span))?;
         Some(Self { string, text, holes, values, edits })
