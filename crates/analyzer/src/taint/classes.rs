@@ -142,6 +142,7 @@ impl<'p> Engine<'p> {
                 params.len() != given.arguments.len() && !takes_any,
                 is_itself,
                 clashes.count(),
+                file.module.functions[id].is_abstract,
                 takes_any,
             )
         };

@@ -141,8 +141,10 @@ impl<'p> Engine<'p> {
             if let Some(node) = operands[*index].node {
                 // In a chain of a builder's calls, each is made on the same object.
                 let start = chain_start(node);
-                let is_same =
-                    !std::ptr::eq(start, node) && self.evaluate(frame, start).what == written.what;
+                // To run a call again at each link would take exponential time.
+                let is_same = !std::ptr::eq(start, node)
+                    && start.as_call().is_none()
+                    && self.evaluate(frame, start).what == written.what;
                 let node = if is_same { start } else { node };
                 self.update(frame, node, &mut |value| value.clone_from(&written));
             }
