@@ -138,6 +138,10 @@ impl<'t> Project<'t> {
         self.settings.get_or_init(read).get(key)?.as_deref()
     }
 
+    pub fn is_test(&self, path: &str) -> bool {
+        files::is_test(path) || self.resolver(path).is_some_and(|it| it.is_test(path))
+    }
+
     pub fn resolver(&self, path: &str) -> Option<&dyn Resolver> {
         let index = languages::index_of(path)?;
         self.resolvers[index].as_deref()

@@ -85,7 +85,7 @@ impl<'p> Scope<'p> {
         }
         let names =
             change.files.iter().filter_map(|it| Some((it.new.as_deref()?, it.old.as_deref())));
-        let (tests, files) = parsed_files.into_iter().partition(|it| files::is_test(&it.path));
+        let (tests, files) = parsed_files.into_iter().partition(|it| new.is_test(&it.path));
         let new = Side { project: new, files, counterparts: names.collect() };
         (Self { change, settings, new, tests, old_project: old, old: Default::default() }, coverage)
     }
@@ -108,7 +108,7 @@ impl<'p> Scope<'p> {
     /// Whether the file is the project's own code, is no test, and has a front end.
     pub fn is_product(&self, path: &str) -> bool {
         languages::of(path).is_some()
-            && !files::is_test(path)
+            && !self.new.project.is_test(path)
             && !files::is_vendored(path)
             && !self.settings.exclude.is_match(path)
     }

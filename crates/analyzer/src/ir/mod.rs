@@ -51,6 +51,8 @@ pub struct Module {
     pub exports: Vec<Export>,
     /// The module may offer names that `exports` does not list.
     pub has_computed_exports: bool,
+    /// Test code in a file that is not a test. It is not lowered.
+    pub tests: Vec<Span>,
 }
 
 #[derive(Debug, Default)]

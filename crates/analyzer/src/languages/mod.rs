@@ -127,6 +127,11 @@ pub trait Resolver: Send + Sync {
         None
     }
 
+    /// Whether other files declare `path` to be test code, although its name does not say so.
+    fn is_test(&self, _path: &str) -> bool {
+        false
+    }
+
     /// Whether `path` has always begun to load before `importer` does, with or without an import.
     fn loads_before(&self, _path: &str, _importer: &str) -> bool {
         false

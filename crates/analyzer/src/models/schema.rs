@@ -193,6 +193,10 @@ pub struct Misuse {
 pub struct Context {
     pub code: Option<Pattern>,
     pub not_code: Option<Pattern>,
+    /// Must match the code of what a method is called on.
+    pub receiver: Option<Pattern>,
+    /// Must match the code after the callee, which leaves out the earlier calls of a chain.
+    pub arguments: Option<Pattern>,
     pub function: Option<Pattern>,
     pub not_function: Option<Pattern>,
     /// Must match the innermost assignment, return or record entry around it, or else its lines.
@@ -215,7 +219,9 @@ pub struct Sanitizer {
     pub with: Option<Pattern>,
     /// Must match the code of the call.
     pub with_code: Option<Pattern>,
-    /// It fails on anything unsafe, so the argument itself is safe afterwards.
+    #[serde(default)]
+    pub when: Context,
+    /// It fails on anything unsafe, so its operand is itself safe afterwards.
     #[serde(default)]
     pub validates: bool,
     /// What it validates, in place of its first argument.
@@ -245,6 +251,8 @@ pub struct Flow {
     pub to: Destination,
     #[serde(default)]
     pub form: Form,
+    #[serde(default)]
+    pub when: Context,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -279,6 +287,8 @@ pub enum Form {
     Itself,
     /// The result is true where the operand is false, empty or a failure.
     Negated,
+    /// What is left of the operand where the callback accepts it.
+    Filtered,
     /// Joined into a string.
     Text,
     /// Parsed into an object.
@@ -323,6 +333,8 @@ pub struct Guard {
     pub kinds: Vec<String>,
     /// Must match the code of the call.
     pub with_code: Option<Pattern>,
+    #[serde(default)]
+    pub when: Context,
 }
 
 /// A call or an assignment whose code may match the kind's `harmless`.
@@ -363,6 +375,8 @@ pub struct Handler {
     pub text: Option<String>,
     /// Likewise for one of `route_segments`.
     pub segment: Option<String>,
+    /// Matches the code of the parameters that take the request's body.
+    pub body_inputs: Option<Pattern>,
     /// Every parameter is input, converted to its declared type.
     #[serde(default)]
     pub typed_inputs: bool,

@@ -4,9 +4,11 @@ use std::mem::replace;
 
 use super::Engine;
 use super::calls::{Given, Operand};
+use super::safety::Safe;
 use super::state::{Frame, Outcome};
 use super::value::{Value, What};
 use crate::ir::{Definition, FunctionId};
+use crate::models::Kinds;
 
 impl<'p> Engine<'p> {
     /// Runs a closure among the variables of the function that defined it.
@@ -43,10 +45,10 @@ impl<'p> Engine<'p> {
             frame.continues.leave(),
         );
         frame.running.push(id);
-        let values = given.match_with(&function.params).into_iter().map(|it| it.value).collect();
-        self.run_body(frame, values);
+        let arguments = given.match_with(&function.params);
+        self.run_body(frame, arguments.iter().map(|it| it.value.clone()).collect());
         frame.running.pop();
-        let Outcome { state: mut after, values, .. } = replace(&mut frame.outcome, outer.0);
+        let Outcome { state: mut after, values, checked_if, .. } = replace(&mut frame.outcome, outer.0);
         (frame.breaks, frame.continues) = (outer.1, outer.2);
 
         let own = self.bindings_of(frame.file, id);
@@ -57,7 +59,20 @@ impl<'p> Engine<'p> {
         after.checked.clone_from(&before.checked);
         frame.state = before;
         frame.state.absorb(after);
-        let result = Value::any_of(values).without_constant();
+        let mut result = Value::any_of(values).without_constant();
+        // What a predicate shows about its own variables ends with them, but not what they held.
+        let [if_true, if_false] = checked_if.map(|checks| {
+            let outside = checks.into_iter().flatten().flat_map(|check| match &check {
+                Safe::Path(path) => match function.params.iter().position(|it| it.name == *path) {
+                    Some(index) => Safe::inputs(&arguments[index].value, Kinds::MAX),
+                    None if own.definitions(path.split('.').next().unwrap_or(path)).is_empty() => vec![check],
+                    None => Vec::new(),
+                },
+                Safe::Input(_) => vec![check],
+            });
+            outside.collect()
+        });
+        result.proves = Value::proving(if_true, if_false).proves.filter(|it| !it.is_empty() && !is_quiet);
         if is_quiet {
             frame.quiet_results.insert(id, result.clone());
         }

@@ -325,6 +325,12 @@ impl<'p> Engine<'p> {
         // A data class takes its declared fields in order, or by name.
         let mut fields =
             file.module.classes[id].fields.iter().filter(|it| it.ty.is_some()).map(|it| &it.name);
+        // What is spread after named fields supplies the others.
+        let has_names = given.arguments.iter().any(|it| it.keyword.is_some());
+        let is_base = |it: &mut Operand<'p>| it.node.is_some_and(|it| matches!(it.kind, NodeKind::Spread(_)));
+        if let Some(base) = given.arguments.pop_if(|last| has_names && is_base(last)) {
+            instance = Value { what: instance.what, ..base.value };
+        }
         for argument in given.arguments {
             if let Some(name) = argument.keyword.or_else(|| fields.next()) {
                 // The fields of an embedded struct are the outer one's too.

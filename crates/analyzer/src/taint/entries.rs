@@ -75,10 +75,11 @@ impl<'p> Engine<'p> {
         let operand = |(index, param): (usize, &'p Param)| {
             let place = Place { file, span: param.span };
             let is_segment = segments.contains(&param.name.as_str());
+            let is_body = handler.body_inputs.as_ref().is_some_and(|it| it.is_match(file.source.code(param.span)));
             let text = if is_segment { &handler.segment } else { &handler.text }.as_deref();
             let value = match handler.params.get(index) {
                 Some(path) => self.library(path, place),
-                None if inputs.contains(&param.name.as_str()) => {
+                None if is_body || inputs.contains(&param.name.as_str()) => {
                     let input = self.text_input(text, place, &param.name);
                     self.converted(input, file, param.ty.as_ref())
                 }

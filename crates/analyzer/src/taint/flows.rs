@@ -35,6 +35,7 @@ impl<'p> Engine<'p> {
             || Value::any_of(parts.iter().map(|(value, _)| value.clone())).without_constant();
         let moved = match (flow.form, flow.to) {
             (Form::Same, _) => joined(),
+            (Form::Itself, _) if flow.from == Operands::Callback => return result.clone_from(returned),
             (Form::Itself | Form::Negated, _) => {
                 let Some(&operand) = given.select(flow.from).first() else { return };
                 return *result = match (flow.form, operand.node) {
@@ -42,6 +43,10 @@ impl<'p> Engine<'p> {
                     (Form::Negated, None) => operand.value.negated(),
                     _ => operand.value.clone(),
                 };
+            }
+            (Form::Filtered, _) => {
+                let shown = returned.proves.as_ref().map_or(&[][..], |it| &it.if_true);
+                return *result = joined().after(shown);
             }
             (Form::Text, _) => self.join_text(frame, &parts).without_constant(),
             (Form::Structured, _) => Value::tainted(joined().all_taints()).restructured(),

@@ -6,6 +6,7 @@ use regex::Regex;
 
 use super::Engine;
 use super::calls::{Given, Operand};
+use super::misuse::holds;
 use super::safety::Safe;
 use super::state::Frame;
 use super::value::{Taint, Value};
@@ -36,6 +37,7 @@ impl<'p> Engine<'p> {
         let guards = self.models.guard.all(path);
         let mut guards = guards
             .filter(|it| it.with_code.as_ref().is_none_or(|with| with.is_match(code)))
+            .filter(|it| holds(&it.when, frame, given.span))
             .peekable();
         let mut result = Value::default();
         if guards.peek()?.second_result {
@@ -114,6 +116,7 @@ impl<'p> Engine<'p> {
                 .as_ref()
                 .is_some_and(|with| !pattern.is_some_and(|it| with.is_match(it)))
                 || sanitizer.with_code.as_ref().is_some_and(|with| !with.is_match(code))
+                || !holds(&sanitizer.when, frame, given.span)
             {
                 continue;
             }
@@ -121,7 +124,8 @@ impl<'p> Engine<'p> {
             // With a pattern as its argument, or none, it cleans its receiver.
             let cleaned = first.filter(|_| sanitizer.with.is_none()).unwrap_or(&given.receiver);
             self.note_defence(frame, cleaned, kinds);
-            if let Some(Operand { value, node, .. }) = first.filter(|_| sanitizer.validates) {
+            if sanitizer.validates {
+                let Operand { value, node, .. } = first.unwrap_or(&given.receiver);
                 frame.state.assume_safe(&match (kinds, node) {
                     (0, Some(node)) => self.trusting(frame, node, value),
                     _ => Safe::inputs(value, kinds),

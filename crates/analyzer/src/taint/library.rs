@@ -63,8 +63,8 @@ impl<'p> Engine<'p> {
                 .filter(|it| !it.structured)
                 .for_each(|it| it.key.clone_from(&key));
         }
-        let mut flows = models.flow.all(path).peekable();
-        if flows.peek().is_none() && given.receiver.value.is_tainted() {
+        let flows = models.flow.all(path).filter(|it| holds(&it.when, frame, given.span)).collect::<Vec<_>>();
+        if flows.is_empty() && given.receiver.value.is_tainted() {
             result.absorb(&Value {
                 what: What::Unknown,
                 proves: None,
@@ -252,9 +252,11 @@ impl<'p> Engine<'p> {
                 }
                 _ => {
                     let receiver = &given.receiver.value;
-                    let is_promise = path.ends_with(".then");
+                    // An option is not told from the object that it holds.
+                    let is_whole = path.ends_with(".then")
+                        || matches!(receiver.what, What::Instance(..)) && self.enforces_types();
                     let item =
-                        if is_promise { receiver.clone() } else { receiver.part(None, place) };
+                        if is_whole { receiver.clone() } else { receiver.part(None, place) };
                     let skipped = path.ends_with(".reduce").then(Operand::default);
                     let arguments =
                         skipped.into_iter().chain([item.without_constant().into()]).collect();

@@ -4,6 +4,7 @@ use super::calls::Given;
 use super::state::Frame;
 use super::value::Value;
 use super::{Engine, Flow};
+use crate::fixes::call_at;
 use crate::ir::{Constant, Name, Node, NodeKind, Span};
 use crate::models::{Context, Misuse};
 
@@ -111,8 +112,14 @@ pub(super) fn holds(context: &Context, frame: &Frame<'_>, span: Span) -> bool {
     let statement = if wants_statement { statement_around(frame, span) } else { "" };
     let mut names = module.scopes(frame.function()).map(|id| module.functions[id].name.as_str());
     let name = names.find(|name| !name.is_empty()).unwrap_or_default();
+    let wants_call = context.receiver.is_some() || context.arguments.is_some();
+    let call = wants_call.then(|| call_at(frame.place(span))).flatten();
+    let receiver = call.and_then(|it| it.method()).map_or("", |it| source.code(it.0.span));
+    let arguments = call.map_or("", |it| source.code(Span::new(it.callee.span.end, span.end)));
     [
         (&context.code, code, true),
+        (&context.receiver, receiver, true),
+        (&context.arguments, arguments, true),
         (&context.not_code, code, false),
         (&context.function, function, true),
         (&context.not_function, function, false),

@@ -3,7 +3,7 @@
 use super::Engine;
 use super::value::{ANY_ITEM, Value, What};
 use crate::file::{File, Place};
-use crate::ir::{CHECKED_TYPE, ClassId, ClassRole, Constant, Name, Span, TOP_LEVEL, Type};
+use crate::ir::{CHECKED_TYPE, Class, ClassId, ClassRole, Constant, Field, Name, Span, TOP_LEVEL, Type};
 
 impl<'p> Engine<'p> {
     /// A value of which only its declared type is known.
@@ -51,9 +51,17 @@ impl<'p> Engine<'p> {
         if !self.enforces_types() || self.is_text_type(ty) {
             return false;
         }
-        self.models.collections.inert_types.contains(ty.short_name())
+        let listed = &self.models.collections.inert_types;
+        let is_listed = |name: &str| listed.contains(name);
+        is_listed(ty.short_name())
             || match self.type_named(file, &ty.name) {
-                What::Class(file, id) => file.module.classes[id].role == ClassRole::Enumeration,
+                What::Class(file, id) => match &file.module.classes[id] {
+                    class if class.role == ClassRole::Enumeration => true,
+                    // A wrapper around one number, such as `struct UserId(i64)`.
+                    Class { fields, .. } => matches!(&fields[..], [Field { name, ty: Some(ty), .. }] if name == "0" && is_listed(ty.short_name())),
+                },
+                // Another name for such a type.
+                What::Library(path) if path.rsplit('.').next().is_some_and(is_listed) => true,
                 _ => {
                     // A list of bytes is a text in all but name.
                     let is_byte =

@@ -83,6 +83,21 @@ pub fn attributes_before(tokens: &Tokens<'_>, mut index: usize) -> Vec<Run> {
     found
 }
 
+/// The names in each `#[cfg(test)] mod name;`.
+pub fn test_modules(text: &str) -> Vec<String> {
+    let Some(tokens) = text.contains("test").then(|| Tokens::of(text).ok()).flatten() else { return Vec::new() };
+    let is_test = |&index: &usize| {
+        let attribute = tokens.inside(index + 1).filter(|_| tokens.code(index) == "#");
+        attribute.is_some_and(|it| marks_test(&tokens, it))
+    };
+    let declared = tokens.outermost(tokens.all()).filter(is_test).filter_map(|start| {
+        let mut rest = tokens.outermost(start..tokens.all().end);
+        let word = rest.find(|&it| !matches!(tokens.code(it), "#" | "[" | "pub" | "("))?;
+        (tokens.code(word) == "mod").then(|| tokens.code(word + 1).to_owned())
+    });
+    declared.collect()
+}
+
 /// Whether the inner attributes that start at this token make their module test code.
 pub fn starts_as_test(tokens: &Tokens<'_>, mut index: usize) -> bool {
     while (tokens.code(index), tokens.code(index + 1)) == ("#", "!") {

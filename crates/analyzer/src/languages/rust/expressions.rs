@@ -2,6 +2,8 @@
 
 use tree_sitter::Node as Syntax;
 
+use super::calls::converted;
+use super::frameworks::with_page_marked;
 use super::statements::{is_error, returning};
 use super::strings::literal;
 use super::types::{extracted, tuple_items};
@@ -83,7 +85,7 @@ impl<'s> Lowerer<'s> {
             "macro_invocation" => self.macro_call(node),
             "struct_expression" => self.structure_literal(node),
             "tuple_expression" => {
-                NodeKind::Collection(Shape::Tuple, self.expressions(&children(node)))
+                NodeKind::Collection(Shape::Tuple, with_page_marked(self.text, self.expressions(&children(node))))
             }
             "array_expression" => self.array(node),
             "range_expression" => range(self.expressions(&children(node)), place).kind,
@@ -129,7 +131,7 @@ impl<'s> Lowerer<'s> {
         }
     }
 
-    fn member(&mut self, node: Syntax<'_>) -> NodeKind {
+    pub(super) fn member(&mut self, node: Syntax<'_>) -> NodeKind {
         let (object, name) = (self.expression_in(node, "value"), self.name_in(node, "field"));
         let (declared, position) = (self.declared_type(&object), name.parse::<usize>().ok());
         let item = declared
@@ -145,54 +147,7 @@ impl<'s> Lowerer<'s> {
         if item.is_none() || !is_extracted {
             return value;
         }
-        let target = NodeKind::Name("_".into()).at(Span::at(span(node).start));
-        NodeKind::Assign(Box::new(Assign {
-            target,
-            ty: item,
-            value: value.at(span(node)),
-            is_block_scoped: false,
-        }))
-    }
-
-    fn call(&mut self, node: Syntax<'_>) -> NodeKind {
-        let Some(function) = field(node, "function") else { return NodeKind::nothing() };
-        let path = if function.kind() == "scoped_identifier" {
-            self.segments(function)
-        } else {
-            Vec::new()
-        };
-        let given = items_of(node, "arguments");
-        let callee = match (&path[..], given.first()) {
-            // It is mostly derived, and so has no code.
-            ([owner @ .., "default"], None) => self.path(owner, span(function)),
-            (["Self", method], Some(&first)) if self.code(first) == "self" => {
-                let callee = NodeKind::Field(Box::new(self.expression(first)), (*method).into());
-                return NodeKind::call(callee.at(span(function)), self.expressions(&given[1..]));
-            }
-            _ if function.kind() == "field_expression" => self.member(function).at(span(function)),
-            _ => self.expression(function),
-        };
-        NodeKind::call(callee, self.expressions(&given))
-    }
-
-    /// A call of the struct with named arguments. What `..base` gives is a spread after them.
-    fn structure_literal(&mut self, node: Syntax<'_>) -> NodeKind {
-        let Some(name) = field(node, "name") else { return NodeKind::nothing() };
-        let callee = self.path(&self.segments(name), span(name));
-        let arguments = items_of(node, "body").into_iter().filter_map(|entry| {
-            let value = self.expression(children(entry).pop()?);
-            Some(match entry.kind() {
-                "base_field_initializer" => Argument {
-                    keyword: Some("..".into()),
-                    value: NodeKind::Spread(Box::new(value)).at(span(entry)),
-                },
-                _ => Argument {
-                    keyword: Some(self.name(field(entry, "field").unwrap_or(entry)).into()),
-                    value,
-                },
-            })
-        });
-        NodeKind::Call(Box::new(Call { callee, arguments: arguments.collect() }))
+        converted(value.at(span(node)), item)
     }
 
     pub(super) fn array(&mut self, node: Syntax<'_>) -> NodeKind {

@@ -2,6 +2,7 @@
 
 use tree_sitter::Node as Syntax;
 
+use super::frameworks::mark_inputs;
 use super::statements::{declaration, returning};
 use super::{Lowerer, field, items_of};
 use crate::ir::*;
@@ -173,7 +174,8 @@ impl<'s> Lowerer<'s> {
                     function.params.push(param);
                 }
             }
-            let is_block = matches!(node.kind(), "async_block" | "gen_block");
+            mark_inputs(this.text, &mut function);
+ let is_block = matches!(node.kind(), "async_block" | "gen_block");
             let body = if is_block { children(node).pop() } else { field(node, "body") };
             if let Some(body) = body.map(|it| this.expression(it)) {
                 let has_result = function.name.is_empty() || field(node, "return_type").is_some();

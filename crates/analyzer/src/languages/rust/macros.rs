@@ -7,6 +7,8 @@ use tree_sitter::Node as Syntax;
 
 use super::items::patterns_in;
 use super::parse::Parsed;
+use super::scopes::is_number;
+use super::types::extracted;
 use super::statements::perhaps;
 use super::strings::{formatted, literal};
 use super::tokens::{Kind, Run};
@@ -201,7 +203,15 @@ impl<'s> Lowerer<'s> {
             }
             _ => [format].into_iter().chain(arguments.into_iter().map(|it| it.value)).collect(),
         };
-        NodeKind::Template(parts).at(place)
+        NodeKind::Template(parts.into_iter().map(|it| self.hole(it)).collect()).at(place)
+    }
+
+    fn hole(&self, value: Node) -> Node {
+        let place = value.span;
+        match self.declared_type(&value).map(|ty| extracted(ty).unwrap_or(ty)) {
+            Some(ty) if is_number(&ty.name) => NodeKind::Formatted { value: Box::new(value), as_number: true }.at(place),
+            _ => value,
+        }
     }
 
     fn parsed<T>(

@@ -2,8 +2,10 @@
 
 mod attributes;
 mod branches;
+mod calls;
 mod crates;
 mod expressions;
+mod frameworks;
 mod items;
 mod macros;
 mod package;
@@ -26,7 +28,7 @@ use self::scopes::{FILE, ScopeId, Scopes};
 use self::tokens::Tokens;
 use super::builder::{Builder, Lowering};
 use super::{Language, Package, ParseError, Resolver, syntax_tree};
-use crate::ir::{Module, Name, Node, Timing, Type};
+use crate::ir::{Module, Name, Node, Span, Timing, Type};
 use crate::models::{Models, embedded};
 
 pub struct Rust;
@@ -40,7 +42,9 @@ impl Language for Rust {
         let tokens = Tokens::of(text)?;
         let parsed = Parsed::file(&tokens)?;
         let (mut lowerer, mut body) = (Lowerer::new(text, tokens), Vec::new());
-        if !attributes::starts_as_test(&lowerer.tokens, 0) {
+        if attributes::starts_as_test(&lowerer.tokens, 0) {
+            lowerer.builder.module.tests.push(Span::new(0, text.len() as u32));
+        } else {
             lowerer.declare_items(parsed.root(), FILE);
             // Modules may import each other, and nothing is ever half loaded.
             lowerer.with_timing(Timing::Lazy, |this| this.statements(parsed.root(), &mut body));
@@ -54,7 +58,7 @@ impl Language for Rust {
     }
 
     fn models(&self) -> &'static Models {
-        embedded!("rust/core")
+        embedded!("rust/core", "rust/system", "rust/servers", "rust/databases", "rust/interpreters", "rust/cryptography")
     }
 
     fn resolver<'t>(&self, tree: &'t dyn Tree) -> Option<Box<dyn Resolver + 't>> {
@@ -135,7 +139,10 @@ impl<'s> Lowerer<'s> {
 
     /// Test code is not lowered.
     fn skip_test(&mut self, node: Syntax<'_>) -> bool {
-        self.is_test(node)
+        let is_test = self.is_test(node);
+        let place = is_test.then(|| self.whole_span(node));
+        self.builder.module.tests.extend(place);
+        is_test
     }
 }
 

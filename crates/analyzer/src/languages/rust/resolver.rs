@@ -1,12 +1,13 @@
 //! Finds the files of modules, by the layout that the language prescribes.
 
-use std::sync::{LazyLock, Mutex, OnceLock};
+use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
 
 use cycle::change::Tree;
 use cycle::files::{file_name, is_test};
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
+use super::attributes::test_modules;
 use super::crates::{Crates, Dependency};
 use crate::file::File;
 use crate::ir::{ClassRole, EVERYTHING, Import};
@@ -24,11 +25,13 @@ pub struct Modules<'t> {
     crates: OnceLock<Crates<'t>>,
     /// For each package's folder, the files whose `impl` heads hold each word.
     implementers: Mutex<FxHashMap<String, FxHashMap<String, Vec<&'t str>>>>,
+    /// For each file, the modules that it declares for tests only.
+    test_modules: Mutex<FxHashMap<String, Vec<String>>>,
 }
 
 impl<'t> Modules<'t> {
     pub fn new(tree: &'t dyn Tree) -> Self {
-        Self { tree, crates: OnceLock::new(), implementers: Mutex::default() }
+        Self { tree, crates: OnceLock::new(), implementers: Mutex::default(), test_modules: Mutex::default() }
     }
 
     fn crates(&self) -> &Crates<'t> {
@@ -80,10 +83,15 @@ impl<'t> Modules<'t> {
         holders.iter().find(declares).or(holders.first()).cloned()
     }
 
-    fn root_of(&self, path: &str) -> String {
+    /// The file, and those of the modules around it.
+    fn outward(&self, path: &str) -> impl Iterator<Item = String> {
         let outward = std::iter::successors(Some(path.to_owned()), |it| self.parent_of(it));
         // Files named as each other's parents must not be followed for ever.
-        outward.take(path.matches('/').count() + 2).last().unwrap_or_default()
+        outward.take(path.matches('/').count() + 2)
+    }
+
+    fn root_of(&self, path: &str) -> String {
+        self.outward(path).last().unwrap_or_default()
     }
 
     /// The file that a path starts in and the number of words that say so, or else a library's name.
@@ -195,6 +203,16 @@ impl Resolver for Modules<'_> {
             !matches!(it.specifier.split("::").next(), Some("crate" | "self" | "super"))
         });
         paths.map(|it| format!("{}.{name}", it.specifier.replace("::", "."))).collect()
+    }
+
+    /// It, or a module around it, is declared under `#[cfg(test)]`.
+    fn is_test(&self, path: &str) -> bool {
+        let chain: Vec<_> = self.outward(path).collect();
+        chain.windows(2).any(|pair| {
+            let mut known = self.test_modules.lock().unwrap_or_else(PoisonError::into_inner);
+            let read = || test_modules(&self.tree.text(&pair[1]).unwrap_or_default());
+            known.entry(pair[1].clone()).or_insert_with(read).iter().any(|it| it == self.import_word(&pair[0]))
+        })
     }
 
     fn submodule(&self, path: &str, name: &str) -> Option<String> {

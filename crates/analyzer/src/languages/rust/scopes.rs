@@ -180,7 +180,9 @@ pub fn is_type_name(name: &str) -> bool {
 }
 
 fn is_primitive(name: &str) -> bool {
-    let size = name.strip_prefix(['i', 'u', 'f']);
-    matches!(name, "str" | "char" | "bool")
-        || size.is_some_and(|size| size == "size" || size.parse::<u8>().is_ok())
+    matches!(name, "str" | "char" | "bool") || is_number(name)
+}
+
+pub fn is_number(name: &str) -> bool {
+    name.strip_prefix(['i', 'u', 'f']).is_some_and(|size| size == "size" || size.parse::<u8>().is_ok())
 }

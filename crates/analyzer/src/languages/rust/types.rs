@@ -140,17 +140,7 @@ pub fn extracted(ty: &Type) -> Option<&Type> {
 }
 
 pub fn is_extractor(name: &str) -> bool {
-    matches!(
-        name,
-        "Path"
-            | "Query"
-            | "Json"
-            | "Form"
-            | "TypedHeader"
-            | "MultipartForm"
-            | "AxumPath"
-            | "UrlPath"
-    )
+    ["Path", "Query", "Json", "Form", "TypedHeader"].iter().any(|end| name.ends_with(end))
 }
 
 /// The types of a tuple's items, also in a web framework's wrapper.
