@@ -32,6 +32,18 @@ impl<'s> Lowerer<'s> {
         Some(self.tokens.code(found.start + 2).trim_matches('"'))
     }
 
+    /// Whether a field's attributes keep it from taking any text that a request holds.
+    pub(super) fn limits_text(&self, field: Syntax<'_>) -> bool {
+        self.attributes(field).into_iter().any(|run| {
+            let tool = self.tokens.code(run.start);
+            run.into_iter().any(|it| match (tool, self.tokens.code(it)) {
+                ("serde", word) => matches!(word, "skip" | "skip_deserializing"),
+                ("validate" | "garde", word) => matches!(word, "regex" | "pattern" | "custom" | "alphanumeric" | "ip"),
+                _ => false,
+            })
+        })
+    }
+
     pub(super) fn is_test(&self, node: Syntax<'_>) -> bool {
         let body = node.child_by_field_name("body").filter(|_| node.kind() == "mod_item");
         self.attributes(node).into_iter().any(|it| marks_test(&self.tokens, it))

@@ -69,7 +69,9 @@ impl<'s> Lowerer<'s> {
                 }
                 _ => (index.to_string().into(), self.type_of(declared)),
             };
-            Field { name, ty: Some(ty.unwrap_or(Type::named("_"))), value: None }
+            let is_checked = self.limits_text(declared) && ty.as_ref().is_some_and(|it| it.name == "String");
+            let ty = if is_checked { Type::named("validated") } else { ty.unwrap_or(Type::named("_")) };
+            Field { name, ty: Some(ty), value: None }
         });
         Class {
             name,

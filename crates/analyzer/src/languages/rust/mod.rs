@@ -5,6 +5,7 @@ mod branches;
 mod calls;
 mod crates;
 mod expressions;
+mod fixes;
 mod frameworks;
 mod items;
 mod macros;
@@ -28,6 +29,9 @@ use self::scopes::{FILE, ScopeId, Scopes};
 use self::tokens::Tokens;
 use super::builder::{Builder, Lowering};
 use super::{Language, Package, ParseError, Resolver, syntax_tree};
+use crate::fixes::Fix;
+use crate::project::Project;
+use crate::taint::Flow;
 use crate::ir::{Module, Name, Node, Span, Timing, Type};
 use crate::models::{Models, embedded};
 
@@ -59,6 +63,10 @@ impl Language for Rust {
 
     fn models(&self) -> &'static Models {
         embedded!("rust/core", "rust/system", "rust/servers", "rust/databases", "rust/interpreters", "rust/cryptography")
+    }
+
+    fn fix(&self, project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
+        fixes::fix(project, flows)
     }
 
     fn resolver<'t>(&self, tree: &'t dyn Tree) -> Option<Box<dyn Resolver + 't>> {

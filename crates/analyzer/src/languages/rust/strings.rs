@@ -1,5 +1,7 @@
 //! Literals and format strings.
 
+use std::ops::Range;
+
 use crate::ir::{Argument, Constant, Node, NodeKind, Span};
 
 pub fn literal(code: &str) -> NodeKind {
@@ -14,8 +16,8 @@ pub fn literal(code: &str) -> NodeKind {
     }
 }
 
-/// The characters of a string or character literal, each with its offset in `code`.
-fn characters(code: &str) -> Vec<(usize, char)> {
+/// The characters of a string or character literal, each with its place in `code`.
+fn characters(code: &str) -> Vec<(Range<usize>, char)> {
     let start = code.find(['"', '\'']).map_or(0, |quote| quote + 1);
     let inside =
         code.get(start..code.trim_end_matches('#').len().saturating_sub(1)).unwrap_or_default();
@@ -27,7 +29,7 @@ fn characters(code: &str) -> Vec<(usize, char)> {
             '\\' if !is_raw => escaped(&rest[1..]),
             _ => (Some(first), &rest[first.len_utf8()..]),
         };
-        found.extend(character.map(|it| (offset, it)));
+        found.extend(character.map(|it| (offset..start + inside.len() - after.len(), it)));
         rest = after;
     }
     found
@@ -52,6 +54,26 @@ fn escaped(code: &str) -> (Option<char>, &str) {
     (named.map(|it| it.1).or(first), rest)
 }
 
+pub enum Segment<'s> {
+    Char(char),
+    /// What stands between the braces.
+    Hole(&'s str),
+}
+
+/// What a format literal is made of, each with its place in `code`.
+pub fn segments(code: &str) -> Vec<(Range<usize>, Segment<'_>)> {
+    let (mut found, mut characters) = (Vec::new(), characters(code).into_iter().peekable());
+    while let Some((Range { start, end }, character)) = characters.next() {
+        let doubled = characters.next_if(|it| matches!(character, '{' | '}') && it.1 == character);
+        let closing = (character == '{' && doubled.is_none()).then(|| characters.find(|it| it.1 == '}')).flatten();
+        found.push(match closing {
+            Some((closing, _)) => (start..closing.end, Segment::Hole(&code[end..closing.start])),
+            None => (start..doubled.map_or(end, |it| it.0.end), Segment::Char(character)),
+        });
+    }
+    found
+}
+
 /// The parts of the string that a format literal at `place` makes. `captured` gives a variable.
 pub fn formatted<'s>(
     code: &'s str,
@@ -63,22 +85,16 @@ pub fn formatted<'s>(
         |start: usize, end: usize| Span::new(place.start + start as u32, place.start + end as u32);
     let mut arguments: Vec<_> = arguments.into_iter().map(|it| (it, false)).collect();
     let (mut parts, mut text, mut text_start, mut next) = (Vec::new(), String::new(), 0, 0);
-    let mut characters = characters(code).into_iter().peekable();
-    while let Some((start, character)) = characters.next() {
-        let is_doubled =
-            matches!(character, '{' | '}') && characters.next_if(|it| it.1 == character).is_some();
-        let end =
-            (character == '{' && !is_doubled).then(|| characters.find(|it| it.1 == '}')).flatten();
-        let Some((end, _)) = end else {
-            text.push(character);
-            continue;
+    for (Range { start, end }, segment) in segments(code) {
+        let hole = match segment {
+            Segment::Char(character) => {
+                text.push(character);
+                continue;
+            }
+            Segment::Hole(hole) => hole,
         };
-        parts.extend(
-            (!text.is_empty())
-                .then(|| NodeKind::text(&std::mem::take(&mut text)).at(at(text_start, start))),
-        );
-        text_start = end + 1;
-        let hole = code.get(start + 1..end).unwrap_or_default();
+        parts.extend((!text.is_empty()).then(|| NodeKind::text(&std::mem::take(&mut text)).at(at(text_start, start))));
+        text_start = end;
         let (name, style) = hole.split_once(':').unwrap_or((hole, ""));
         let name = name.trim_end();
         next += usize::from(style.contains(".*"));

@@ -1,0 +1,21 @@
+//! Fixes. Each uses a value only through `Display`, as the format string did, so that it compiles.
+
+mod arguments;
+mod command;
+mod drivers;
+mod escape;
+mod format;
+mod query;
+
+use crate::fixes::Fix;
+use crate::project::Project;
+use crate::taint::Flow;
+
+pub fn fix(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
+    match flows.first()?.kind {
+        "sql" => query::bind_values(project, flows),
+        "command" => command::list_arguments(flows),
+        "html" => escape::escape_holes(flows),
+        _ => None,
+    }
+}

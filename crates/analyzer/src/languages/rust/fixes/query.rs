@@ -1,0 +1,80 @@
+//! Passes a query's values as bound parameters.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::arguments::{only_definition, without_view};
+use super::drivers::{Database, Runner};
+use super::format::Format;
+use crate::fixes::{Edit, Fix, Parameter, Piece, Rewriter, call_at, string_of, tainted_holes};
+use crate::ir::{Node, Span};
+use crate::languages::rust::tokens::Tokens;
+use crate::models::fixed_regex;
+use crate::project::Project;
+use crate::taint::Flow;
+
+static NUMBERED: LazyLock<Regex> = LazyLock::new(|| fixed_regex(r"([$?])([0-9]+)"));
+/// PostgreSQL reads a quoted literal as any type, but a bound string only as text.
+static BEFORE_TEXT: LazyLock<Regex> = LazyLock::new(|| {
+    fixed_regex(
+        r#"(?i-u)(\bi?like|(name|title|email|slug|login|description|subject|label|token|author|city|phone|url|path)"?\s*(=|!=|<>))\s*$"#,
+    )
+});
+
+pub fn bind_values(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
+    let flow = flows.first().filter(|flow| flow.site == flow.sink)?;
+    let (file, source) = (flow.sink.file, &flow.sink.file.source);
+    let tokens = Tokens::of(&source.text).ok()?;
+    let argument = without_view(call_at(flow.sink)?.positional(0)?);
+    let string = string_of(file, argument)?;
+    let format = Format::of(file, &tokens, string).filter(Format::is_plain)?;
+    if argument.span != string.span {
+        only_definition(file, &tokens, argument, string.span)?;
+    }
+    let runner = Runner::of(project, flow, &tokens).filter(|it| format.can_be_read_at(it.reads_values_at))?;
+
+    let text: String = format.pieces.iter().map(|it| if let Piece::Char(c) = it { *c } else { '_' }).collect();
+    let numbered: Vec<_> = NUMBERED.captures_iter(&text).collect();
+    let highest = numbered.iter().filter_map(|it| it[2].parse::<usize>().ok()).max();
+    let is_postgres = runner.database == Database::Postgres;
+    let sign = numbered.first().map(|it| it[1].to_owned()).or(is_postgres.then(|| "$".to_owned()));
+    if sign.is_some() && highest.unwrap_or(0) != runner.passed.len() {
+        return None;
+    }
+    let style = if sign.is_some() { "numbered" } else { runner.database.name() };
+    let driver = file.language.models().driver.iter().find(|it| it.modules.iter().any(|name| name == style))?;
+    let tainted = tainted_holes(flows, file, string)?;
+    let is_tainted = |hole: &Node| tainted.iter().any(|span| hole.span.contains(*span));
+    let query = Rewriter::new(driver, &is_tainted, runner.passed.len()).rewrite(&format.pieces)?;
+
+    let (mut replaced, mut values) = (Vec::new(), Vec::new());
+    for (index, parameter) in query.parameters.iter().enumerate() {
+        let range = range_of(&format, parameter)?;
+        let before: String = text.chars().take(range.start).collect();
+        if is_postgres && (range.len() == 1 || !BEFORE_TEXT.is_match(&before)) {
+            return None;
+        }
+        let number = runner.passed.len() + index + 1;
+        replaced.push((range, sign.as_ref().map_or("?".to_owned(), |sign| format!("{sign}{number}"))));
+        values.push((parameter.after, format.spelled(&parameter.value)));
+    }
+    let mut edits = format.replace(&replaced);
+    edits.extend(runner.pass(source, &values));
+    if format.becomes_literal(&replaced) {
+        // It is now a `&str` already.
+        let around = [Span::new(runner.query.start, argument.span.start), Span::new(argument.span.end, runner.query.end)];
+        edits.extend(around.into_iter().filter(|it| it.start < it.end).map(|it| Edit::replace(it, "")));
+    }
+    Some(Fix::to(file, edits))
+}
+
+/// The pieces that a parameter stands for, with their quotes.
+fn range_of(format: &Format<'_>, parameter: &Parameter<'_>) -> Option<Range<usize>> {
+    let mut pieces = parameter.value.iter().enumerate();
+    let (leading, first) = pieces.find_map(|(at, it)| if let Piece::Hole(hole) = it { Some((at, *hole)) } else { None })?;
+    let start = format.holes().find(|it| std::ptr::eq(it.1, first))?.0.checked_sub(leading)?;
+    let quotes = usize::from(matches!(format.pieces.get(start.checked_sub(1)?), Some(Piece::Char('\'' | '"'))));
+    Some(start - quotes..start + parameter.value.len() + quotes)
+}
