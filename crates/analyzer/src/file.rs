@@ -1,9 +1,11 @@
 //! One parsed file, and the limits on what is parsed.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::OnceLock;
 
 use crate::ir::{Module, Span};
 use crate::languages::Language;
+use crate::languages::package::Outline;
 use crate::source::Source;
 
 const MAX_MEBIBYTES: usize = 4;
@@ -16,6 +18,8 @@ pub struct File {
     pub language: &'static dyn Language,
     pub source: Source,
     pub module: Module,
+    /// Its declarations, read when a rule first asks for them.
+    pub outline: OnceLock<Outline>,
 }
 
 impl File {
@@ -37,7 +41,7 @@ impl File {
         let module = catch_unwind(AssertUnwindSafe(lower))
             .map_err(|_| "the parser failed".to_owned())?
             .map_err(|error| format!("line {}: {}", source.line(error.offset), error.message))?;
-        Ok(Self { path: path.to_owned(), language, source, module })
+        Ok(Self { path: path.to_owned(), language, source, module, outline: OnceLock::new() })
     }
 
     /// `None` for a binary file, or one over the size limit.
@@ -47,7 +51,7 @@ impl File {
         }
         let (source, language) = (Source::new(bytes), &crate::languages::Plain);
         let module = language.lower(path, &source.text).ok()?;
-        Some(Self { path: path.to_owned(), language, source, module })
+        Some(Self { path: path.to_owned(), language, source, module, outline: OnceLock::new() })
     }
 
     pub fn function_name_at(&self, span: Span) -> String {

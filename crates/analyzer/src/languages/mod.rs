@@ -4,14 +4,13 @@ mod builder;
 mod go;
 mod java;
 mod javascript;
-mod package;
+pub mod package;
 mod python;
 mod rust;
 mod sql;
 mod syntax_tree;
 
 use cycle::change::Tree;
-pub use package::Package;
 
 use crate::file::File;
 use crate::fixes::{Edit, Fix, Writer};
@@ -48,11 +47,6 @@ pub trait Language: Sync {
         None
     }
 
-    /// Whether every top-level name can be imported, exported or not.
-    fn imports_any_name(&self) -> bool {
-        false
-    }
-
     /// Whether a method can name its object's fields and methods with no receiver before them.
     fn has_implicit_receiver(&self) -> bool {
         false
@@ -70,8 +64,8 @@ pub trait Language: Sync {
         Vec::new()
     }
 
-    /// The published package that `path` belongs to.
-    fn package(&self, _tree: &dyn Tree, _path: &str) -> Option<Package> {
+    /// How its public API is read. `None` if it has no packages.
+    fn dialect(&self) -> Option<&'static dyn package::Dialect> {
         None
     }
 

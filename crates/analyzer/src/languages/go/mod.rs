@@ -21,7 +21,7 @@ use tree_sitter::Node as Syntax;
 
 use self::scopes::Scopes;
 use super::builder::{Builder, Lowering};
-use super::{Language, Package, ParseError, Resolver, syntax_tree};
+use super::{Language, ParseError, Resolver, syntax_tree};
 use crate::file::File;
 use crate::fixes::{Edit, Fix};
 use crate::ir::{Module, Name, Node};
@@ -53,8 +53,8 @@ impl Language for Go {
         lowerer.builder.finish(body)
     }
 
-    fn package(&self, tree: &dyn Tree, path: &str) -> Option<Package> {
-        package::around(tree, path)
+    fn dialect(&self) -> Option<&'static dyn super::package::Dialect> {
+        Some(&Go)
     }
 
     fn fix(&self, project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {

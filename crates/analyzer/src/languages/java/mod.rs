@@ -24,7 +24,7 @@ use tree_sitter::Node as Syntax;
 use self::names::ClassScope;
 use super::builder::{Builder, Lowering};
 use super::syntax_tree::{self, children, span};
-use super::{Language, Package, ParseError, Resolver};
+use super::{Language, ParseError, Resolver};
 use crate::fixes::{Fix, Writer};
 use crate::ir::{Assign, ImportId, Module, Name, Node, NodeKind, Span, Timing, Type};
 use crate::models::{Models, embedded};
@@ -51,8 +51,8 @@ impl Language for Java {
         lowerer.builder.finish(body)
     }
 
-    fn package(&self, tree: &dyn Tree, path: &str) -> Option<Package> {
-        package::around(tree, path)
+    fn dialect(&self) -> Option<&'static dyn super::package::Dialect> {
+        Some(&Java)
     }
 
     fn models(&self) -> &'static Models {
@@ -72,10 +72,6 @@ impl Language for Java {
 
     fn resolver<'t>(&self, tree: &'t dyn Tree) -> Option<Box<dyn Resolver + 't>> {
         Some(Box::new(resolver::Sources::new(tree)))
-    }
-
-    fn imports_any_name(&self) -> bool {
-        true
     }
 
     fn has_implicit_receiver(&self) -> bool {

@@ -18,7 +18,7 @@ use oxc_parser::{ParseOptions, Parser};
 use oxc_span::{GetSpan, SourceType};
 
 use super::builder::{Builder, Lowering};
-use super::{Language, Package, ParseError, Resolver};
+use super::{Language, ParseError, Resolver};
 use crate::file::File;
 use crate::fixes::{Edit, Fix, Writer};
 use crate::ir::{Module, Name, Span};
@@ -88,8 +88,8 @@ impl Language for JavaScript {
         fixes::tidy(before, after)
     }
 
-    fn package(&self, tree: &dyn Tree, path: &str) -> Option<Package> {
-        package::around(tree, path)
+    fn dialect(&self) -> Option<&'static dyn super::package::Dialect> {
+        Some(&JavaScript)
     }
 
     fn writer(&self) -> Option<&'static dyn Writer> {

@@ -15,7 +15,7 @@ use cycle::change::Tree;
 use ruff_text_size::Ranged;
 
 use super::builder::{Builder, Lowering};
-use super::{Language, Package, ParseError, Resolver};
+use super::{Language, ParseError, Resolver};
 use crate::file::File;
 use crate::fixes::{Edit, Fix, Writer};
 use crate::ir::{Module, Span};
@@ -62,10 +62,6 @@ impl Language for Python {
         Some(Box::new(resolver::Modules::new(tree)))
     }
 
-    fn imports_any_name(&self) -> bool {
-        true
-    }
-
     fn fix(&self, project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
         fixes::fix(project, flows)
     }
@@ -74,8 +70,8 @@ impl Language for Python {
         fixes::tidy(before, after)
     }
 
-    fn package(&self, tree: &dyn Tree, path: &str) -> Option<Package> {
-        package::around(tree, path)
+    fn dialect(&self) -> Option<&'static dyn super::package::Dialect> {
+        Some(&Python)
     }
 
     fn writer(&self) -> Option<&'static dyn Writer> {

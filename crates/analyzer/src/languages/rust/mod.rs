@@ -28,7 +28,7 @@ use self::parse::Parsed;
 use self::scopes::{FILE, ScopeId, Scopes};
 use self::tokens::Tokens;
 use super::builder::{Builder, Lowering};
-use super::{Language, Package, ParseError, Resolver, syntax_tree};
+use super::{Language, ParseError, Resolver, syntax_tree};
 use crate::fixes::Fix;
 use crate::project::Project;
 use crate::taint::Flow;
@@ -57,8 +57,8 @@ impl Language for Rust {
         lowerer.error.map_or_else(|| lowerer.builder.finish(body), Err)
     }
 
-    fn package(&self, tree: &dyn Tree, path: &str) -> Option<Package> {
-        package::around(tree, path)
+    fn dialect(&self) -> Option<&'static dyn super::package::Dialect> {
+        Some(&Rust)
     }
 
     fn models(&self) -> &'static Models {

@@ -1,7 +1,15 @@
 //! The rules about changes that break others' code.
 
-mod removed_public_name;
+mod api;
+mod breaks;
+mod documentation;
+mod findings;
+mod notice;
+mod packages;
+mod renames;
+mod signatures;
+mod texts;
 
 use super::Rule;
 
-pub static ALL: &[&Rule] = &[&removed_public_name::RULE];
+pub static ALL: &[&Rule] = &[&texts::REMOVAL, &texts::SIGNATURE, &texts::REQUIREMENT];

@@ -6,12 +6,13 @@ use cycle::change::Tree;
 use cycle::files;
 use regex::Regex;
 
-use super::resolver::is_package;
-use crate::languages::Package;
+use crate::languages::package::{Package, PublicModule, paths_below};
+use crate::languages::python::resolver::is_package;
 use crate::models::fixed_regex;
-use crate::paths::{ancestors, below, join};
+use crate::paths::{ancestors, below, join, parent};
 
 const MANIFESTS: [&str; 3] = ["pyproject.toml", "setup.cfg", "setup.py"];
+const VERSION_FILES: [&str; 4] = ["__version__.py", "_version.py", "version.py", "__about__.py"];
 /// A project with one of these is deployed, and nobody imports it.
 const APPLICATION_FILES: [&str; 6] =
     ["manage.py", "Procfile", "wsgi.py", "asgi.py", "app.py", "alembic.ini"];
@@ -66,13 +67,15 @@ pub fn around(tree: &dyn Tree, path: &str) -> Option<Package> {
         return None;
     }
     let is_program = !is_library && (COMMAND.is_match(&metadata) || has(root, &["Dockerfile"]));
-    let public = |path: &String| Some((module_name(tree, root, &name, path)?, path.clone()));
-    let mut modules: Vec<_> = tree.paths().iter().filter_map(public).collect();
+    let public =
+        |path: &str| Some(PublicModule::new(module_name(tree, root, &name, path)?, path.to_owned()));
+    let mut modules: Vec<_> = paths_below(tree, root).filter_map(public).collect();
     // The modules of a program are its internals.
-    modules.retain(|(module, _)| !is_program || !module.contains('.'));
+    modules.retain(|module| !is_program || !module.name.contains('.'));
     let version = version.filter(|it| it.starts_with(|c: char| c.is_ascii_digit())).or_else(|| {
-        let (_, top) = modules.iter().find(|(module, _)| !module.contains('.'))?;
-        setting(&tree.text(top)?, "version")
+        let top = &modules.iter().find(|module| !module.name.contains('.'))?.path;
+        let beside = VERSION_FILES.iter().map(|it| join(parent(top), it));
+        [top.clone()].into_iter().chain(beside).find_map(|it| setting(&tree.text(&it)?, "version"))
     });
     Some(Package { name, manifest, version, modules })
 }

@@ -1,0 +1,42 @@
+//! The API of Java libraries.
+
+mod declarations;
+mod manifest;
+
+use cycle::change::Tree;
+
+use super::Java;
+use crate::fixes::Edit;
+use crate::languages::package::*;
+use crate::languages::syntax_tree;
+use crate::source::{Source, has_word};
+
+impl Dialect for Java {
+    fn habits(&self) -> Habits {
+        Habits { imports_classes: true, has_overloads: true, separator: ".", ..Habits::default() }
+    }
+
+    fn outline(&self, path: &str, source: &Source) -> Option<Item> {
+        let grammar = path.ends_with(".java").then(|| tree_sitter_java::LANGUAGE.into())?;
+        Some(declarations::read(syntax_tree::parse(&grammar, &source.text).ok()?.root_node(), source))
+    }
+
+    fn package(&self, tree: &dyn Tree, path: &str) -> Option<Package> {
+        manifest::around(tree, path)
+    }
+
+    fn alias(&self, rename: &Rename<'_>) -> Option<Vec<Edit>> {
+        let (new, offer) = (rename.new_name(), rename.offer);
+        let mut lines = vec![format!("/** @deprecated Use {{@link #{new}}}. */"), "@Deprecated".to_owned()];
+        if let Some(header) = rename.header().filter(|it| !it.contains("@Override")) {
+            let result = if offer.types == [Some("void".into())] { "" } else { "return " };
+            let call = format!("{}{result}{new}({});", rename.step(), rename.arguments(str::to_owned)?);
+            lines.extend([format!("{header} {{"), call, "}".to_owned()]);
+        } else {
+            let start = rename.respelled(offer.span.start, offer.name_span.end);
+            let is_constant = offer.kind == Kind::Field && has_word(&start, "static") && has_word(&start, "final");
+            lines.push((is_constant && !start.contains('=')).then(|| format!("{start} = {new};"))?);
+        }
+        rename.after(1, &lines)
+    }
+}
