@@ -2,14 +2,16 @@
 
 mod api;
 mod breaks;
+mod dangling_reference;
 mod documentation;
 mod findings;
 mod notice;
 mod packages;
+mod removed_route;
 mod renames;
 mod signatures;
 mod texts;
 
 use super::Rule;
 
-pub static ALL: &[&Rule] = &[&texts::REMOVAL, &texts::SIGNATURE, &texts::REQUIREMENT];
+pub static ALL: &[&Rule] = &[&texts::REMOVAL, &texts::SIGNATURE, &texts::REQUIREMENT, &removed_route::RULE, &dangling_reference::RULE];

@@ -76,7 +76,7 @@ impl Notices {
 
     /// Whether a note that speaks of a break holds this text.
     pub fn quote(&self, text: &str) -> bool {
-        self.0.iter().any(|it| it.is_break && has_word(&it.text, text))
+        self.0.iter().any(|it| it.is_break && it.text.contains(text))
     }
 
     /// Whether a changeset asks for a release of `package` that may break.
@@ -142,6 +142,21 @@ pub fn is_major_step(old: Option<&str>, new: Option<&str>) -> bool {
         Some(numbers)
     };
     series(old).zip(series(new)).is_some_and(|(old, new)| new > old)
+}
+
+/// Whether any manifest in the change takes such a step.
+pub fn bumps_major_version(change: Change<'_>) -> bool {
+    const MANIFESTS: [&str; 8] = ["Cargo.toml", "VERSION", "build.gradle", "gradle.properties", "package.json", "pom.xml", "pyproject.toml", "setup.cfg"];
+    let version = |tree, path: &Option<String>| {
+        let text = read_text(tree, path.as_deref()?)?;
+        // A POM gives its parent's version first.
+        let own = text.split_once("</parent>").map_or(text.as_str(), |it| it.1);
+        let mut lines = own.lines().map(|it| it.trim_start_matches([' ', '\t', '"', '<']));
+        let line = lines.find(|it| it.starts_with("version") || it.starts_with(|it: char| it.is_ascii_digit()))?;
+        Some(line.trim_start_matches(|it: char| !it.is_ascii_digit()).to_owned())
+    };
+    let mut manifests = change.files.iter().filter(|it| MANIFESTS.contains(&files::file_name(it.path()).trim_end_matches(".kts")));
+    manifests.any(|it| is_major_step(version(change.old, &it.old).as_deref(), version(change.new, &it.new).as_deref()))
 }
 
 /// `2.1` for `2.1.0-SNAPSHOT` or `2.1.0.dev0`.

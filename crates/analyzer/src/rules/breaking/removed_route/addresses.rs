@@ -1,0 +1,129 @@
+//! The addresses that files answer, in a form that can be compared.
+
+use cycle::files;
+
+use crate::file::{File, Place};
+use crate::ir::Span;
+use crate::paths::{parent, stem};
+use crate::rules::removed_guard::{Form, Route, Routes};
+use crate::rules::words::words;
+
+const METHODS: [&str; 5] = ["get", "post", "put", "patch", "delete"];
+/// The words of a registration that answers whatever the method.
+const ANY_METHOD: [&str; 8] = ["all", "any", "func", "handle", "mapping", "path", "route", "url"];
+const PARAMETER: &str = "{}";
+
+pub struct Address<'p> {
+    /// The line that declares it.
+    pub place: Place<'p>,
+    /// `None` if it is not one of [`METHODS`] alone.
+    pub method: Option<&'static str>,
+    /// As written. `None` if it is computed.
+    pub path: Option<String>,
+    pub handler: String,
+    /// The handler's code and the comments above it.
+    pub code: &'p str,
+}
+
+impl<'p> Address<'p> {
+    pub fn all(files: &[&'p File]) -> Vec<Self> {
+        let routes = Routes::of(files).routes;
+        let declared = routes.iter().filter(|it| it.form == Form::Endpoint).filter_map(Self::of);
+        declared.chain(files.iter().flat_map(|it| by_file_name(it))).collect()
+    }
+
+    fn of(route: &Route<'p>) -> Option<Self> {
+        let Place { file, span } = route.place;
+        let (verb, path) = match route.address.split_once(' ') {
+            Some((verb, path)) => (verb, Some(path).filter(|it| is_literal(file, it))),
+            None => annotated(route)?,
+        };
+        // Go's own router takes the method as the start of the pattern.
+        let (verb, path) = match path.and_then(|it| it.split_once(" /")) {
+            Some((method, rest)) => (method, Some(format!("/{rest}"))),
+            None => (verb, path.map(str::to_owned)),
+        };
+        let words = words(verb);
+        let method = METHODS.into_iter().find(|method| words.iter().rev().take(2).any(|it| it == method));
+        if method.is_none() && !words.last().is_some_and(|it| ANY_METHOD.contains(&it.as_str())) {
+            return None;
+        }
+        let start = file.source.start_of_comments_above(span.start);
+        Some(Self {
+            place: Place { file, span: Span::new(span.start, span.end.min(file.source.line_end(span.start))) },
+            method,
+            path,
+            handler: route.function().to_owned(),
+            code: file.source.code(Span::new(start, span.end)),
+        })
+    }
+
+    /// The parts of the path, with every parameter spelled alike.
+    pub fn segments(&self) -> Vec<&str> {
+        let path = self.path.as_deref().unwrap_or_default().trim_start_matches('^').trim_end_matches(['$', '?']);
+        let path = path.split("?<").next().unwrap_or(path);
+        let parts = path.split('/').filter(|it| !it.is_empty());
+        parts.map(|it| if it.contains([':', '<', '>', '{', '(', ')', '[', '*']) { PARAMETER } else { it }).collect()
+    }
+
+    /// Whether `self` may answer the requests that `old` did. A prefix may have moved to a router.
+    pub fn may_serve(&self, old: &Self) -> bool {
+        let (new_path, old_path) = (self.segments(), old.segments());
+        let is_same_handler = !old.handler.is_empty() && self.handler == old.handler;
+        let mut pairs = new_path.iter().rev().zip(old_path.iter().rev());
+        let is_tail = pairs.all(|(new, old)| new == old || *new == PARAMETER);
+        let has_shared_word = new_path.iter().any(|it| *it != PARAMETER && old_path.contains(it));
+        self.method.zip(old.method).is_none_or(|(new, old)| new == old)
+            && match self.path {
+                Some(_) => is_tail && (is_same_handler || has_shared_word || new_path.len() == old_path.len() || self.place.file.path != old.place.file.path),
+                None => is_same_handler || old.handler.is_empty(),
+            }
+    }
+}
+
+fn is_literal(file: &File, path: &str) -> bool {
+    ['"', '\'', '`'].iter().any(|quote| file.source.text.contains(&format!("{quote}{path}{quote}")))
+}
+
+/// The verb and path of a method whose annotations give them apart, or give no path.
+fn annotated<'p>(route: &Route<'p>) -> Option<(&'p str, Option<&'p str>)> {
+    let code = route.place.file.source.code(route.place.span);
+    let annotations = || code.lines().map(str::trim).map_while(|it| it.strip_prefix('@'));
+    let name = |annotation: &'p str| annotation.split(['(', ' ']).next().unwrap_or_default();
+    let is_verb = |it: &&'p str| {
+        let verb = name(it).trim_end_matches("Mapping");
+        verb.starts_with(char::is_uppercase) && METHODS.iter().any(|method| method.eq_ignore_ascii_case(verb))
+    };
+    let verb = annotations().find(is_verb)?;
+    let holder = annotations().find(|it| name(it) == "Path").unwrap_or(verb);
+    let has_path = !holder.contains('=') || holder.contains("value") || holder.contains("path");
+    let has_arguments = holder.contains('(') && !holder.contains("()");
+    let path = if has_path && has_arguments { holder.split(['"', '\'']).nth(1) } else { Some("") };
+    Some((name(verb), path))
+}
+
+/// Next.js and SvelteKit take the path from the folder, and the methods from the exports.
+fn by_file_name(file: &File) -> Vec<Address<'_>> {
+    let root = match stem(&file.path) {
+        "route" => "app",
+        "+server" => "routes",
+        _ => return Vec::new(),
+    };
+    if !files::folders(&file.path).any(|it| it == root) {
+        return Vec::new();
+    }
+    let folders = parent(&file.path).split('/').skip_while(|it| *it != root).skip(1);
+    let path = format!("/{}", folders.filter(|it| !it.starts_with('(')).collect::<Vec<_>>().join("/"));
+    let exports = file.module.exports.iter().filter_map(|export| {
+        let method = METHODS.into_iter().find(|it| it.to_uppercase() == export.name)?;
+        let Span { start, end } = export.span;
+        Some(Address {
+            place: Place { file, span: Span::new(start, end.min(file.source.line_end(start))) },
+            method: Some(method),
+            path: Some(path.clone()),
+            handler: String::new(),
+            code: file.source.code(Span::new(file.source.start_of_comments_above(start), end)),
+        })
+    });
+    exports.collect()
+}

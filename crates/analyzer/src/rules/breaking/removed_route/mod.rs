@@ -1,0 +1,132 @@
+//! HTTP routes that a change stops answering.
+
+mod addresses;
+
+use addresses::Address;
+use cycle::{Kind, Severity, Side, files};
+
+use super::notice::{self, Notices};
+use crate::candidate::{Candidate, Identity};
+use crate::file::File;
+use crate::languages::package::read_text;
+use crate::rules::pattern::patterns;
+use crate::rules::{Check, Rule};
+use crate::scope::Scope;
+
+pub static RULE: Rule = Rule {
+    name: "removed-route",
+    kind: Kind::Breaking,
+    severity: Severity::Critical,
+    cwe: None,
+    summary: "A service no longer answers an HTTP route",
+    fixable: false,
+    explanation: r#"Clients that are deployed apart from the service, such as apps, scripts and other services, get an error as
+soon as it ships. A route that only moves between files, or whose prefix moves to a router, is no break. A
+removal has its migration if the route was marked deprecated, if the change's changelog or upgrade notes name
+its path, or if the change bumps the major version. It is a warning if the same change also edits a client
+in the repository that used the path, since that may have been the only one.
+
+## Faulty
+
+```diff
+# server.js
+ const app = express();
+-app.get('/api/orders', listOrders);
++app.get('/api/purchases', listOrders);
+```
+
+## Good
+
+```diff
+# server.js
+ const app = express();
++// Deprecated: use /api/purchases.
+ app.get('/api/orders', listOrders);
++app.get('/api/purchases', listOrders);
+```
+
+## When to waive it
+
+When the route was never deployed, or its logs show that nobody calls it.
+"#,
+    check: Check::Change(check),
+};
+
+const HELP: &str = "Keep the route and mark it as deprecated, or redirect it. If the break is intended, \
+                    name its path in the changelog or bump the major version.";
+
+patterns! {
+    /// Routes that no client depends on.
+    PRIVATE = r"(?i)(^|/)(_|(debug|dev|test|internal|pprof|example|demo|hello|tmp)(\b|_))";
+    RETIRED = r"(?i)deprecat|sunset|\b410\b";
+}
+
+fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
+    let mut gone = Address::all(&scope.old().files);
+    if gone.is_empty() {
+        return Vec::new();
+    }
+    let mut added = Address::all(&scope.new.files);
+    let quoted = |files: &[&File], routes: &[Address<'_>], path: &str| {
+        let count = |text: &str| ['"', '\'', '`'].map(|it| text.matches(&format!("{it}{path}{it}")).count());
+        let all: usize = files.iter().flat_map(|it| count(&it.source.text)).sum();
+        all.saturating_sub(routes.iter().filter(|it| it.path.as_deref() == Some(path)).count())
+    };
+    // A path that is now written elsewhere has gone to a constant, a table or a redirect.
+    let is_moved = |old: &Address<'p>, path: &str| {
+        !added.iter().any(|it| it.path == old.path && it.method == old.method)
+            && path.len() > 1
+            && quoted(&scope.new.files, &added, path) > quoted(&scope.old().files, &gone, path)
+    };
+    let is_kept: Vec<_> = gone.iter().map(|it| it.path.as_deref().is_none_or(|path| is_moved(it, path))).collect();
+    let mut is_kept = is_kept.into_iter();
+    gone.retain(|old| {
+        let file = scope.old().counterpart(&old.place.file.path);
+        let is_same = |new: &Address<'_>| {
+            (Some(new.place.file.path.as_str()), new.method, &new.path) == (file, old.method, &old.path)
+        };
+        let same = added.iter().position(is_same).map(|index| added.swap_remove(index));
+        // A file that is not reviewed may still hold the route.
+        let is_readable = file.is_none_or(|it| scope.reports_on(it));
+        is_kept.next() == Some(false) && same.is_none() && is_readable
+    });
+    gone.retain(|old| !added.iter().any(|new| new.may_serve(old)) && !RETIRED.is_match(old.code));
+    if gone.is_empty() || notice::bumps_major_version(scope.change) {
+        return Vec::new();
+    }
+    let notices = Notices::of(scope.change);
+    gone.iter().filter_map(|it| describe(scope, &notices, it)).collect()
+}
+
+fn describe<'p>(scope: &Scope<'p>, notices: &Notices, route: &Address<'p>) -> Option<Candidate<'p>> {
+    let path = route.path.as_deref().filter(|it| !PRIVATE.is_match(it))?;
+    let segments = route.segments();
+    let fixed = segments.split(|it| *it == "{}").rfind(|it| !it.is_empty()).map(|it| format!("/{}", it.join("/")));
+    if fixed.as_deref().is_some_and(|it| notices.quote(it)) || (route.handler.len() > 6 && notices.quote(&route.handler)) {
+        return None;
+    }
+    let method = route.method.map(|it| it.to_uppercase() + " ").unwrap_or_default();
+    let title = match (segments.is_empty(), route.handler.as_str()) {
+        (true, handler) if !handler.is_empty() => format!("The {method}route of `{handler}`"),
+        _ => format!("The route `{method}{path}`"),
+    };
+    let has_own_client = fixed.is_some_and(|it| edits_client(scope, route, &it));
+    Some(Candidate {
+        side: Side::Old,
+        severity: if has_own_client { Severity::Warning } else { Severity::Critical },
+        identity: Identity { function: route.handler.clone(), code: format!("{method}{path}"), ..Identity::default() },
+        ..Candidate::new(route.place, format!("{title} is no longer answered"), HELP.to_owned())
+    })
+}
+
+/// Whether the change takes the path out of a page or a script of the same repository.
+fn edits_client(scope: &Scope<'_>, route: &Address<'_>, path: &str) -> bool {
+    const CLIENTS: [&str; 7] = ["html", "js", "jsx", "svelte", "ts", "tsx", "vue"];
+    scope.change.files.iter().any(|file| {
+        let Some(old) = file.old.as_deref().filter(|it| CLIENTS.contains(&files::extension(it))) else { return false };
+        let uses = |tree, file: Option<&str>| file.and_then(|it| read_text(tree, it)).map_or(0, |it| it.matches(path).count());
+        old != route.place.file.path
+            && !files::is_test(old)
+            && uses(scope.change.old, Some(old)) > uses(scope.change.new, file.new.as_deref())
+    })
+}
