@@ -1,7 +1,61 @@
 //! The rules about work that grows faster than it needs to.
 
-mod quadratic_search;
+mod code;
+mod costs;
+mod fault;
+mod fixes;
+mod quadratic;
+mod query_in_loop;
+mod wording;
+mod work;
 
-use super::Rule;
+use cycle::{Kind, Severity};
 
-pub static ALL: &[&Rule] = &[&quadratic_search::RULE];
+use self::costs::Cost::*;
+use super::{Check, Rule};
+
+pub static ALL: &[&Rule] = &[&SEARCH, &SHIFT, &COPY, &QUERY];
+
+static SEARCH: Rule = Rule {
+    name: "quadratic-search",
+    kind: Kind::Performance,
+    severity: Severity::Critical,
+    cwe: Some(407),
+    summary: "A list is searched once for each item of a loop",
+    fixable: true,
+    explanation: include_str!("explanations/quadratic-search.md"),
+    check: Check::Change(|scope| quadratic::check(scope, &[Membership, Search, SearchEach, Removal, Seek])),
+};
+
+static SHIFT: Rule = Rule {
+    name: "quadratic-shift",
+    kind: Kind::Performance,
+    severity: Severity::Critical,
+    cwe: Some(407),
+    summary: "A loop inserts or removes at the front of an array",
+    fixable: true,
+    explanation: include_str!("explanations/quadratic-shift.md"),
+    check: Check::Change(|scope| quadratic::check(scope, &[Insertion, Extraction])),
+};
+
+static COPY: Rule = Rule {
+    name: "quadratic-copy",
+    kind: Kind::Performance,
+    severity: Severity::Critical,
+    cwe: Some(407),
+    summary: "A whole string or collection is rebuilt or read on each pass of a loop",
+    fixable: true,
+    explanation: include_str!("explanations/quadratic-copy.md"),
+    check: Check::Change(|scope| quadratic::check(scope, &[Rebuild, RebuildEach, Shrink, Copy, Total, Sort])),
+};
+
+static QUERY: Rule = Rule {
+    name: "query-in-loop",
+    kind: Kind::Performance,
+    severity: Severity::Warning,
+    cwe: Some(1073),
+    summary: "A query runs for each row of another query",
+    fixable: false,
+    explanation: include_str!("explanations/query-in-loop.md"),
+    check: Check::EachSide(query_in_loop::check),
+};

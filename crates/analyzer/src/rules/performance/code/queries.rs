@@ -1,0 +1,58 @@
+//! Calls that read from a database.
+
+use super::{Code, Question, Repetition};
+use crate::ir::*;
+use crate::rules::performance::costs::NAMES;
+use crate::source::last_word;
+
+impl<'a> Code<'a> {
+    /// This call, then the fields and calls that lead to it.
+    fn chain(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), |it| it.receiver())
+    }
+
+    pub fn is_query(self) -> bool {
+        let Some(name) = self.node().as_call().and(self.name()) else { return false };
+        let is_store = |it: Self| it.name().is_some_and(|own| NAMES.stores.has(&last_word(own)));
+        let reads = self.applies(&self.costs().calls.queries).is_some()
+            || (NAMES.lookups.is_match(name) && self.chain().skip(1).any(is_store));
+        reads && !self.chain().flat_map(Self::arguments).any(Self::is_writing_statement)
+    }
+
+    fn is_writing_statement(self) -> bool {
+        let statement = self.only_value().unwrap_or(self);
+        let first = statement.descendants().find_map(|it| it.node().as_text().map(Name::as_str));
+        let verb = statement.node().as_call().and(statement.name()).or_else(|| first?.split_whitespace().next());
+        verb.is_some_and(|it| {
+            ["insert", "update", "delete", "create", "alter", "drop", "replace"].iter().any(|own| it.eq_ignore_ascii_case(own))
+        })
+    }
+
+    /// Whether a query asks for one page of rows.
+    pub fn is_limited(self) -> bool {
+        let words = crate::rules::words::words(self.text());
+        words.iter().any(|it| matches!(it.as_str(), "limit" | "take" | "page" | "pageable" | "top"))
+    }
+
+    /// The query whose rows this value holds.
+    pub fn source_query(self) -> Option<Self> {
+        self.ask(Question::Origin, || match self.syntax() {
+            _ if self.is_query() => Some(self),
+            NodeKind::Name(_) => self.mentions().find_map(|it| match it.definer() {
+                Some(definer) if matches!(definer.syntax(), NodeKind::Assign(_)) => definer.child(1)?.source_query(),
+                // The rows are read into it.
+                _ => it.parent().filter(|call| call.is_query() && self.values().iter().all(|own| own.is_empty_container()) && self.param().is_none()),
+            }),
+            NodeKind::Field(_, name) if name == "rows" => self.child(0)?.source_query(),
+            _ => self.viewed()?.source_query(),
+        })
+    }
+}
+
+impl<'a> Repetition<'a> {
+    /// The query for each of whose rows there is a pass.
+    pub fn source_query(self) -> Option<Code<'a>> {
+        let cursor = || self.code.child(0)?.subject_of(&self.code.costs().calls.reads);
+        self.over.or_else(cursor)?.counted().source_query()
+    }
+}

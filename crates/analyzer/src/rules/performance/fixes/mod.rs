@@ -1,0 +1,30 @@
+//! Rewrites the mechanical cases in a linear form that gives the same results.
+
+mod builder;
+mod deque;
+mod imports;
+mod items;
+mod map;
+mod set;
+mod site;
+mod spellings;
+
+pub use site::NewNames;
+pub use spellings::Spellings;
+
+use super::costs::Cost;
+use super::fault::Fault;
+use crate::fixes::Edit;
+
+pub fn of(fault: &Fault<'_>, names: &mut NewNames) -> Option<Vec<Edit>> {
+    if !fault.operation.steps.is_empty() {
+        return None;
+    }
+    match (fault.operation.cost, fault.operation.key_test) {
+        (Cost::Search, Some(test)) => map::narrow(fault, test, names),
+        (Cost::Membership | Cost::Search, None) => set::look_up(fault, names),
+        (Cost::Insertion | Cost::Extraction, _) => deque::convert(fault),
+        (Cost::Rebuild, _) => builder::collect(fault, names),
+        _ => None,
+    }
+}

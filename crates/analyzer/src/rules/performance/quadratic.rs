@@ -1,0 +1,104 @@
+//! The check that the rules about quadratic work share.
+
+use cycle::Severity;
+
+use super::code::{Code, Files, Program};
+use super::costs::{Cost, Kind};
+use super::fault::{self, Fault};
+use super::fixes;
+use crate::candidate::Candidate;
+use crate::compare::introduced;
+use crate::file::{File, Place};
+use crate::fixes::Fix;
+use crate::project::Project;
+use crate::scope::Scope;
+
+pub fn check<'p>(scope: &Scope<'p>, costs: &'static [Cost]) -> Vec<Candidate<'p>> {
+    let (old, new) = (std::cell::OnceCell::new(), Program::new(scope.new.project));
+    let old = || old.get_or_init(|| Program::new(scope.old().project));
+    let (mut found, mut before) = (Vec::new(), Vec::new());
+    for file in &scope.new.files {
+        let faults = new.top_level(&file.path).map(|it| fault::find(it, costs));
+        let mut names = fixes::NewNames::new();
+        for mut fault in faults.into_iter().flatten() {
+            let earlier = || old().top_level(scope.new.counterpart(&file.path)?);
+            if fault.severity > fault.ceiling && earlier().is_some_and(|it| had_linear_form(&fault, it)) {
+                fault.severity = if fault.severity == Severity::Warning { Severity::Critical } else { Severity::Warning };
+            }
+            if fault.severity < Severity::Suggestion {
+                let fix = fixes::of(&fault, &mut names).map(|edits| Fix::to(file, edits));
+                found.push(Candidate { fix, ..candidate(scope.new.project, file, &fault) });
+            }
+        }
+    }
+    if found.is_empty() {
+        return found;
+    }
+    for file in &scope.old().files {
+        for fault in old().top_level(&file.path).into_iter().flat_map(|it| fault::find(it, costs)) {
+            // A new name or annotation may show a size or a kind, but the work was already there.
+            let severity = Severity::Critical;
+            before.push(Candidate { severity, ..candidate(scope.old().project, file, &fault) });
+        }
+    }
+    introduced(scope, &before, found)
+}
+
+/// Whether the change takes away a set, a map, a deque or a builder here. Whoever put it there
+/// expected many items.
+fn had_linear_form(fault: &Fault<'_>, old_file: Code<'_>) -> bool {
+    let (at, container) = (fault.operation.at, fault.container());
+    let is_linear = |it: Code<'_>| match (it.kind(), fault.operation.cost) {
+        (Some(Kind::Keyed), Cost::Membership | Cost::Search | Cost::SearchEach | Cost::Removal) => true,
+        (Some(Kind::Deque | Kind::Linked), Cost::Insertion | Cost::Extraction | Cost::Shrink) => true,
+        (kind, cost) => kind == Some(Kind::Builder) && cost == Cost::Rebuild,
+    };
+    let function = named_function(at);
+    let name = at.file().module.qualified_name(function.function_id());
+    let old_module = &old_file.file().module;
+    let old_function = (0..old_module.functions.len()).find(|&id| {
+        old_module.functions[id].name == function.function().name && old_module.qualified_name(id) == name
+    });
+    let Some(old_function) = old_function.and_then(|id| old_file.opening_of(id)) else { return false };
+    let names = |function: Code<'_>| {
+        let stored = function.descendants().filter(|it| it.variable().is_some() || it.is_own_field());
+        let mut names: Vec<_> = stored.filter(|it| is_linear(*it)).filter_map(|it| it.name().map(str::to_owned)).collect();
+        names.sort();
+        names.dedup();
+        names
+    };
+    let (then, now) = (names(old_function), names(function));
+    let is_it = |it: &String| container.name() == Some(it);
+    then.len() > now.len() || (then.iter().any(is_it) && !now.iter().any(is_it))
+}
+
+fn named_function(code: Code<'_>) -> Code<'_> {
+    let is_named = |it: &Code<'_>| it.as_function().is_some_and(|own| !own.name.is_empty());
+    code.ancestors().find(is_named).unwrap_or(code.opening())
+}
+
+fn candidate<'p>(project: &'p Project<'p>, file: &'p File, fault: &Fault<'_>) -> Candidate<'p> {
+    let place = |code: Code<'_>| {
+        let file = project.file(&code.file().path).unwrap_or(file);
+        // A loop or a function is known by its first line.
+        let mut span = code.span();
+        if code.as_function().is_some() || matches!(code.syntax(), crate::ir::NodeKind::Loop(_)) {
+            span.end = span.end.min(file.source.line_end(span.start));
+        }
+        Place { file, span }
+    };
+    let (operation, list) = (&fault.operation, fault.operation.subject.excerpt());
+    let head = fault.main.map(|it| (place(it.over.unwrap_or(it.code)), format!("the code runs {}", fault.how_often())));
+    let mut trace = Vec::from_iter(head);
+    let mut steps = [operation.at].into_iter().chain(operation.steps.iter().copied()).peekable();
+    while let Some(step) = steps.next() {
+        trace.push((place(step), match steps.peek() {
+            Some(_) => format!("`{}` is called", step.name().unwrap_or_default()),
+            None => format!("this takes time in proportion to the size of `{list}`"),
+        }));
+    }
+    let own = Candidate::new(place(operation.at), fault.message(), fault.help());
+    let mut candidate = Candidate { severity: fault.severity, trace, ..own };
+    candidate.identity.cause = place(fault.container()).normalised();
+    candidate
+}

@@ -1,0 +1,77 @@
+//! Code that makes a new container from all of an old one, which it then replaces.
+
+use super::Operation;
+use crate::ir::*;
+use crate::rules::performance::code::Code;
+use crate::rules::performance::costs::{Cost, Kind};
+
+const KEYED: &[Kind] = &[Kind::Keyed];
+
+pub fn by_assignment(assignment: Code<'_>) -> Option<Operation<'_>> {
+    let (target, value) = assignment.pair()?;
+    replacement(assignment, value, &|it| it.is_same(target))
+}
+
+pub fn by_fold(call: Code<'_>) -> Option<Operation<'_>> {
+    let fold = call.applies(&call.costs().calls.folds)?;
+    let callback = fold.arguments.into_iter().find(|it| it.as_function().is_some())?;
+    let is_result = |it: Code<'_>| it.param().is_some_and(|own| own.0 == 0) && it.variable().is_some_and(|own| own.owner == callback.function_id());
+    callback.returned().into_iter().find_map(|value| replacement(value, value, &is_result))
+}
+
+/// A function that hands itself all but the first items of a parameter.
+pub fn by_recursion(call: Code<'_>) -> Option<Operation<'_>> {
+    let (position, whole) = call.arguments().find_map(|argument| {
+        let whole = tail_of(argument)?;
+        Some((whole.param()?.0, whole)).filter(|it| call.argument_for(call.function(), it.0) == Some(argument))
+    })?;
+    let is_own = whole.variable()?.owner == call.function_id() && position < call.function().params.len();
+    (is_own && call.opening().self_calls() == [call]).then(|| shrink(call, whole))
+}
+
+fn tail_of(value: Code<'_>) -> Option<Code<'_>> {
+    let slice = value.as_slice().filter(|it| it.end.is_empty() && it.start.parse::<u32>().is_ok_and(|own| own > 0))?;
+    (!value.costs().language.slice_copies.is_empty()).then_some(slice.whole)
+}
+
+fn shrink<'a>(at: Code<'a>, whole: Code<'a>) -> Operation<'a> {
+    let on = &at.costs().language.slice_copies;
+    // Where slices of every kind are copies, the kind does not matter.
+    let implies_kind = [Kind::List, Kind::Text].iter().all(|it| on.contains(it));
+    Operation { implies_kind, ..Operation::new(at, Cost::Shrink, whole, on) }
+}
+
+fn replacement<'a>(at: Code<'a>, value: Code<'a>, is_old: &dyn Fn(Code<'a>) -> bool) -> Option<Operation<'a>> {
+    if let NodeKind::If { .. } = value.syntax() {
+        return value.arguments().find_map(|it| replacement(at, it.result(), is_old));
+    }
+    if let Some(whole) = tail_of(value).filter(|it| is_old(*it)) {
+        return Some(shrink(at, whole));
+    }
+    let (language, parts) = (&at.costs().language, value.joined());
+    let original = |it: Code<'a>| it.subject_of(&it.costs().calls.clones).unwrap_or(it);
+    let position = parts.iter().position(|it| is_old(original(*it)))?;
+    let old = original(parts[position]);
+    let rebuild = |on| Operation::new(at, Cost::Rebuild, old, on);
+    let is_compound = value.span() == at.span() && at != value;
+    match value.syntax() {
+        NodeKind::Binary(Operator::Arithmetic, ..) => (!is_compound && language.keyed_operators).then(|| rebuild(KEYED)),
+        NodeKind::Binary(..) | NodeKind::Template(_) => {
+            let kind = old.kind().or_else(|| value.kind().filter(|_| old.annotation().is_none()))?;
+            let is_appended = position == 0 && old == parts[0] && matches!(value.syntax(), NodeKind::Binary(..));
+            let is_in_place = (is_compound && language.extended_in_place.contains(&kind))
+                || (is_appended && old.variable().is_some() && language.extended_in_place_locally.contains(&kind));
+            (language.sum_copies.contains(&kind) && !is_in_place)
+                .then(|| Operation { implies_kind: true, ..rebuild(&language.sum_copies) })
+        }
+        NodeKind::Collection(..) if language.first_spread_is_reused && position == 0 => None,
+        NodeKind::Call(call) if is_doubling(call) => None,
+        _ => Some(Operation { implies_kind: true, ..rebuild(&language.join_copies) }),
+    }
+}
+
+/// A copy that makes room in proportion to the size is rare enough to cost nothing.
+fn is_doubling(call: &Call) -> bool {
+    call.callee.last_name().is_some_and(|it| it == "copyOf")
+        && !matches!(call.positional(1).map(|it| &it.kind), Some(NodeKind::Binary(Operator::Add, _, step)) if matches!(step.kind, NodeKind::Constant(Constant::Integer(1))))
+}

@@ -1,0 +1,109 @@
+//! The operations that a call runs inside the function that it calls.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::Operation;
+use crate::rules::performance::code::{Code, Role, Size};
+use crate::rules::performance::costs::Cost;
+
+/// How many calls deep an operation may lie.
+const MAX_DEPTH: usize = 2;
+
+pub struct Helpers<'a> {
+    costs: &'static [Cost],
+    /// By function and depth.
+    known: FxHashMap<((usize, usize), usize), Rc<[Operation<'a>]>>,
+}
+
+impl<'a> Helpers<'a> {
+    pub fn new(costs: &'static [Cost]) -> Self {
+        Self { costs, known: FxHashMap::default() }
+    }
+
+    /// The operations of the call, in terms of its own arguments.
+    pub fn behind(&mut self, call: Code<'a>) -> Vec<Operation<'a>> {
+        // Another file is read only for a call that hands it the same large collection on each pass.
+        let is_lent = |argument: Code<'a>| {
+            argument.mentions().next().is_some()
+                && call.repetitions().iter().any(|it| it.keeps(argument) && it.passes() == Size::Grows)
+                && argument.size() == Size::Grows
+        };
+        let function = call.callee(false).or_else(|| call.arguments().any(is_lent).then(|| call.callee(true))?);
+        function.map(|it| self.through(call, it, MAX_DEPTH)).unwrap_or_default()
+    }
+
+    fn through(&mut self, call: Code<'a>, function: Code<'a>, depth: usize) -> Vec<Operation<'a>> {
+        if function.contains(call) {
+            return Vec::new();
+        }
+        self.inside(function, depth).iter().filter_map(|it| seen_from(call, function, it)).collect()
+    }
+
+    /// Those that run once for each call, on a container that outlives it.
+    fn inside(&mut self, function: Code<'a>, depth: usize) -> Rc<[Operation<'a>]> {
+        if let Some(known) = self.known.get(&(function.key(), depth)) {
+            return known.clone();
+        }
+        let mut found = Vec::new();
+        for code in function.descendants().filter(|it| it.function_id() == function.function_id()) {
+            match Operation::at(code, self.costs) {
+                Some(operation) => found.push(operation),
+                None if depth > 1 && let Some(inner) = code.callee(false) => found.extend(self.through(code, inner, depth - 1)),
+                None => {}
+            }
+        }
+        found.retain(|it| {
+            let container = it.subject.underlying();
+            let is_replaced = container.mentions().any(|own| function.contains(own) && own.is_reset());
+            let is_conditional = matches!(it.cost, Cost::Copy | Cost::Total | Cost::Sort | Cost::SearchEach | Cost::RebuildEach | Cost::Shrink);
+            !is_conditional && !is_replaced && it.at.repetitions().is_empty()
+        });
+        for operation in &mut found {
+            operation.adds |= operation.subject.underlying().is_added_to_in(function);
+        }
+        self.known.entry((function.key(), depth)).or_insert(found.into()).clone()
+    }
+}
+
+fn seen_from<'a>(call: Code<'a>, function: Code<'a>, inner: &Operation<'a>) -> Option<Operation<'a>> {
+    let anchor = inner.anchor.underlying();
+    let root = anchor.root();
+    let variable = root.variable()?;
+    let is_own = variable.owner == function.function_id();
+    let is_of_call = |it: Code<'a>| it.variable().is_some_and(|own| own.owner == function.function_id() && own.role != Role::Receiver);
+    if anchor.free_variables().any(|it| it != root && is_of_call(it)) || inner.is_slow() == Some(false) {
+        return None;
+    }
+    let outer = match variable.role {
+        Role::Param(position) if is_own => call.argument_for(function.function(), position)?,
+        Role::Local if is_own => return None,
+        Role::Receiver if is_own => call.receiver()?,
+        _ => call.child(0)?,
+    };
+    let is_passed = is_of_call(root) && inner.subject.underlying() == root;
+    // A new value in a parameter never reaches the caller.
+    if is_passed && inner.cost == Cost::Rebuild {
+        return None;
+    }
+    let is_keyed_by_call = inner.keys.iter().any(|it| it.free_variables().any(is_of_call));
+    let keys: Vec<_> = match is_keyed_by_call {
+        true => call.arguments().chain(call.receiver()).filter(|it| *it != outer).collect(),
+        false => inner.keys.iter().copied().filter(|it| it.integer().is_some()).collect(),
+    };
+    if keys.is_empty() && !inner.keys.is_empty() {
+        return None;
+    }
+    Some(Operation {
+        at: call,
+        subject: if is_passed { outer } else { inner.subject },
+        anchor: outer,
+        keys,
+        implies_kind: inner.is_slow() == Some(true),
+        is_mild: inner.is_mild || inner.cost == Cost::Rebuild,
+        key_test: None,
+        steps: [inner.at].into_iter().chain(inner.steps.iter().copied()).collect(),
+        ..inner.clone()
+    })
+}
