@@ -57,7 +57,7 @@ const HELP: &str = "Move what both need into a module that imports neither. If t
                     types, make it a type-only import; if one function needs it, import it there.";
 const MAX_MODULES: usize = 10_000;
 
-fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
+pub fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
     let project = scope.new.project;
     let old_name = |path: &'p str| scope.new.counterpart(path);
     let mut added = Vec::new();

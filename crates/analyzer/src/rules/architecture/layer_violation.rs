@@ -1,13 +1,12 @@
-use std::collections::BTreeSet;
-
 use cycle::{Kind, Severity};
+use globset::GlobSet;
 
-use crate::candidate::{Candidate, Identity};
-use crate::compare::introduced;
-use crate::file::Place;
-use crate::languages::Resolved;
+use super::contract::{Breach, Contract, faults};
+use super::edge::Edge;
+use crate::candidate::Candidate;
+use crate::project::Project;
 use crate::rules::{Check, Rule};
-use crate::scope::{Scope, Side};
+use crate::scope::Scope;
 
 pub static RULE: Rule = Rule {
     name: "layer-violation",
@@ -70,44 +69,25 @@ const HELP: &str =
     "Pass in what this layer needs, or move it down to a layer that both may import.";
 
 fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
-    let new = violations(scope, &scope.new, |target| target);
-    if new.is_empty() {
-        return new;
+    match &scope.settings.layers[..] {
+        [] => Vec::new(),
+        layers => faults(scope, &Edge::added(scope), &Layers(layers)),
     }
-    let old = scope.old();
-    introduced(scope, &violations(scope, old, |path| old.counterpart(path).unwrap_or(path)), new)
 }
 
-/// One for each file and each file above it that it imports.
-fn violations<'p>(
-    scope: &Scope<'p>,
-    side: &Side<'p>,
-    new_name: impl Fn(&'p str) -> &'p str,
-) -> Vec<Candidate<'p>> {
-    let layers = &scope.settings.layers;
-    let layer_of = |path: &str| layers.iter().position(|(_, files)| files.is_match(path));
-    let mut faults = Vec::new();
-    for &file in &side.files {
-        let Some(own) = layer_of(&file.path) else { continue };
-        let mut seen = BTreeSet::new();
-        for (import, resolved) in file.module.imports.iter().zip(side.project.imports(file)) {
-            let Resolved::File { path, .. } = resolved else { continue };
-            let Some(above) = layer_of(path).filter(|&it| it < own && seen.insert(path)) else {
-                continue;
-            };
-            let (lower, upper) = (&layers[own].0, &layers[above].0);
+struct Layers<'a>(&'a [(String, GlobSet)]);
+
+impl Contract for Layers<'_> {
+    fn breaches<'p>(&self, _: &'p Project<'p>, edges: &[Edge<'p>]) -> Vec<Breach<'p>> {
+        let layer_of = |path: &str| self.0.iter().position(|(_, files)| files.is_match(path));
+        let breach = |&edge: &Edge<'p>| {
+            let own = layer_of(edge.importer()).filter(|_| !edge.is_library)?;
+            let above = layer_of(edge.target).filter(|&it| it < own)?;
+            let (lower, upper, target) = (&self.0[own].0, &self.0[above].0, edge.unit());
             let message =
-                format!("The layer `{lower}` imports {path} from `{upper}`, which lies above it");
-            // An import of a package may resolve to another of its files on each side.
-            let identity = Identity {
-                code: format!("{lower} {}", new_name(path)),
-                cause: format!("{lower} {}", import.specifier),
-                origin: import.member.as_deref().unwrap_or(&import.specifier).to_owned(),
-                function: import.member.as_deref().unwrap_or_default().to_owned(),
-            };
-            let place = Place { file, span: import.span };
-            faults.push(Candidate { identity, ..Candidate::new(place, message, HELP.to_owned()) });
-        }
+                format!("The layer `{lower}` imports {target} from `{upper}`, which lies above it");
+            Some(Breach::new(edge, lower.clone(), message, HELP))
+        };
+        edges.iter().filter_map(breach).collect()
     }
-    faults
 }
