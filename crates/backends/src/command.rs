@@ -1,11 +1,16 @@
 //! `cmd:COMMAND`: a shell command that reads a prompt and a request file.
 
-use cycle::backend::{Brief, Fixer, FixerExit, Progress, Report, Reviewer};
-use cycle::{Error, Result};
+use std::path::Path;
+
+use cycle::Result;
+use cycle::backend::{Backend, Brief, FixerExit, Model, Reach, Report, Task, Watcher};
 use worktree::child::{self, Ending, Finished, Job};
 use worktree::{OrFail, scratch};
 
-use crate::{Limits, native, prompt};
+use crate::failure::{self, Failure, Stage, with_one_retry};
+use crate::{Limits, prompt, reports};
+
+const HINT: &str = r#"a reviewer exits 0 or 1 and prints SARIF, a Markdown report or {"findings": [{"severity": "warning", "message": "..."}]}"#;
 
 pub(crate) struct ShellCommand {
     name: String,
@@ -18,13 +23,7 @@ impl ShellCommand {
         Self { name: name.to_owned(), script: script.to_owned(), limits }
     }
 
-    fn run(
-        &self,
-        brief: &Brief,
-        prompt: &str,
-        capture: bool,
-        say: Progress<'_>,
-    ) -> Result<Finished> {
+    fn run(&self, task: Task, brief: &Brief, root: &Path, watcher: &dyn Watcher) -> Result<Finished> {
         let folder = scratch::folder()?;
         let request = folder.path().join("request.json");
         serde_json::to_vec(brief)
@@ -33,63 +32,45 @@ impl ShellCommand {
             .or_fail("write", &request)?;
         let job = Job {
             script: &self.script,
-            folder: &self.limits.root,
-            input: prompt,
+            folder: root,
+            input: &prompt(task, brief, self.reach()),
             variables: vec![("REVIEW_CYCLE_REQUEST".to_owned(), request.into())],
             timeout: self.limits.timeout,
-            capture,
+            capture: task == Task::Review,
             registry: &self.limits.registry,
         };
-        child::run(&job, say)
-    }
-
-    fn failure(&self, role: &str, what: &str, finished: &Finished) -> Error {
-        let hint = match finished.ending {
-            Ending::CouldNotStart => "check that the program is installed, on PATH and executable",
-            Ending::TimedOut => "raise `reviewer-timeout` in review-cycle.toml if it needs longer",
-            Ending::Exited(_) | Ending::TooMuchOutput => {
-                r#"a reviewer exits 0 or 1 and prints {"findings": [{"severity": "warning", "message": "..."}]}"#
-            }
-        };
-        let message = format!("the {role} `{}` {what}\n{}", self.name, finished.last_lines(10));
-        Error::new(message.trim_end(), hint)
-    }
-
-    fn report_of(&self, finished: &Finished) -> Result<Report> {
-        let what = match finished.ending {
-            Ending::Exited(0 | 1) => {
-                match native::read(&finished.captured, &self.name, &self.limits.root) {
-                    Ok(report) => return Ok(report),
-                    Err(cause) => format!("printed an unreadable report: {cause}"),
-                }
-            }
-            other => other.describe(self.limits.timeout),
-        };
-        Err(self.failure("reviewer", &what, finished))
+        child::run(&job, &|line| watcher.progress(line))
     }
 }
 
-impl Reviewer for ShellCommand {
-    fn review(&self, brief: &Brief, progress: Progress<'_>) -> Result<Report> {
-        let prompt = prompt::review(brief);
-        let first = self.run(brief, &prompt, true, progress)?;
-        match self.report_of(&first) {
-            Err(_) if matches!(first.ending, Ending::Exited(_) | Ending::TimedOut) => {
-                self.report_of(&self.run(brief, &prompt, true, progress)?)
-            }
-            settled => settled,
-        }
+impl Backend for ShellCommand {
+    fn reach(&self) -> Reach {
+        Reach::WorkingTree
     }
-}
 
-impl Fixer for ShellCommand {
-    fn fix(&self, brief: &Brief, progress: Progress<'_>) -> Result<FixerExit> {
-        let finished = self.run(brief, &prompt::fix(brief), false, progress)?;
-        let what = finished.ending.describe(self.limits.timeout);
+    fn model(&self) -> Option<&Model> {
+        None
+    }
+
+    fn review(&self, brief: &Brief, root: &Path, watcher: &dyn Watcher) -> Result<Report> {
+        let attempt = || {
+            let finished = self.run(Task::Review, brief, root, watcher)?;
+            if !matches!(finished.ending, Ending::Exited(0 | 1)) {
+                return Err(failure::of_process(&finished, self.limits.timeout, HINT));
+            }
+            reports::read(&finished.captured, &self.name, root).map_err(|cause| {
+                let what = format!("printed an unreadable report: {cause}");
+                Failure::new(Stage::Passing, what, HINT).with_output(&finished.tail)
+            })
+        };
+        with_one_retry(attempt).map_err(|failure| failure.into_error("reviewer", &self.name))
+    }
+
+    fn fix(&self, brief: &Brief, root: &Path, watcher: &dyn Watcher) -> Result<FixerExit> {
+        let finished = self.run(Task::Fix, brief, root, watcher)?;
         match finished.ending {
             Ending::Exited(0) => Ok(FixerExit::Done),
-            Ending::CouldNotStart => Err(self.failure("fixer", &what, &finished)),
-            _ => Ok(FixerExit::Failed { why: format!("the fixer {what}"), output: finished.tail }),
+            _ => failure::of_process(&finished, self.limits.timeout, "").into_exit(&self.name),
         }
     }
 }

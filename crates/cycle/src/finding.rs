@@ -91,6 +91,8 @@ pub struct Finding {
     pub message: String,
     pub help: Option<String>,
     pub reviewer: String,
+    /// The other reviewers that found the same.
+    pub also_by: Vec<String>,
     pub trace: Vec<TraceStep>,
 }
 
@@ -112,6 +114,7 @@ impl Finding {
             message,
             help: None,
             reviewer: reviewer.to_owned(),
+            also_by: Vec::new(),
             trace: Vec::new(),
         }
     }
@@ -168,6 +171,14 @@ impl TraceStep {
 pub struct Coverage {
     pub reviewed: Vec<String>,
     pub skipped: Vec<Skipped>,
+    pub omitted: Vec<Omitted>,
+}
+
+/// A changed file that no reviewer read, and that needs no review.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Omitted {
+    pub path: String,
+    pub reason: String,
 }
 
 /// A changed source file that could not be read in full.

@@ -11,10 +11,12 @@ pub mod machine;
 mod mode;
 mod question;
 mod score;
+mod usage;
 pub mod words;
 
 pub use error::{Error, Result};
-pub use finding::{Coverage, Finding, Kind, Severity, Side, Skipped, TraceStep, digest};
+pub use finding::{Coverage, Finding, Kind, Omitted, Severity, Side, Skipped, TraceStep, digest};
 pub use mode::{Mode, Policy};
 pub use question::{Answer, Decision, Question, Reason, Via};
 pub use score::Score;
+pub use usage::{Budget, Usage};

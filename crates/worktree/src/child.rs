@@ -12,7 +12,6 @@ use std::process::Child;
 use std::time::{Duration, Instant};
 
 use cycle::Result;
-use cycle::backend::Progress;
 
 use crate::disk::{self, OrFail};
 use crate::{git, interrupt, platform};
@@ -21,6 +20,9 @@ const OUTPUT_LIMIT: u64 = 256 << 20;
 const TAIL_BYTES: u64 = 8 << 10;
 /// How long a program has to clean up before it is killed.
 const GRACE: Duration = Duration::from_secs(2);
+
+/// Called now and then with the latest line that a program printed.
+type Progress<'a> = &'a dyn Fn(&str);
 
 pub struct Job<'a> {
     pub script: &'a str,

@@ -32,6 +32,8 @@ pub enum Event {
     },
     /// No fixer has anything to try, so no cycle was used.
     NoFix,
+    /// It takes effect at the next decision, and lasts until a manual fix.
+    BudgetSpent,
     Answered(Answer),
     /// Someone other than a fixer changed the files.
     FilesChanged,
@@ -115,6 +117,7 @@ pub struct Machine {
     standing: Option<Standing>,
     reviewed_trees: Vec<String>,
     stuck: Stuck,
+    is_over_budget: bool,
     step: Step,
 }
 
@@ -126,6 +129,7 @@ impl Machine {
             standing: None,
             reviewed_trees: Vec::new(),
             stuck: Stuck::default(),
+            is_over_budget: false,
             step: if test_first { Step::Test } else { Step::Review },
         }
     }
@@ -137,6 +141,10 @@ impl Machine {
     /// The number of cycles used so far.
     pub fn cycle(&self) -> u32 {
         self.cycle
+    }
+
+    pub fn is_over_budget(&self) -> bool {
+        self.is_over_budget
     }
 
     /// An answer that is not on offer changes nothing.
@@ -158,6 +166,10 @@ impl Machine {
                 self.stuck.no_fix = true;
                 self.decide()
             }
+            Event::BudgetSpent => {
+                self.is_over_budget = true;
+                return;
+            }
             Event::Answered(answer) => match &self.step {
                 Step::Ask(question) if question.options.contains(&answer) => step_for(answer),
                 _ => return,
@@ -171,7 +183,7 @@ impl Machine {
                 if retest { Step::Test } else { Step::Review }
             }
             Event::ManualFixDone => {
-                self.stuck = Stuck::default();
+                (self.stuck, self.is_over_budget) = (Stuck::default(), false);
                 Step::Test
             }
         };
@@ -187,7 +199,7 @@ impl Machine {
 
     fn decide(&self) -> Step {
         match &self.standing {
-            Some(standing) => tables::decide(&self.policy, self.cycle, standing, self.stuck),
+            Some(standing) => tables::decide(self, standing),
             None => Step::Review,
         }
     }

@@ -1,11 +1,11 @@
 //! What follows a review, in each mode.
 
-use super::{Outcome, Read, Scope, Standing, Step, Stuck};
+use super::{Machine, Outcome, Read, Scope, Standing, Step, Stuck};
 use crate::Answer::{Abort, Approve, ApproveAnyway, FixAll, FixCritical, FixManually, FixWarnings};
 use crate::{Mode, Policy, Question, Reason};
 
-pub(super) fn decide(policy: &Policy, cycle: u32, review: &Standing, stuck: Stuck) -> Step {
-    let escalation = escalation(policy, cycle, review, stuck);
+pub(super) fn decide(machine: &Machine, review: &Standing) -> Step {
+    let (policy, escalation) = (&machine.policy, escalation(machine, review));
     match policy.mode {
         Mode::Human => Step::Ask(human_question(review, escalation)),
         Mode::Autonomous | Mode::Quick => unattended_step(policy, review, escalation),
@@ -37,7 +37,9 @@ fn human_question(review: &Standing, escalation: Option<Reason>) -> Question {
 }
 
 /// The first reason why the run can neither fix nor settle for what it has.
-fn escalation(policy: &Policy, cycle: u32, review: &Standing, stuck: Stuck) -> Option<Reason> {
+fn escalation(machine: &Machine, review: &Standing) -> Option<Reason> {
+    let Machine { policy, cycle, stuck, is_over_budget, .. } = *machine;
+    let could_fix = review.criticals > 0 || (policy.mode == Mode::Human && review.lesser > 0);
     let is_stuck = stuck != Stuck::default();
     let would_settle = review.criticals == 0;
     [
@@ -45,6 +47,7 @@ fn escalation(policy: &Policy, cycle: u32, review: &Standing, stuck: Stuck) -> O
         (stuck.tests_fail_regardless || (is_stuck && review.tests_failing), Reason::TestsFailing),
         (stuck.no_fix, Reason::NoFix),
         (stuck.no_progress, Reason::NoProgress),
+        (is_over_budget && (could_fix || review.read != Read::All), Reason::Budget),
         (would_settle && review.read == Read::None, Reason::NotReviewed),
         (would_settle && policy.is_under_floor(review.score), Reason::MinScore),
     ]

@@ -3,16 +3,20 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use cycle::backend::Report;
+use cycle::backend::{Report, Status};
 use cycle::{Finding, Kind, Score, Severity, Side, TraceStep};
 use serde::Deserialize;
-use serde::de::IgnoredAny;
-use worktree::repo_path;
+use serde::de::{DeserializeOwned, IgnoredAny};
+
+use super::in_repository;
+
+const NO_FINDINGS: &str = "it has no `findings` list";
 
 #[derive(Deserialize)]
 struct WireReport {
     score: Option<Score>,
     findings: Option<Vec<WireFinding>>,
+    earlier: Option<Vec<Status>>,
     #[serde(flatten)]
     others: BTreeMap<String, Option<IgnoredAny>>,
 }
@@ -43,16 +47,29 @@ struct WireStep {
     message: Option<String>,
 }
 
-/// A finding that the report gave no id has an empty one.
-pub(crate) fn read(bytes: &[u8], reviewer: &str, root: &Path) -> Result<Report, String> {
-    let text = String::from_utf8_lossy(bytes);
-    let text = text.trim_start_matches('\u{feff}').trim();
-    if text.is_empty() {
-        return Err("it is empty".to_owned());
+pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    serde_json::from_str(text).map_err(|cause| match text.split_whitespace().next() {
+        None => "it is empty".to_owned(),
+        Some(_) => {
+            // Whole words only: half a secret would not be masked.
+            let words = text.split_whitespace().take(12);
+            let start: Vec<&str> = words.take_while(|word| word.len() < 200).collect();
+            format!("{cause}; it begins `{}`", start.join(" "))
+        }
+    })
+}
+
+/// A model's reply. It was asked for findings, so a score alone is not a review.
+pub(crate) fn read_reply(text: &str, reviewer: &str, root: &Path) -> Result<Report, String> {
+    match parse::<WireReport>(text)?.findings {
+        Some(_) => read(text, reviewer, root),
+        None => Err(NO_FINDINGS.to_owned()),
     }
-    let report: WireReport = serde_json::from_str(text).map_err(|cause| {
-        format!("{cause}; it begins `{}`", text.chars().take(60).collect::<String>())
-    })?;
+}
+
+/// A finding that the report gave no id has an empty one.
+pub(super) fn read(text: &str, reviewer: &str, root: &Path) -> Result<Report, String> {
+    let report: WireReport = parse(text)?;
     if report.others.get("error").is_some_and(Option::is_some) {
         return Err("it reports an `error`".to_owned());
     }
@@ -60,16 +77,17 @@ pub(crate) fn read(bytes: &[u8], reviewer: &str, root: &Path) -> Result<Report, 
     let findings = match report.findings {
         Some(findings) => findings,
         None if report.score.is_some() && report.others.is_empty() => Vec::new(),
-        None => return Err("it has no `findings` list".to_owned()),
+        None => return Err(NO_FINDINGS.to_owned()),
     };
     let findings = findings.into_iter().map(|wire| finding(wire, reviewer, root));
-    Ok(Report { score: report.score, findings: findings.collect::<Result<_, _>>()? })
+    let findings = findings.collect::<Result<_, _>>()?;
+    Ok(Report { score: report.score, findings, earlier: report.earlier, linted: None })
 }
 
 fn finding(wire: WireFinding, reviewer: &str, root: &Path) -> Result<Finding, String> {
     let kind = wire.kind.as_deref().map_or(Ok(Kind::Correctness), kind)?;
     let counted = |number: Option<u32>| number.filter(|number| *number > 0);
-    let in_repo = |path: String| repo_path::inside(root, &root.join(&path)).unwrap_or(path);
+    let in_repo = |path: String| in_repository(&path, root);
     let line = counted(wire.line);
     let trace = wire.trace.into_iter().flatten().map(|step| TraceStep {
         path: in_repo(step.path),
@@ -90,8 +108,9 @@ fn finding(wire: WireFinding, reviewer: &str, root: &Path) -> Result<Finding, St
         column: counted(wire.column),
         end_column: counted(wire.end_column),
         message: wire.message,
-        help: wire.help,
+        help: wire.help.filter(|help| !help.is_empty()),
         reviewer: reviewer.to_owned(),
+        also_by: Vec::new(),
         trace: trace.collect(),
     })
 }
@@ -118,7 +137,7 @@ mod tests {
     use super::*;
 
     fn parse(text: &str) -> Result<Report, String> {
-        read(text.as_bytes(), "cmd:test", Path::new("/repository"))
+        crate::reports::read(text.as_bytes(), "cmd:test", Path::new("/repository"))
     }
 
     #[test]

@@ -1,0 +1,59 @@
+//! Readers of reviewers' reports. Each gives the reason if it cannot be sure of the verdict.
+
+mod markdown;
+pub(crate) mod native;
+mod sarif;
+
+use std::path::Path;
+
+use cycle::backend::Report;
+use pulldown_cmark::{Event, Parser, Tag};
+use serde_json::Value;
+use worktree::repo_path;
+
+pub(crate) fn read(bytes: &[u8], reviewer: &str, root: &Path) -> Result<Report, String> {
+    let text = String::from_utf8_lossy(bytes);
+    let text = text.trim_start_matches('\u{feff}').trim();
+    if text.is_empty() {
+        return Err("it is empty".to_owned());
+    }
+    let json = if text.starts_with("```") { json_in(text) } else { text };
+    if !json.starts_with('{') {
+        return markdown::read(text, reviewer, root);
+    }
+    match native::parse::<Value>(json)? {
+        log if log.get("runs").is_some() => sarif::read(&log, reviewer, root),
+        _ => native::read(json, reviewer, root),
+    }
+}
+
+/// A model that has no schema to hold it often puts its JSON in a fenced block.
+pub(crate) fn json_in(reply: &str) -> &str {
+    let reply = reply.trim();
+    let blocks = Parser::new(reply).into_offset_iter().filter_map(|(event, range)| {
+        let block = matches!(event, Event::Start(Tag::CodeBlock(_))).then(|| &reply[range])?;
+        let inside = block.strip_prefix("```")?.trim_start_matches("json").trim_matches('`');
+        Some(inside.trim()).filter(|inside| inside.starts_with('{'))
+    });
+    match blocks.collect::<Vec<_>>()[..] {
+        [only] if !reply.starts_with('{') => only,
+        _ => reply,
+    }
+}
+
+/// A path outside the repository stays as it was written.
+fn in_repository(path: &str, root: &Path) -> String {
+    repo_path::inside(root, &root.join(path)).unwrap_or_else(|| path.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::json_in;
+
+    #[test]
+    fn one_fenced_object_is_the_reply_but_two_are_not() {
+        let block = "```json\n{\"findings\": []}\n```";
+        assert_eq!(json_in(&format!("Here it is:\n\n{block}\n")), "{\"findings\": []}");
+        assert!(json_in(&format!("{block}\n{block}")).starts_with("```"));
+    }
+}

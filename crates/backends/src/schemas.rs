@@ -1,0 +1,33 @@
+//! The shapes of models' replies, in the part of JSON Schema that every vendor enforces:
+//! all fields required, no others allowed, and no ranges.
+
+use cycle::backend::Task;
+use cycle::{Kind, Severity};
+use serde_json::{Value, json};
+
+pub(crate) fn of(task: Task) -> Value {
+    let text = || json!({"type": "string"});
+    let line = || json!({"type": ["integer", "null"]});
+    let choice = |words: &[&str]| json!({"type": "string", "enum": words});
+    let list = |fields| json!({"type": "array", "items": object(fields)});
+    object(match task {
+        Task::Review => json!({
+            "findings": list(json!({
+                "path": text(),
+                "line": line(),
+                "message": text(),
+                "help": text(),
+                "kind": choice(&Kind::ALL.map(Kind::name)),
+                "severity": choice(&Severity::ALL.map(Severity::name)),
+            })),
+            "earlier": list(json!({"id": text(), "fixed": {"type": "boolean"}, "line": line()})),
+            "score": {"type": "number"},
+        }),
+        Task::Fix => json!({"edits": list(json!({"path": text(), "old": text(), "new": text()}))}),
+    })
+}
+
+fn object(fields: Value) -> Value {
+    let names: Vec<&String> = fields.as_object().into_iter().flat_map(|it| it.keys()).collect();
+    json!({"type": "object", "properties": fields, "required": names, "additionalProperties": false})
+}
