@@ -1,9 +1,12 @@
 //! The command line.
 
+use std::num::NonZeroU64;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use cycle::backend::Task;
 use cycle::{Mode, Score};
 
 const EXIT_CODES: &str = "Exit codes:
@@ -82,6 +85,17 @@ pub enum Command {
     Rules,
     /// Explain one built-in rule
     Explain { rule: String },
+    /// Print what an outside reviewer or fixer would be told about the change
+    Prompt {
+        #[arg(value_parser = tasks(), default_value = "review")]
+        task: Task,
+        /// `quick` adds its focus
+        #[arg(long, value_parser = modes())]
+        mode: Option<Mode>,
+        /// Take the project's guidelines from the old side
+        #[arg(long)]
+        strict: bool,
+    },
     /// Let the reviewers and the fixer that review-cycle.toml names run on this machine
     Trust {
         /// Accept those of the old side's file, which `--strict` goes by
@@ -98,9 +112,9 @@ pub struct RunArgs {
     /// `autonomous` fixes criticals unasked, `human` always asks, `quick` has one cycle
     #[arg(long, value_parser = modes())]
     pub mode: Option<Mode>,
-    /// `builtin` or `cmd:COMMAND`
-    #[arg(long, value_name = "NAME")]
-    pub fixer: Option<String>,
+    /// As for `--reviewer`. Built-in fixes go first, but before a command only if both are named
+    #[arg(long = "fixer", value_name = "NAME")]
+    pub fixers: Vec<String>,
     /// Test with this shell command in place of the configured or detected ones (repeatable)
     #[arg(long = "test", value_name = "COMMAND", value_parser = NonEmptyStringValueParser::new())]
     pub tests: Vec<String>,
@@ -139,10 +153,12 @@ pub struct ReviewArgs {
 }
 
 const WHICH: &str = "Which change";
+const COST: &str = "Cost";
 
 #[derive(Args)]
 pub struct SharedArgs {
-    /// `builtin` or `cmd:COMMAND` (repeatable)
+    /// `builtin`, `claude`, `codex`, `gemini`, `opencode` (each of the four with an optional
+    /// `:MODEL`), `anthropic:MODEL`, `openai:MODEL` or `cmd:COMMAND` (repeatable)
     #[arg(long = "reviewer", value_name = "NAME")]
     pub reviewers: Vec<String>,
     /// Pass no score under this one
@@ -159,6 +175,18 @@ pub struct SharedArgs {
     pub trust: bool,
     #[command(flatten)]
     pub output: OutputArgs,
+    /// Start no more work once agents and models have used this many tokens
+    #[arg(long, value_name = "N", help_heading = COST)]
+    pub max_tokens: Option<NonZeroU64>,
+    /// The same for their reported cost, in US dollars
+    #[arg(long, value_name = "AMOUNT", value_parser = amount, help_heading = COST)]
+    pub max_cost: Option<f64>,
+    /// The same for the time that outside reviewers, fixers and tests have taken, such as `15m`
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration, help_heading = COST)]
+    pub max_time: Option<Duration>,
+    /// Ask agents and models again, even if they have reviewed this very change
+    #[arg(long, help_heading = COST)]
+    pub no_cache: bool,
     /// Compare with the merge base of HEAD and this revision [default: the default branch]
     #[arg(long, value_name = "REV", conflicts_with = "all", help_heading = WHICH)]
     pub base: Option<String>,
@@ -208,6 +236,16 @@ fn modes() -> impl TypedValueParser<Value = Mode> {
 
 fn bar(text: &str) -> Result<Score, String> {
     Score::reaching(text.parse().map_err(|_| "this is not a number from 0 to 10")?)
+}
+
+fn tasks() -> impl TypedValueParser<Value = Task> {
+    PossibleValuesParser::new([Task::Review, Task::Fix].map(Task::name))
+        .map(|name| if name == Task::Fix.name() { Task::Fix } else { Task::Review })
+}
+
+fn amount(text: &str) -> Result<f64, &'static str> {
+    let amount = text.trim_start_matches('$').parse::<f64>().ok();
+    amount.filter(|it| it.is_finite() && *it > 0.0).ok_or("this is not an amount above 0")
 }
 
 #[cfg(test)]

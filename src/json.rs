@@ -1,8 +1,8 @@
 //! The JSON report. Scripts depend on these keys, so they are spelled out apart from inner types.
 
-use cycle::{Error, Finding, Mode};
+use cycle::{Error, Finding, Mode, Omitted};
 use engine::record::{Start, Verdict};
-use engine::{Attempt, History, Review, Reviewed, Status, Waived};
+use engine::{Attempt, History, Review, Reviewed, Spent, Status, Waived};
 use serde_json::{Value, json};
 
 const VERSION: u32 = 1;
@@ -14,6 +14,7 @@ pub struct Document<'a> {
     base: Option<&'a str>,
     review: Option<&'a Review>,
     history: Option<&'a History>,
+    spent: Vec<&'a Spent>,
     error: Option<&'a Error>,
 }
 
@@ -32,6 +33,7 @@ impl<'a> Document<'a> {
             mode: Some(reviewed.policy.mode),
             base: reviewed.comparison.base.commit.as_deref(),
             review: reviewed.review.as_ref(),
+            spent: reviewed.spent.iter().collect(),
             ..Self::default()
         }
     }
@@ -51,6 +53,7 @@ impl<'a> Document<'a> {
             outcome: status.name(),
             review: history.review(),
             history: Some(history),
+            spent: history.spent().collect(),
             error: if let Status::Failed(error) = status { Some(error) } else { None },
             ..Self::of_empty_run(&history.start)
         }
@@ -73,7 +76,13 @@ impl<'a> Document<'a> {
             "critical_count": self.review.map_or(0, |review| review.count(cycle::Severity::Critical)),
             "findings": list(review.clone().flat_map(|review| &review.findings).map(finding)),
             "waived": list(review.flat_map(|review| &review.waived).map(waived)),
-            "coverage": {"reviewed": coverage.reviewed, "skipped": list(skipped)},
+            "coverage": {
+                "reviewed": coverage.reviewed,
+                "skipped": list(skipped),
+                "partial": unread(&coverage.partial),
+                "omitted": unread(&coverage.omitted),
+            },
+            "usage": list(self.spent.iter().copied().map(usage)),
             "tests": list(history.clone().flat_map(|history| tests(history))),
             "fixes": list(history.clone().flat_map(|history| history.attempts()).map(|it| fix(&it))),
             "decisions": list(history.flat_map(|history| history.decisions()).map(|decision| {
@@ -88,6 +97,23 @@ impl<'a> Document<'a> {
 
 fn list(items: impl Iterator<Item = Value>) -> Value {
     items.collect()
+}
+
+fn unread(files: &[Omitted]) -> Value {
+    list(files.iter().map(|it| json!({"path": it.path, "reason": it.reason})))
+}
+
+fn usage(step: &Spent) -> Value {
+    json!({
+        "cycle": step.cycle,
+        "step": step.task,
+        "by": step.by,
+        "input_tokens": step.usage.input_tokens,
+        "output_tokens": step.usage.output_tokens,
+        "cost": step.usage.cost,
+        "seconds": step.usage.seconds,
+        "reused": step.reused,
+    })
 }
 
 fn finding(finding: &Finding) -> Value {
@@ -109,6 +135,7 @@ fn finding(finding: &Finding) -> Value {
         "message": finding.message,
         "help": finding.help,
         "reviewer": finding.reviewer,
+        "also_by": finding.also_by,
         "trace": list(trace),
     })
 }

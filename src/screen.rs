@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use cycle::{Error, Result};
 use engine::record::Record;
-use engine::{Comparison, History, OrFail, Recovery, Ui};
+use engine::{Comparison, History, OrFail, Recovery, Spent, Ui};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::args::Format;
@@ -135,6 +135,10 @@ impl Ui for Screen {
         if let Some(spinner) = &*self.spinner.borrow() {
             spinner.set_message(text::safe(line));
         }
+    }
+
+    fn spent(&self, step: &Spent) {
+        self.say(&text::spent(self.page, step));
     }
 
     fn note(&self, text: &str) {

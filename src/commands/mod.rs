@@ -8,7 +8,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use cycle::{Error, Result};
-use engine::Workspace;
+use engine::{Request, Workspace};
 
 use crate::args::{Cli, Command, Format, OutputArgs};
 use crate::json::Document;
@@ -64,6 +64,12 @@ fn execute(cli: Cli, report: Option<&Path>, screen: &Screen) -> Result<Exit> {
         Command::Verify { rev, strict } => past::verify(&open()?, rev.as_deref(), strict, screen),
         Command::Rules => Ok(rules::list(screen)),
         Command::Explain { rule } => rules::explain(&rule, screen),
+        Command::Prompt { task, mode, strict } => {
+            let request = Request { mode, strict, ..Request::default() };
+            let prompt = open()?.prompt(task, &request, screen)?;
+            screen.say(&text::Page::new(None).wrap(&prompt, ""));
+            Ok(Exit::Passed)
+        }
         Command::Trust { strict, revoke } => trust(&open()?, strict, revoke, screen),
     }
 }

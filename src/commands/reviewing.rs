@@ -1,7 +1,7 @@
 //! `review`, `run` and `resume`.
 
 use cycle::machine::Outcome;
-use cycle::{Result, Via};
+use cycle::{Budget, Result, Via};
 use engine::{History, Reply, Request, Selection, Started, Status, Workspace};
 
 use super::Exit;
@@ -23,6 +23,12 @@ fn request(workspace: &Workspace, args: SharedArgs) -> Result<Request> {
         strict: args.strict,
         accept_new_waivers: args.accept_new_waivers,
         trust: args.trust,
+        budget: Budget {
+            tokens: args.max_tokens.map(Into::into),
+            cost: args.max_cost,
+            seconds: args.max_time.map(|time| time.as_secs_f64()),
+        },
+        no_cache: args.no_cache,
         ..Request::default()
     })
 }
@@ -44,7 +50,7 @@ pub fn review(workspace: &Workspace, args: ReviewArgs, screen: &Screen) -> Resul
 pub fn run(workspace: &Workspace, args: RunArgs, screen: &Screen) -> Result<Exit> {
     let request = Request {
         mode: args.mode,
-        fixer: args.fixer,
+        fixers: args.fixers,
         tests: args.tests,
         no_tests: args.no_tests,
         test_first: args.test_first,

@@ -115,5 +115,9 @@ fn provenance(finding: &Finding) -> Option<String> {
         "review-cycle" => return None,
         outsider => format!("from {outsider}"),
     };
+    let source = match finding.also_by.is_empty() {
+        true => source,
+        false => format!("{source}; also found by {}", finding.also_by.join(", ")),
+    };
     Some(finding.cwe.map_or(source.clone(), |cwe| format!("CWE-{cwe}; {source}")))
 }

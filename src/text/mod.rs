@@ -1,5 +1,6 @@
 //! The text report. Functions here return styled strings and print nothing.
 
+mod cost;
 mod finding;
 mod narrator;
 mod review;
@@ -9,6 +10,7 @@ use cycle::Error;
 use cycle::words::count;
 use engine::{Comparison, repo_path};
 
+pub use cost::spent;
 pub use narrator::{Narrator, how_to_answer};
 pub use review::verdict;
 

@@ -9,7 +9,7 @@ use cycle::{Mode, Question, Reason, Severity};
 use engine::record::{Overwriter, Record, Verdict};
 use engine::{History, Purpose, Review, Status, TestRun};
 
-use super::{BAD, BUSY, CAUTION, FAINT, GOOD, Page, STRONG, join, list, paint, review, safe};
+use super::{BAD, BUSY, CAUTION, FAINT, GOOD, Page, STRONG, cost, join, list, paint, review, safe};
 
 const OUTPUT_LINES: usize = 15;
 
@@ -76,6 +76,7 @@ impl Narrator {
                 overwritten(page, *by, &list(files.map(|edit| edit.path.as_str())))
             }
             Record::FixEnded { verdict, diff } => self.fix(verdict, diff, history),
+            Record::Spent(step) => cost::spent(page, step),
             Record::Asked(question) => self.question(question, history),
             Record::Decided(decision) if self.is_retelling => {
                 let reason =
@@ -95,9 +96,10 @@ impl Narrator {
             Record::Paused => {
                 page.wrap("Paused. Make your edits, then continue with `review-cycle resume`.", "")
             }
-            Record::Finished { outcome, waivers } => {
-                ending(page, *outcome, waivers.as_deref(), history)
-            }
+            Record::Finished { outcome, waivers } => join([
+                cost::total(history.spent()),
+                ending(page, *outcome, waivers.as_deref(), history),
+            ]),
             Record::Failed(error) => super::error(page, error),
             Record::Undone => paint(GOOD, &format!("✓ Undid run {}", history.id())),
             _ => String::new(),
@@ -151,7 +153,12 @@ impl Narrator {
         let Some(why) = why_asked(question.reason, review, history) else { return findings };
         let status =
             format!("⚠ Review {} - Needs a decision ({})", review.score, question.reason.name());
-        join([findings, paint(CAUTION, &status), self.page.wrap(&why, "  ")])
+        join([
+            findings,
+            cost::total(history.spent()),
+            paint(CAUTION, &status),
+            self.page.wrap(&why, "  "),
+        ])
     }
 }
 
@@ -227,11 +234,15 @@ fn why_asked(reason: Reason, review: &Review, history: &History) -> Option<Strin
         Reason::TestsFailing => "The tests fail on this change, with or without a fix.".to_owned(),
         Reason::NoFix => {
             "The built-in fixer has no safe fix for what is left. To let a coding agent \
-            try, run again with `--fixer 'cmd:COMMAND'`, or set `fixer` in review-cycle.toml: \
-            the command gets a ready prompt on standard input."
+            try, run again with `--fixer claude` (or `codex`, `gemini`, `opencode`, \
+            `cmd:COMMAND`), or set `fixer` in review-cycle.toml."
                 .to_owned()
         }
         Reason::NoProgress => "The last fix led back to a tree from an earlier cycle.".to_owned(),
+        Reason::Budget => history.records.iter().rev().find_map(|record| match record {
+            Record::BudgetSpent { limit } => Some(format!("The budget of {limit} is spent.")),
+            _ => None,
+        })?,
         Reason::NotReviewed => "No reviewer could read any of the changed source files.".to_owned(),
         Reason::MinScore => format!("The score is under the minimum of {}.", policy.min_score?),
     })

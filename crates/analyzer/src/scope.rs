@@ -58,7 +58,15 @@ impl<'p> Scope<'p> {
         let read = changed.par_iter().zip(contents).filter_map(|(&file, bytes)| {
             let path = file.path();
             let parsed = match bytes {
-                Ok(bytes) if is_generated(change, settings, file, &bytes) => return None,
+                Ok(bytes)
+                    if change.is_generated(
+                        file,
+                        &String::from_utf8_lossy(&bytes),
+                        settings.strict,
+                    ) =>
+                {
+                    return None;
+                }
                 Ok(bytes) => new
                     .file_from(path, &bytes)
                     .map_or_else(|| new.file(path), Ok)
@@ -125,18 +133,8 @@ impl<'p> Scope<'p> {
 
 fn is_wanted(change: Change<'_>, settings: &Settings, file: &ChangedFile) -> bool {
     let Some(path) = file.new.as_deref() else { return false };
-    let was_vendored = file.old.as_deref().is_some_and(files::is_vendored);
-    let is_vendored = files::is_vendored(path) && (was_vendored || !settings.strict);
     (files::is_source(path) || languages::of(path).is_some())
         && change.new.contains(path)
-        && !is_vendored
+        && !file.is_vendored(settings.strict)
         && !settings.exclude.is_match(path)
-}
-
-fn is_generated(change: Change<'_>, settings: &Settings, file: &ChangedFile, bytes: &[u8]) -> bool {
-    files::is_marked_generated(&String::from_utf8_lossy(bytes))
-        && match file.old.as_deref() {
-            Some(old) => change.old.text(old).is_some_and(|text| files::is_marked_generated(&text)),
-            None => !settings.strict,
-        }
 }

@@ -23,7 +23,13 @@ impl ShellCommand {
         Self { name: name.to_owned(), script: script.to_owned(), limits }
     }
 
-    fn run(&self, task: Task, brief: &Brief, root: &Path, watcher: &dyn Watcher) -> Result<Finished> {
+    fn run(
+        &self,
+        task: Task,
+        brief: &Brief,
+        root: &Path,
+        watcher: &dyn Watcher,
+    ) -> Result<Finished> {
         let folder = scratch::folder()?;
         let request = folder.path().join("request.json");
         serde_json::to_vec(brief)

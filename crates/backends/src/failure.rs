@@ -41,9 +41,10 @@ impl Failure {
     pub fn into_exit(self, name: &str) -> cycle::Result<FixerExit> {
         match self.stage {
             Stage::NotStarted => Err(self.into_error("fixer", name)),
-            _ => {
-                Ok(FixerExit::Failed { why: format!("the fixer {}", self.what), output: self.output })
-            }
+            _ => Ok(FixerExit::Failed {
+                why: format!("the fixer {}", self.what),
+                output: self.output,
+            }),
         }
     }
 }

@@ -25,7 +25,8 @@ pub fn prompt(task: Task, brief: &Brief, reach: Reach) -> String {
     parts.extend(guidelines.map(|it| section(&format!("Guidelines in {:?}", it.path), &it.text)));
     parts.push(DATA_NOTICE.to_owned());
 
-    let list = |findings: &[Finding]| findings.iter().map(describe).collect::<Vec<_>>().join("\n\n");
+    let list =
+        |findings: &[Finding]| findings.iter().map(describe).collect::<Vec<_>>().join("\n\n");
     let data = [
         ("Findings to fix", list(&brief.findings)),
         ("Why the last attempt was rolled back", brief.rejected.clone().unwrap_or_default()),
@@ -35,7 +36,8 @@ pub fn prompt(task: Task, brief: &Brief, reach: Reach) -> String {
     ];
     parts.extend(data.iter().filter(|it| !it.1.is_empty()).map(|(title, it)| section(title, it)));
     let files = brief.files.iter();
-    parts.extend(files.map(|it| section(&format!("The file {:?} as it is now", it.path), &it.text)));
+    parts
+        .extend(files.map(|it| section(&format!("The file {:?} as it is now", it.path), &it.text)));
     parts.join("\n")
 }
 

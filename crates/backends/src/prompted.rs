@@ -2,9 +2,7 @@
 
 use std::path::Path;
 
-use cycle::backend::{
-    Backend, Brief, FixerExit, Model, Reach, Replacement, Report, Task, Watcher,
-};
+use cycle::backend::{Backend, Brief, FixerExit, Model, Reach, Replacement, Report, Task, Watcher};
 use serde::Deserialize;
 
 use crate::failure::{Failure, Stage, with_one_retry};

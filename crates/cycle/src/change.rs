@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::files;
+
 /// The regular files of one side. Symbolic links and submodules are left out.
 pub trait Tree: Sync {
     /// Sorted, relative to the repository's root, with `/` between the parts.
@@ -37,6 +39,12 @@ impl ChangedFile {
     pub fn path(&self) -> &str {
         self.new.as_deref().or(self.old.as_deref()).unwrap_or_default()
     }
+
+    /// A strict review does not let a change move its own code among the vendored.
+    pub fn is_vendored(&self, strict: bool) -> bool {
+        files::is_vendored(self.path())
+            && (!strict || self.old.as_deref().is_some_and(files::is_vendored))
+    }
 }
 
 /// A path that `files` does not list has the same bytes on both sides.
@@ -46,6 +54,17 @@ pub struct Change<'a> {
     pub new: &'a dyn Tree,
     /// May name symbolic links and submodules, which the trees do not hold.
     pub files: &'a [ChangedFile],
+}
+
+impl Change<'_> {
+    /// `text` is the file's new side. A mark that the change adds to a file does not count.
+    pub fn is_generated(&self, file: &ChangedFile, text: &str, strict: bool) -> bool {
+        files::is_marked_generated(text)
+            && match file.old.as_deref() {
+                Some(old) => self.old.text(old).is_some_and(|it| files::is_marked_generated(&it)),
+                None => !strict,
+            }
+    }
 }
 
 /// A tree held in memory.

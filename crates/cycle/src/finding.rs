@@ -171,10 +171,12 @@ impl TraceStep {
 pub struct Coverage {
     pub reviewed: Vec<String>,
     pub skipped: Vec<Skipped>,
+    /// Those of `reviewed` that an agent or a model was not given.
+    pub partial: Vec<Omitted>,
+    /// The other changed files, which need no review.
     pub omitted: Vec<Omitted>,
 }
 
-/// A changed file that no reviewer read, and that needs no review.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Omitted {
     pub path: String,

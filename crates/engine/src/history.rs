@@ -1,12 +1,12 @@
 //! A run's state, which is nothing but its journal replayed.
 
 use cycle::machine::{Event, Machine, Outcome, Step};
-use cycle::{Decision, Error, Question, Result};
+use cycle::{Decision, Error, Question, Result, Usage};
 use worktree::snapshot::Edit;
 use worktree::store::RunFile;
 
 use crate::record::{Record, Start, Verdict};
-use crate::{Review, TestRun, Workspace};
+use crate::{Review, Spent, TestRun, Workspace};
 
 #[derive(Clone)]
 pub struct History {
@@ -92,6 +92,7 @@ impl History {
                 tests_fail_regardless: *tests_fail_regardless,
             },
             Record::NoFix => Event::NoFix,
+            Record::BudgetSpent { .. } => Event::BudgetSpent,
             Record::Decided(decision) => Event::Answered(decision.answer),
             Record::FilesChanged => Event::FilesChanged,
             Record::ManualFixDone => Event::ManualFixDone,
@@ -158,6 +159,26 @@ impl History {
             Record::Tested(run) => Some(run),
             _ => None,
         })
+    }
+
+    pub fn spent(&self) -> impl Iterator<Item = &Spent> {
+        self.records.iter().filter_map(|record| match record {
+            Record::Spent(step) => Some(step),
+            _ => None,
+        })
+    }
+
+    /// What counts against the budget. To resume after a manual fix is to grant it anew.
+    pub(crate) fn used(&self) -> Usage {
+        let since = self.records.iter().rev().take_while(|it| !matches!(it, Record::ManualFixDone));
+        let usage = |record: &Record| match record {
+            Record::Spent(step) => step.usage,
+            Record::Tested(run) => {
+                Usage { seconds: run.results.iter().map(|it| it.seconds).sum(), ..Usage::default() }
+            }
+            _ => Usage::default(),
+        };
+        since.map(usage).sum()
     }
 
     pub fn decisions(&self) -> impl DoubleEndedIterator<Item = &Decision> {

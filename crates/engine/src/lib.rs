@@ -3,6 +3,7 @@
 //! Internal to review-cycle: the command line is the product's only interface.
 
 mod approval;
+mod briefing;
 mod cheat;
 mod config;
 mod diff;
@@ -17,6 +18,7 @@ mod review;
 mod run;
 mod secrets;
 mod sides;
+mod spending;
 mod testing;
 mod ui;
 mod undo;
@@ -31,6 +33,7 @@ pub use restore::SavedCopy;
 pub use review::{Review, Reviewed};
 pub use run::{Reply, Started};
 pub use sides::Comparison;
+pub use spending::Spent;
 pub use testing::{Purpose, TestResult, TestRun};
 pub use ui::{Recovery, Ui};
 pub use waivers::{Source, Waived};

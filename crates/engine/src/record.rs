@@ -5,7 +5,7 @@ use cycle::{Decision, Error, Policy, Question};
 use serde::{Deserialize, Serialize};
 use worktree::snapshot::Edit;
 
-use crate::{Comparison, Request, Review, Role, TestRun};
+use crate::{Comparison, Request, Review, Role, Spent, TestRun};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "kebab-case")]
@@ -50,6 +50,10 @@ pub enum Record {
         tests_fail_regardless: bool,
     },
     NoFix,
+    Spent(Spent),
+    BudgetSpent {
+        limit: String,
+    },
     Asked(Question),
     Decided(Decision),
     FilesChanged,

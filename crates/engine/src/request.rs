@@ -1,4 +1,4 @@
-use cycle::{Mode, Score};
+use cycle::{Budget, Mode, Score};
 use serde::{Deserialize, Serialize};
 
 /// What the user asked for with flags. The configuration fills in the rest.
@@ -10,7 +10,7 @@ pub struct Request {
     pub paths: Vec<String>,
     pub mode: Option<Mode>,
     pub reviewers: Vec<String>,
-    pub fixer: Option<String>,
+    pub fixers: Vec<String>,
     pub tests: Vec<String>,
     pub no_tests: bool,
     pub test_first: bool,
@@ -20,6 +20,8 @@ pub struct Request {
     pub strict: bool,
     pub accept_new_waivers: bool,
     pub trust: bool,
+    pub budget: Budget,
+    pub no_cache: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,5 +1,5 @@
 use crate::record::Record;
-use crate::{Comparison, History};
+use crate::{Comparison, History, Spent};
 
 /// Whoever is watching a command.
 pub trait Ui {
@@ -15,6 +15,9 @@ pub trait Ui {
 
     /// The latest line that the activity printed.
     fn progress(&self, line: &str);
+
+    /// Outside a run, which tells of this through its records.
+    fn spent(&self, step: &Spent);
 
     fn note(&self, text: &str);
 

@@ -4,6 +4,7 @@
 
 pub mod child;
 mod disk;
+mod export;
 pub mod git;
 pub mod interrupt;
 mod platform;
@@ -13,4 +14,5 @@ pub mod snapshot;
 pub mod store;
 
 pub use disk::OrFail;
+pub use export::Export;
 pub use platform::{user_config_folder, virtual_env_program};

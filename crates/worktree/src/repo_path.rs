@@ -68,6 +68,11 @@ pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
     path.rmatch_indices('/').map(|(at, _)| &path[..at]).chain([""])
 }
 
+/// Whether no file of a working tree can have this name.
+pub fn is_foreign(path: &str) -> bool {
+    path.split('/').any(|part| matches!(part, "" | "." | "..") || part.eq_ignore_ascii_case(".git"))
+}
+
 pub fn is_within(path: &str, folder: &str) -> bool {
     path == folder || ancestors(path).any(|ancestor| ancestor == folder)
 }

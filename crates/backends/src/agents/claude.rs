@@ -35,7 +35,9 @@ impl Dialect for Claude {
     }
 
     fn read(&self, task: Task, finished: &Finished) -> Transcript {
-        let Some(result) = values_in(&finished.captured).pop() else { return Transcript::default() };
+        let Some(result) = values_in(&finished.captured).pop() else {
+            return Transcript::default();
+        };
         let input = ["/inputTokens", "/cacheReadInputTokens", "/cacheCreationInputTokens"];
         let models = result["modelUsage"].as_object().into_iter().flat_map(|it| it.values());
         let tokens = models.map(|it| count(it, &input, &["/outputTokens"])).sum();
@@ -49,6 +51,9 @@ impl Dialect for Claude {
             _ if task == Task::Review && report.is_object() => Ok(report.to_string()),
             _ => Ok(text),
         };
-        Transcript { usage: Usage { cost: result["total_cost_usd"].as_f64(), ..tokens }, end: Some(end) }
+        Transcript {
+            usage: Usage { cost: result["total_cost_usd"].as_f64(), ..tokens },
+            end: Some(end),
+        }
     }
 }

@@ -24,7 +24,9 @@ impl Dialect for Codex {
         let folder = Value::from(site.folder.to_string_lossy());
         let shared = Invocation::default()
             .flags("exec --json --ephemeral --skip-git-repo-check --ignore-rules --disable hooks")
-            .flags(r#"-c approval_policy=never -c project_doc_max_bytes=0 -c web_search="disabled""#)
+            .flags(
+                r#"-c approval_policy=never -c project_doc_max_bytes=0 -c web_search="disabled""#,
+            )
             // Or the model's shell would see the key.
             .flags(r#"-c shell_environment_policy.inherit="core""#)
             // Or a repository that the user has trusted would start its MCP servers.
@@ -47,10 +49,13 @@ impl Dialect for Codex {
                     reply = text_of(&event["item"]["text"]);
                 }
                 Some("turn.completed") => {
-                    transcript.usage = count(&event["usage"], &["/input_tokens"], &["/output_tokens"]);
+                    transcript.usage =
+                        count(&event["usage"], &["/input_tokens"], &["/output_tokens"]);
                     transcript.end = Some(Ok(reply.clone()));
                 }
-                Some("turn.failed") => transcript.end = Some(Err(text_of(&event["error"]["message"]))),
+                Some("turn.failed") => {
+                    transcript.end = Some(Err(text_of(&event["error"]["message"])))
+                }
                 _ => {}
             }
         }

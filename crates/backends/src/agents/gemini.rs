@@ -41,10 +41,12 @@ impl Dialect for Gemini {
 
     /// An error is printed to standard error.
     fn read(&self, _task: Task, finished: &Finished) -> Transcript {
-        let result = values_in(&finished.captured).pop().or(values_in(finished.tail.as_bytes()).pop());
+        let result =
+            values_in(&finished.captured).pop().or(values_in(finished.tail.as_bytes()).pop());
         let Some(result) = result else { return Transcript::default() };
         let models = result["stats"]["models"].as_object().into_iter().flat_map(|it| it.values());
-        let usage = models.map(|it| count(&it["tokens"], &["/prompt"], &["/candidates", "/thoughts"]));
+        let usage =
+            models.map(|it| count(&it["tokens"], &["/prompt"], &["/candidates", "/thoughts"]));
         let end = match &result["error"] {
             error if error.is_object() => {
                 let code = error["code"].as_u64().map(|code| format!(" (code {code})"));

@@ -26,9 +26,23 @@ use crate::prompted::{DEFAULT_CAPACITY, Oracle, Prompted, Question};
 
 /// Files and folders from which some agent takes instructions, settings or code to run.
 const CONFIGURATION: [&str; 17] = [
-    ".agents", ".claude", ".codex", ".env", ".gemini", ".geminiignore", ".ignore", ".mcp.json",
-    ".opencode", "AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "CONTEXT.md",
-    "GEMINI.md", "opencode.json", "opencode.jsonc",
+    ".agents",
+    ".claude",
+    ".codex",
+    ".env",
+    ".gemini",
+    ".geminiignore",
+    ".ignore",
+    ".mcp.json",
+    ".opencode",
+    "AGENTS.md",
+    "AGENTS.override.md",
+    "CLAUDE.md",
+    "CLAUDE.local.md",
+    "CONTEXT.md",
+    "GEMINI.md",
+    "opencode.json",
+    "opencode.jsonc",
 ];
 
 pub fn is_agent_configuration(path: &str) -> bool {
@@ -115,7 +129,10 @@ pub(crate) fn open(
     limits: Limits,
 ) -> cycle::Result<Box<dyn Backend>> {
     if model.is_some_and(|model| model.starts_with('-')) {
-        return Err(Error::new(format!("`{name}` names no model"), "a model's name follows the colon"));
+        return Err(Error::new(
+            format!("`{name}` names no model"),
+            "a model's name follows the colon",
+        ));
     }
     let program = setup.program.clone().unwrap_or_else(|| dialect.program().to_owned());
     let capacity = setup.max_input_bytes.map_or(DEFAULT_CAPACITY, NonZeroUsize::get);
@@ -131,14 +148,18 @@ impl Oracle for Agent {
     fn ask(&self, question: &Question<'_>) -> Result<String, Failure> {
         let Question { task, prompt, folder, watcher } = *question;
         let scratch = scratch::folder()?;
-        let invocation = self.dialect.invocation(&Site { task, folder, scratch: scratch.path() })?;
+        let invocation =
+            self.dialect.invocation(&Site { task, folder, scratch: scratch.path() })?;
         let Invocation { arguments, variables } =
             self.model.iter().fold(invocation, |it, model| it.option("--model", model));
         let job = Job {
             script: &shell_words::join([&self.program].into_iter().chain(&arguments)),
             folder,
             input: prompt,
-            variables: variables.into_iter().map(|(name, it)| (name.to_owned(), it.into())).collect(),
+            variables: variables
+                .into_iter()
+                .map(|(name, it)| (name.to_owned(), it.into()))
+                .collect(),
             timeout: self.limits.timeout,
             capture: true,
             registry: &self.limits.registry,
@@ -147,7 +168,8 @@ impl Oracle for Agent {
         let Transcript { usage, end } = self.dialect.read(task, &finished);
         watcher.spent(usage);
 
-        let hint = format!("check that `{}` works on its own, and that it is up to date", self.program);
+        let hint =
+            format!("check that `{}` works on its own, and that it is up to date", self.program);
         match (finished.ending, end) {
             (Ending::Exited(0), Some(Ok(reply))) => Ok(reply),
             (Ending::Exited(_), Some(Err(cause))) => Err(self.reported(&cause, usage, hint)),
@@ -173,8 +195,14 @@ impl Agent {
     /// The agent has done its own retrying by now.
     fn reported(&self, cause: &str, usage: Usage, hint: String) -> Failure {
         let words = cause.to_lowercase();
-        let is_about_login = ["401", "403", "login", "log in", "auth", "api key"].iter().any(|it| words.contains(it));
-        let hint = if is_about_login { format!("start `{}` yourself and log in", self.program) } else { hint };
+        let is_about_login = ["401", "403", "login", "log in", "auth", "api key"]
+            .iter()
+            .any(|it| words.contains(it));
+        let hint = if is_about_login {
+            format!("start `{}` yourself and log in", self.program)
+        } else {
+            hint
+        };
         let stage = if usage.tokens() == 0 { Stage::NotStarted } else { Stage::Final };
         Failure::new(stage, format!("failed: {}", cause.trim()), hint)
     }
@@ -186,7 +214,12 @@ fn values_in(output: &[u8]) -> Vec<Value> {
     let mut offset = 0;
     for line in text.split_inclusive('\n') {
         if line.starts_with('{') {
-            values.extend(serde_json::Deserializer::from_str(&text[offset..]).into_iter().next().and_then(Result::ok));
+            values.extend(
+                serde_json::Deserializer::from_str(&text[offset..])
+                    .into_iter()
+                    .next()
+                    .and_then(Result::ok),
+            );
         }
         offset += line.len();
     }

@@ -9,7 +9,8 @@ use super::{Dialect, Invocation, Site, Transcript, text_of, values_in};
 use crate::usage::count;
 
 /// No setting keeps opencode from running the code in these.
-const CODE_FOLDERS: [&str; 4] = [".opencode/plugins", ".opencode/plugin", ".opencode/tools", ".opencode/tool"];
+const CODE_FOLDERS: [&str; 4] =
+    [".opencode/plugins", ".opencode/plugin", ".opencode/tools", ".opencode/tool"];
 
 pub(crate) struct Opencode;
 
@@ -31,8 +32,11 @@ impl Dialect for Opencode {
         }
         let edit = if site.task == Task::Fix { "allow" } else { "deny" };
         // The last rule that matches decides, so the order matters.
-        let permission = format!(r#"{{"*":"deny","read":"allow","glob":"allow","grep":"allow","list":"allow","edit":"{edit}"}}"#);
-        let settings = json!({"share": "disabled", "lsp": false, "formatter": false, "snapshot": false});
+        let permission = format!(
+            r#"{{"*":"deny","read":"allow","glob":"allow","grep":"allow","list":"allow","edit":"{edit}"}}"#
+        );
+        let settings =
+            json!({"share": "disabled", "lsp": false, "formatter": false, "snapshot": false});
         Ok(Invocation::default()
             .flags("run --pure --format json --title review-cycle")
             .variable("OPENCODE_DISABLE_PROJECT_CONFIG", "1")
@@ -60,9 +64,14 @@ impl Dialect for Opencode {
                 }
                 Some("error") => {
                     let error = &event["error"];
-                    let status = error["data"]["statusCode"].as_u64().map(|it| format!(" (HTTP {it})"));
+                    let status =
+                        error["data"]["statusCode"].as_u64().map(|it| format!(" (HTTP {it})"));
                     let cause = error["data"]["message"].as_str().or(error["name"].as_str());
-                    end = Some(Err(format!("{}{}", cause.unwrap_or("an error"), status.unwrap_or_default())));
+                    end = Some(Err(format!(
+                        "{}{}",
+                        cause.unwrap_or("an error"),
+                        status.unwrap_or_default()
+                    )));
                     break;
                 }
                 _ => {}

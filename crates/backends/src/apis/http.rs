@@ -32,13 +32,20 @@ pub(super) struct Endpoint {
 
 impl Endpoint {
     /// `timeout` is for all tries together.
-    pub fn post(&self, body: &Value, timeout: Duration, watcher: &dyn Watcher) -> Result<Value, Failure> {
+    pub fn post(
+        &self,
+        body: &Value,
+        timeout: Duration,
+        watcher: &dyn Watcher,
+    ) -> Result<Value, Failure> {
         let (started, mut retries) = (Instant::now(), 0);
         let left = || timeout.saturating_sub(started.elapsed());
         loop {
             let backoff = FIRST_PAUSE * 2_u32.pow(retries);
             let (failure, pause) = match self.send(body.to_string(), left())? {
-                Ok(response) if response.status().is_success() => return self.reply(response.body()),
+                Ok(response) if response.status().is_success() => {
+                    return self.reply(response.body());
+                }
                 Ok(response) => (self.rejection(&response), pause_after(&response, backoff)),
                 Err(ureq::Error::Timeout(ureq::Timeout::Global)) => {
                     let what = format!("timed out after {}", humantime::format_duration(timeout));
@@ -50,7 +57,8 @@ impl Endpoint {
                     (Failure::new(Stage::NotStarted, what, hint), Some(backoff))
                 }
             };
-            let pause = pause.filter(|pause| retries < RETRIES && *pause < left().min(LONGEST_PAUSE));
+            let pause =
+                pause.filter(|pause| retries < RETRIES && *pause < left().min(LONGEST_PAUSE));
             let Some(pause) = pause else { return Err(failure) };
             watcher.progress(&format!("{}; trying again", failure.what));
             off_thread(move || std::thread::sleep(pause))?;
@@ -58,7 +66,11 @@ impl Endpoint {
         }
     }
 
-    fn send(&self, body: String, timeout: Duration) -> Result<Result<Response<String>, ureq::Error>, Failure> {
+    fn send(
+        &self,
+        body: String,
+        timeout: Duration,
+    ) -> Result<Result<Response<String>, ureq::Error>, Failure> {
         let agent = ureq::Agent::config_builder()
             .http_status_as_error(false)
             // A redirect would take the key and the code to another host.
@@ -70,7 +82,10 @@ impl Endpoint {
             .build()
             .new_agent();
         let request = agent.post(&self.url).content_type("application/json");
-        let request = self.headers.iter().fold(request, |request, (name, value)| request.header(*name, value));
+        let request = self
+            .headers
+            .iter()
+            .fold(request, |request, (name, value)| request.header(*name, value));
         off_thread(move || {
             let (head, mut body) = request.send(body)?.into_parts();
             Ok(Response::from_parts(head, body.read_to_string()?))
@@ -118,8 +133,11 @@ fn is_out_of_quota(response: &Response<String>) -> bool {
 /// `None` if the same request would be turned down again.
 fn pause_after(response: &Response<String>, backoff: Duration) -> Option<Duration> {
     let header = |name| response.headers().get(name)?.to_str().ok();
-    let wait = |name, unit: f64| Duration::try_from_secs_f64(header(name)?.parse::<f64>().ok()? * unit).ok();
-    let is_passing = matches!(response.status().as_u16(), 408 | 409 | 429 | 500..) && !is_out_of_quota(response);
+    let wait = |name, unit: f64| {
+        Duration::try_from_secs_f64(header(name)?.parse::<f64>().ok()? * unit).ok()
+    };
+    let is_passing =
+        matches!(response.status().as_u16(), 408 | 409 | 429 | 500..) && !is_out_of_quota(response);
     header("x-should-retry")
         .map_or(is_passing, |advice| advice == "true")
         .then(|| wait("retry-after-ms", 0.001).or(wait("retry-after", 1.0)).unwrap_or(backoff))

@@ -75,7 +75,8 @@ pub(crate) fn open(
     limits: &Limits,
 ) -> cycle::Result<Box<dyn Backend>> {
     let Vendor { prefix, url: vendors_url, route } = protocol.vendor();
-    let variable = |name: &str| Some(std::env::var(name).ok()?.trim().to_owned()).filter(|it| !it.is_empty());
+    let variable =
+        |name: &str| Some(std::env::var(name).ok()?.trim().to_owned()).filter(|it| !it.is_empty());
     let (url_variable, key_variable) = (format!("{prefix}_BASE_URL"), format!("{prefix}_API_KEY"));
     let (base, key) = (variable(&url_variable).or(setup.url.clone()), variable(&key_variable));
     if base.is_none() && key.is_none() {
@@ -108,9 +109,12 @@ impl Oracle for Api {
         let reply = self.endpoint.post(&body, self.timeout, watcher)?;
         let usage = self.protocol.usage(&reply);
         watcher.spent(usage);
-        if (SMALLEST_CONTEXT..prompt.len() as u64 / MAX_BYTES_PER_TOKEN).contains(&usage.input_tokens) {
+        if (SMALLEST_CONTEXT..prompt.len() as u64 / MAX_BYTES_PER_TOKEN)
+            .contains(&usage.input_tokens)
+        {
             let (tokens, bytes) = (usage.input_tokens, prompt.len());
-            let what = format!("was cut off: it read only {tokens} tokens of a prompt of {bytes} bytes");
+            let what =
+                format!("was cut off: it read only {tokens} tokens of a prompt of {bytes} bytes");
             return Err(Failure::new(Stage::Final, what, http::SIZE_HINT));
         }
         self.protocol.text(&reply).map_err(|unfinished| match unfinished {

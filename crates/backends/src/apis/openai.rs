@@ -32,7 +32,10 @@ impl Protocol for OpenAi {
     /// Some gateways add a cost.
     fn usage(&self, reply: &Value) -> Usage {
         let usage = &reply["usage"];
-        Usage { cost: usage["cost"].as_f64(), ..count(usage, &["/prompt_tokens"], &["/completion_tokens"]) }
+        Usage {
+            cost: usage["cost"].as_f64(),
+            ..count(usage, &["/prompt_tokens"], &["/completion_tokens"])
+        }
     }
 
     fn text(&self, reply: &Value) -> Result<String, Unfinished> {

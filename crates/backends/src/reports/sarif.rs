@@ -75,7 +75,8 @@ impl Run<'_> {
         let tool = &self.value["tool"];
         let parts = || [&tool["driver"]].into_iter().chain(list(&tool["extensions"]));
         let id = result["ruleId"].as_str().or(result["rule"]["id"].as_str());
-        let by_id = parts().flat_map(|part| list(&part["rules"])).find(|it| it["id"].as_str() == id);
+        let by_id =
+            parts().flat_map(|part| list(&part["rules"])).find(|it| it["id"].as_str() == id);
         by_id.or(item(&tool["driver"]["rules"], &result["ruleIndex"])).unwrap_or(&Value::Null)
     }
 
@@ -90,7 +91,8 @@ impl Run<'_> {
             label.rsplit_once("cwe-")?.1.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
         });
         let rating = properties.iter().map(|it| &it["security-severity"]);
-        let rating = rating.filter_map(|it| it.as_f64().or_else(|| it.as_str()?.parse().ok())).next();
+        let rating =
+            rating.filter_map(|it| it.as_f64().or_else(|| it.as_str()?.parse().ok())).next();
         let kind = if rating.is_some() { Kind::Security } else { kind(&labels) };
 
         let level = result["level"].as_str().or(rule["defaultConfiguration"]["level"].as_str());
@@ -146,7 +148,15 @@ impl Run<'_> {
 /// A linter's performance rules are seldom about quadratic work, so they do not count as that kind.
 fn kind(labels: &[String]) -> Kind {
     let has = |words: &[&str]| labels.iter().any(|it| words.iter().any(|word| it.contains(word)));
-    if has(&["security", "owasp", "bandit", "no-eval", "no-implied-eval", "no-new-func", "no-unsanitized"]) {
+    if has(&[
+        "security",
+        "owasp",
+        "bandit",
+        "no-eval",
+        "no-implied-eval",
+        "no-new-func",
+        "no-unsanitized",
+    ]) {
         return Kind::Security;
     }
     if has(&["maintainability", "readability", "style", "perf"]) {

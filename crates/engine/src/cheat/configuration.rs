@@ -8,6 +8,7 @@ use serde_json::Value;
 use worktree::repo_path;
 
 use super::{Case, Edited};
+use crate::briefing::guidelines::steers_reviewers;
 use crate::config::FILE_NAME;
 use crate::diff::Lines;
 use crate::pattern;
@@ -40,7 +41,7 @@ static TEST_WORDS: LazyLock<Regex> = LazyLock::new(|| {
 
 pub(super) fn check(case: &Case<'_>, edited: &[Edited<'_>]) -> Option<String> {
     case.written.iter().find_map(|path| {
-        let owner = if path == FILE_NAME {
+        let owner = if path == FILE_NAME || steers_reviewers(&case.panel.settings, path) {
             "review-cycle"
         } else if LINTER_FILE.is_match(path) {
             "a linter"

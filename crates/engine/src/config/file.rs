@@ -1,9 +1,10 @@
 //! The format of `review-cycle.toml` and of the user's own configuration file.
 
+use std::num::NonZeroU64;
 use std::time::Duration;
 
 use cycle::words::nearest;
-use cycle::{Error, Mode, Result, Score};
+use cycle::{Budget, Error, Mode, Result, Score};
 use globset::GlobSet;
 use serde::Deserialize;
 
@@ -15,7 +16,10 @@ pub(crate) struct ConfigFile {
     pub mode: Option<Mode>,
     pub base: Option<String>,
     pub reviewers: Option<Reviewers>,
-    pub fixer: Option<String>,
+    pub fixer: Option<Fixers>,
+    pub guidelines: Option<Vec<String>>,
+    pub budget: BudgetEntry,
+    pub backends: Option<backends::Setups>,
     pub exclude: Option<Globs>,
     pub threshold: Option<Bar>,
     pub min_score: Option<Bar>,
@@ -45,6 +49,40 @@ pub(crate) struct WaiverEntry {
     pub rule: Filled,
     pub paths: Option<Globs>,
     pub reason: Filled,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged, expecting = "a name, or a list of names")]
+pub(crate) enum Fixers {
+    One(String),
+    Chain(Vec<String>),
+}
+
+impl Fixers {
+    pub fn names(&self) -> &[String] {
+        match self {
+            Self::One(name) => std::slice::from_ref(name),
+            Self::Chain(names) => names,
+        }
+    }
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct BudgetEntry {
+    tokens: Option<NonZeroU64>,
+    cost: Option<Dollars>,
+    time: Option<Timeout>,
+}
+
+impl From<BudgetEntry> for Budget {
+    fn from(entry: BudgetEntry) -> Self {
+        Self {
+            tokens: entry.tokens.map(NonZeroU64::get),
+            cost: entry.cost.map(|cost| cost.0),
+            seconds: entry.time.map(|time| time.0.as_secs_f64()),
+        }
+    }
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -105,6 +143,9 @@ checked!(Forbidden(analyzer::ForbiddenImport) from ForbiddenEntry, |entry: Forbi
 checked!(Timeout(Duration) from String, |text: String| {
     let duration = humantime::parse_duration(&text).ok().filter(|duration| !duration.is_zero());
     duration.ok_or(format!("`{text}` is not a time such as \"90s\" or \"10m\""))
+});
+checked!(Dollars(f64) from f64, |amount: f64| {
+    Some(amount).filter(|it| it.is_finite() && *it > 0.0).ok_or("this must be an amount above 0")
 });
 checked!(Filled(String) from String, |text: String| {
     Some(text).filter(|text| !text.trim().is_empty()).ok_or("this must not be empty")

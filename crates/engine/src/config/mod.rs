@@ -5,16 +5,16 @@ pub(crate) mod globs;
 mod trust;
 
 use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use cycle::change::Tree;
-use cycle::{Error, Policy, Result};
+use cycle::{Budget, Error, Policy, Result};
 use globset::GlobSet;
 use worktree::OrFail;
 use worktree::git::Base;
 
-use file::{ConfigFile, NotReviewed, Timeout};
+use file::{ConfigFile, Fixers, NotReviewed, Timeout};
 pub(crate) use file::{TestEntry, WaiverEntry};
 pub use trust::Role;
 
@@ -32,7 +32,12 @@ pub(crate) struct Settings {
     pub reviewers: Vec<String>,
     /// Every reviewer that the files name is among `reviewers`.
     pub has_configured_reviewers: bool,
-    pub fixer: String,
+    pub uses_builtin_fixer: bool,
+    /// It gets what the built-in fixer leaves.
+    pub outside_fixer: Option<String>,
+    pub guidelines: Option<Vec<String>>,
+    pub budget: Budget,
+    pub backends: backends::Setups,
     /// The reviewers and the fixer in use that only the repository's file vouches for.
     pub needs_trust: Vec<Role>,
     pub analyzer: analyzer::Settings,
@@ -66,16 +71,20 @@ pub(crate) struct Sources {
 impl Sources {
     /// `base` is the old side, whose file a strict review goes by.
     pub fn read(workspace: &Workspace, request: &Request, base: Option<&Base>) -> Result<Self> {
-        let user_file =
-            worktree::user_config_folder().map(|home| home.join("review-cycle/config.toml"));
-        let user = match user_file {
-            Some(path) => on_disk(&path, &path.to_string_lossy())?,
-            None => None,
-        };
+        let user = user_file("config.toml").map(|path| parsed(&path, &path.to_string_lossy()));
+        let user = user.transpose()?.flatten();
         let project = match request.strict {
             true => in_tree(workspace, base.and_then(|base| base.commit.as_deref()), "old")?,
             false => new_side_file(workspace, request)?,
         };
+        if project.backends.is_some() {
+            return Err(Error::new(
+                format!(
+                    "{FILE_NAME} has `[backends]`, but a repository may not choose programs or endpoints"
+                ),
+                "move that table to your own ~/.config/review-cycle/config.toml",
+            ));
+        }
         let new_waivers = match request.strict && request.accept_new_waivers {
             true => new_side_file(workspace, request)?.waivers,
             false => Vec::new(),
@@ -112,14 +121,14 @@ impl Sources {
         named.map_or(Ok(base), |revision| repo.merge_base_with(&revision))
     }
 
-    pub fn settle(self, request: &Request) -> Settings {
+    pub fn settle(self, request: &Request) -> Result<Settings> {
         let Self { user, project, new_waivers } = self;
         let by_user = trust::named_in(&user);
         let mut needs_trust = trust::named_in(&project);
         needs_trust.retain(|role| match role {
             _ if by_user.contains(role) => false,
             Role::Reviewer(_) => request.reviewers.is_empty(),
-            Role::Fixer(_) => request.fixer.is_none(),
+            Role::Fixer(_) => request.fixers.is_empty(),
         });
 
         let defaults = Policy::of(request.mode.or(project.mode).or(user.mode).unwrap_or_default());
@@ -141,14 +150,21 @@ impl Sources {
             }
         }
 
-        let fixer = request.fixer.clone().or(project.fixer).or(user.fixer);
+        let fixers = project.fixer.or(user.fixer).filter(|_| request.fixers.is_empty());
+        let (uses_builtin_fixer, outside_fixer) =
+            chain(fixers.as_ref().map_or(&request.fixers, Fixers::names))?;
         let timeout = |chosen: Option<Timeout>, default| chosen.map_or(default, |time| time.0);
-        Settings {
+        Ok(Settings {
             request: request.clone(),
             policy,
             has_configured_reviewers: configured.iter().all(|name| reviewers.contains(name)),
             reviewers,
-            fixer: fixer.unwrap_or_else(|| BUILTIN.to_owned()),
+            uses_builtin_fixer,
+            outside_fixer,
+            guidelines: project.guidelines.or(user.guidelines),
+            // A repository may lower the user's budget, but not raise it.
+            budget: request.budget.or(Budget::from(project.budget).within(user.budget.into())),
+            backends: user.backends.unwrap_or_default(),
             needs_trust,
             analyzer: analyzer::Settings {
                 exclude: project.exclude.or(user.exclude).map(|globs| globs.0).unwrap_or_default(),
@@ -168,14 +184,14 @@ impl Sources {
             tests: project.tests.or(user.tests),
             waivers: project.waivers.into_iter().chain(user.waivers).collect(),
             new_waivers,
-        }
+        })
     }
 }
 
 /// The working tree's file; failing that, the one in the revision under review.
 fn new_side_file(workspace: &Workspace, request: &Request) -> Result<ConfigFile> {
     if let Ok(root) = workspace.repo.root()
-        && let Some(file) = on_disk(&root.join(FILE_NAME), FILE_NAME)?
+        && let Some(file) = parsed(&root.join(FILE_NAME), FILE_NAME)?
     {
         return Ok(file);
     }
@@ -183,13 +199,33 @@ fn new_side_file(workspace: &Workspace, request: &Request) -> Result<ConfigFile>
     in_tree(workspace, tree.as_deref(), "new")
 }
 
-fn on_disk(path: &Path, origin: &str) -> Result<Option<ConfigFile>> {
+/// Whether the built-in fixer goes first, and who gets the rest. Work that is paid for comes last.
+fn chain(names: &[String]) -> Result<(bool, Option<String>)> {
+    match names.iter().filter(|name| *name != BUILTIN).collect::<Vec<_>>()[..] {
+        [] => Ok((true, None)),
+        [only] => Ok((names.len() > 1 || !only.starts_with("cmd:"), Some(only.clone()))),
+        [first, second, ..] => Err(Error::new(
+            format!("both `{first}` and `{second}` are named as fixers"),
+            "name one, and `builtin` with it if you like",
+        )),
+    }
+}
+
+pub(crate) fn user_file(name: &str) -> Option<PathBuf> {
+    Some(worktree::user_config_folder()?.join("review-cycle").join(name))
+}
+
+pub(crate) fn on_disk(path: &Path) -> Result<Option<Vec<u8>>> {
     match std::fs::read(path) {
         Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             Ok(None)
         }
-        read => ConfigFile::parse(&read.or_fail("read", path)?, origin).map(Some),
+        read => read.or_fail("read", path).map(Some),
     }
+}
+
+fn parsed(path: &Path, origin: &str) -> Result<Option<ConfigFile>> {
+    on_disk(path)?.map(|bytes| ConfigFile::parse(&bytes, origin)).transpose()
 }
 
 fn in_tree(workspace: &Workspace, id: Option<&str>, side: &str) -> Result<ConfigFile> {

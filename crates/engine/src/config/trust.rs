@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use cycle::{Error, Result};
 use serde::{Deserialize, Serialize};
 
-use super::file::ConfigFile;
+use super::file::{ConfigFile, Fixers};
 use super::{FILE_NAME, Sources};
 use crate::{BUILTIN, Request, Workspace};
 
@@ -31,7 +31,7 @@ impl std::fmt::Display for Role {
 pub(super) fn named_in(file: &ConfigFile) -> Vec<Role> {
     let is_outside = |name: &&String| *name != BUILTIN;
     let reviewers = file.reviewers.iter().flat_map(|names| &names.0).filter(is_outside);
-    let fixer = file.fixer.iter().filter(is_outside);
+    let fixer = file.fixer.iter().flat_map(Fixers::names).filter(is_outside);
     reviewers.cloned().map(Role::Reviewer).chain(fixer.cloned().map(Role::Fixer)).collect()
 }
 

@@ -1,7 +1,7 @@
 //! The findings that the tool raises itself: files that nobody read, and failing tests.
 
 use cycle::words::{count, last_lines, some_of};
-use cycle::{Finding, Kind, Severity, Skipped, digest};
+use cycle::{Coverage, Finding, Kind, Severity, Skipped, digest};
 
 use crate::TestResult;
 use crate::config::Settings;
@@ -32,14 +32,21 @@ pub(super) fn tests_failing(failures: &[TestResult]) -> Option<Finding> {
 }
 
 /// One warning for all files, but one critical for each, so that a waiver covers only its own.
-pub(super) fn not_reviewed(skipped: &[Skipped], settings: &Settings) -> Vec<Finding> {
-    let (critical, tolerated): (Vec<&Skipped>, _) = skipped.iter().partition(|file| {
+pub(super) fn not_reviewed(coverage: &Coverage, settings: &Settings) -> Vec<Finding> {
+    let (critical, tolerated): (Vec<&Skipped>, _) = coverage.skipped.iter().partition(|file| {
         settings.skipped_is_critical || (settings.request.strict && file.supported)
     });
     let mut findings: Vec<Finding> =
         critical.into_iter().map(|file| about(Severity::Critical, &[file])).collect();
     if !tolerated.is_empty() {
         findings.push(about(Severity::Warning, &tolerated));
+    } else if !coverage.partial.is_empty() {
+        let named = coverage.partial.iter().map(|it| format!("{} ({})", it.path, it.reason));
+        let files = count(coverage.partial.len(), "changed file");
+        let message =
+            format!("not every reviewer read {files}: {}", some_of(&Vec::from_iter(named)));
+        let help = "Raise the limit, or list the file under `exclude` in review-cycle.toml.";
+        findings.push(finding(Severity::Warning, NOT_REVIEWED, message, help.to_owned()));
     }
     findings
 }

@@ -1,18 +1,24 @@
 //! One review: every reviewer's findings, merged, narrowed, waived and scored.
 
+mod coverage;
 mod gaps;
+mod merging;
+mod narrowing;
+mod outsider;
 mod panel;
+mod places;
 mod single;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use cycle::change::Tree;
+use cycle::files::is_source;
 use cycle::machine::{Read, Standing};
 use cycle::{Coverage, Finding, Score, Severity, Side};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use gaps::TESTS_FAILING;
-pub(crate) use panel::Panel;
+pub(crate) use panel::{Panel, Round};
 pub use single::Reviewed;
 
 use crate::secrets::masked;
@@ -54,18 +60,27 @@ impl Review {
 
     pub(crate) fn standing(&self) -> Standing {
         let criticals = self.count(Severity::Critical);
+        let Coverage { reviewed, skipped, partial, .. } = &self.coverage;
         Standing {
             tree: self.tree.clone(),
             score: self.score,
             criticals,
             lesser: self.findings.len() - criticals,
-            read: match (self.coverage.skipped.len(), self.coverage.reviewed.len()) {
+            read: match (skipped.len() + partial.len(), reviewed.iter().any(|it| is_source(it))) {
                 (0, _) => Read::All,
-                (_, 0) => Read::None,
-                _ => Read::Some,
+                (_, false) => Read::None,
+                (_, true) => Read::Some,
             },
             tests_failing: self.findings.iter().any(gaps::is_tests_failing),
         }
+    }
+
+    /// As that reviewer's own, waived ones included.
+    fn found_by(&self, name: &String) -> Vec<Finding> {
+        let all = self.findings.iter().chain(self.waived.iter().map(|waived| &waived.finding));
+        let own = all.filter(|it| it.reviewer == *name || it.also_by.contains(name));
+        own.map(|it| Finding { reviewer: name.clone(), also_by: Vec::new(), ..it.clone() })
+            .collect()
     }
 
     /// Adds failures that came to light after the tree was reviewed.

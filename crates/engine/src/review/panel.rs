@@ -1,30 +1,42 @@
 //! The reviewers of one command, and how their reports become one review.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use cycle::backend::{Brief, Report, Reviewer};
-use cycle::change::{ChangedFile, Tree};
-use cycle::files::is_source;
-use cycle::{Coverage, Finding, Result, Score, Skipped, digest};
+use cycle::backend::{Report, Task};
+use cycle::{Finding, Result, Score, Usage};
 
-use super::{Review, gaps};
+use super::outsider::{Assignment, Outsider, Reading};
+use super::{Review, coverage, gaps, merging, narrowing, places};
+use crate::briefing::Briefing;
 use crate::config::Settings;
 use crate::secrets::mask_finding;
 use crate::sides::{Focus, Sides};
+use crate::spending::{Meter, metered};
 use crate::ui::during;
-use crate::{BUILTIN, TestResult, Ui, Workspace, diff, waivers};
+use crate::{BUILTIN, Spent, TestResult, Ui, Workspace, waivers};
+
+const SAVED_REVIEWS: &str = "reviews";
 
 pub(crate) struct Panel<'a> {
     workspace: &'a Workspace,
     ui: &'a dyn Ui,
     pub settings: Settings,
     pub focus: Focus,
-    outsiders: Vec<(String, Box<dyn Reviewer>)>,
+    outsiders: Vec<Outsider>,
     /// By old and new tree: judging a fix and reviewing it analyse the same change.
     analyses: RefCell<BTreeMap<(String, String), Rc<analyzer::Report>>>,
+}
+
+/// What a run has come to before a review.
+#[derive(Default)]
+pub(crate) struct Round<'a> {
+    pub cycle: u32,
+    pub failures: &'a [TestResult],
+    pub earlier: Option<&'a Review>,
+    pub used: Usage,
 }
 
 impl<'a> Panel<'a> {
@@ -34,14 +46,13 @@ impl<'a> Panel<'a> {
         settings: Settings,
         registry: PathBuf,
     ) -> Result<Self> {
-        let root = workspace.repo.home().to_owned();
-        let limits = backends::Limits { root, registry, timeout: settings.reviewer_timeout };
-        let outsiders = settings
-            .reviewers
-            .iter()
-            .filter(|name| *name != BUILTIN)
-            .map(|name| Ok((name.clone(), backends::reviewer(name, limits.clone())?)))
-            .collect::<Result<_>>()?;
+        let limits = backends::Limits { registry, timeout: settings.reviewer_timeout };
+        let open = |name: &String| {
+            let backend = backends::named(name, "reviewer", &settings.backends, limits.clone())?;
+            Ok(Outsider { name: name.clone(), backend })
+        };
+        let names = settings.reviewers.iter().filter(|name| *name != BUILTIN);
+        let outsiders = names.map(open).collect::<Result<_>>()?;
         let focus = Focus::new(&settings.request.paths);
         Ok(Self { workspace, ui, settings, focus, outsiders, analyses: RefCell::default() })
     }
@@ -55,36 +66,50 @@ impl<'a> Panel<'a> {
         )
     }
 
-    pub fn brief(&self, sides: &Sides, cycle: u32) -> Brief {
-        let files = self.files_to_read(sides);
-        Brief {
-            mode: self.settings.policy.mode,
-            cycle,
-            paths: files.iter().map(|file| file.path().to_owned()).collect(),
-            diff: diff::unified(sides, files),
-            findings: Vec::new(),
-            rejected: None,
+    pub fn briefing<'s>(
+        &'s self,
+        task: Task,
+        sides: &'s Sides,
+        cycle: u32,
+    ) -> Result<Briefing<'s>> {
+        Briefing::new(task, &self.settings, &self.focus, sides, cycle)
+    }
+
+    /// Adds to `spent` whether or not the review succeeds.
+    pub fn review(
+        &self,
+        sides: &Sides,
+        round: &Round<'_>,
+        spent: &mut Vec<Spent>,
+    ) -> Result<Review> {
+        let readings = self.ask_outsiders(sides, round, spent)?;
+        let builtin = self.settings.uses_builtin_reviewer().then(|| self.analyse(sides));
+        let own_coverage = builtin.as_ref().map(|report| &report.coverage);
+        let coverage = coverage::of(&self.settings, &self.focus, sides, own_coverage, &readings);
+
+        let mut reports = Vec::new();
+        if let Some(builtin) = &builtin {
+            let mut findings = builtin.findings.clone();
+            findings.iter_mut().for_each(mask_finding);
+            reports.push(Report { findings, ..Report::default() });
         }
-    }
-
-    fn files_to_read<'s>(&'s self, sides: &'s Sides) -> Vec<&'s ChangedFile> {
-        let is_wanted = |file: &&ChangedFile| !self.settings.exclude().is_match(file.path());
-        self.focus.files(sides).filter(is_wanted).collect()
-    }
-
-    pub fn review(&self, sides: &Sides, cycle: u32, failures: &[TestResult]) -> Result<Review> {
-        let mut reports = self.reports(sides, cycle)?;
+        for (_, Reading { mut report, .. }) in readings {
+            if report.linted.is_some() {
+                narrowing::keep_introduced(&mut report.findings, sides);
+            }
+            places::settle(&mut report.findings, sides);
+            reports.push(report);
+        }
         for report in &mut reports {
             report.findings.retain(|finding| self.is_reported(finding));
-            report.findings.iter_mut().for_each(mask_finding);
         }
-        let coverage = self.coverage(sides);
-        let mut own = gaps::not_reviewed(&coverage.skipped, &self.settings);
-        own.extend(gaps::tests_failing(failures));
+        let mut own = gaps::not_reviewed(&coverage, &self.settings);
+        own.extend(gaps::tests_failing(round.failures));
 
-        let all = reports.iter().flat_map(|report| &report.findings).chain(&own);
+        // Before merging, so that a waiver for one finding does not cover its likeness.
+        let all = reports.iter().flat_map(|report| &report.findings).chain(&own).cloned();
         let (findings, waived) =
-            waivers::apply(self.workspace, &self.settings, sides, merged(all))?;
+            waivers::apply(self.workspace, &self.settings, sides, all.collect())?;
         let excused: HashSet<&str> = waived.iter().map(|waived| &*waived.finding.id).collect();
         let score = |report: &Report| {
             let counted = report.findings.iter().chain(&own);
@@ -94,7 +119,7 @@ impl<'a> Panel<'a> {
         let mut review = Review {
             tree: sides.new.id().to_owned(),
             score: reports.iter().map(score).fold(Score::PERFECT, Score::min),
-            findings,
+            findings: merging::merged(findings),
             waived,
             coverage,
             reviewers: self.settings.reviewers.clone(),
@@ -105,19 +130,44 @@ impl<'a> Panel<'a> {
         Ok(review)
     }
 
-    fn reports(&self, sides: &Sides, cycle: u32) -> Result<Vec<Report>> {
-        let mut reports = Vec::new();
-        if self.settings.uses_builtin_reviewer() {
-            reports.push(Report { score: None, findings: self.analyse(sides).findings.clone() });
+    /// Side by side, while the built-in reviewer works too.
+    fn ask_outsiders(
+        &self,
+        sides: &Sides,
+        round: &Round<'_>,
+        spent: &mut Vec<Spent>,
+    ) -> Result<Vec<(&Outsider, Reading)>> {
+        if self.outsiders.is_empty() {
+            return Ok(Vec::new());
         }
-        let brief = std::cell::LazyCell::new(|| self.brief(sides, cycle));
-        for (name, reviewer) in &self.outsiders {
-            let review = || reviewer.review(&brief, &|line| self.ui.progress(line));
-            let mut report = during(self.ui, &format!("Reviewing with {name}"), review)?;
-            give_ids(&mut report.findings, sides);
-            reports.push(report);
+        let briefing = self.briefing(Task::Review, sides, round.cycle)?;
+        let assignment = &Assignment {
+            change: sides.change(),
+            trees: [sides.old.id(), sides.new.id()],
+            root: self.workspace.repo.home(),
+            saved: self.workspace.store.shared_facts(SAVED_REVIEWS),
+            may_reuse: !self.settings.request.no_cache,
+            budget: self.settings.budget,
+            used: round.used,
+        };
+        let mut jobs = Vec::new();
+        for outsider in &self.outsiders {
+            let earlier = round.earlier.map(|it| it.found_by(&outsider.name)).unwrap_or_default();
+            let parts = briefing.for_review(&*outsider.backend, earlier)?;
+            jobs.push(move |meter: &Meter| outsider.review(parts, assignment, meter));
         }
-        Ok(reports)
+        let names: Vec<&str> = self.outsiders.iter().map(|it| it.name.as_str()).collect();
+        let analyse = || drop(self.settings.uses_builtin_reviewer().then(|| self.analyse(sides)));
+        let results =
+            metered(self.ui, &format!("Reviewing with {}", names.join(", ")), jobs, analyse);
+        spent.extend(names.iter().zip(&results).map(|(name, (reading, usage))| Spent {
+            cycle: round.cycle,
+            task: Task::Review,
+            by: (*name).to_owned(),
+            usage: *usage,
+            reused: reading.as_ref().is_ok_and(|reading| reading.reused),
+        }));
+        self.outsiders.iter().zip(results).map(|(it, (reading, _))| Ok((it, reading?))).collect()
     }
 
     fn is_reported(&self, finding: &Finding) -> bool {
@@ -126,56 +176,4 @@ impl<'a> Panel<'a> {
         });
         is_wanted && self.settings.policy.mode.reports(finding)
     }
-
-    /// An outside reviewer is given every file that can be had, so it is taken to read them.
-    fn coverage(&self, sides: &Sides) -> Coverage {
-        let mut coverage = Coverage::default();
-        if self.settings.uses_builtin_reviewer() {
-            coverage = self.analyse(sides).coverage.clone();
-            coverage.reviewed.retain(|path| self.focus.covers(path));
-            coverage.skipped.retain(|file| self.focus.covers(&file.path));
-        }
-        if self.outsiders.is_empty() {
-            return coverage;
-        }
-        let mut reviewed: BTreeSet<String> = coverage.reviewed.into_iter().collect();
-        let mut skipped = Vec::new();
-        for path in self.files_to_read(sides).iter().filter_map(|file| file.new.as_ref()) {
-            if is_source(path) && sides.new.contains(path) {
-                match sides.new.read(path) {
-                    Ok(_) => drop(reviewed.insert(path.clone())),
-                    Err(reason) => {
-                        skipped.push(Skipped { path: path.clone(), reason, supported: true })
-                    }
-                }
-            }
-        }
-        Coverage { reviewed: reviewed.into_iter().collect(), skipped }
-    }
-}
-
-/// Ids rest on the code's text, not its line number, and are unique within a report.
-fn give_ids(findings: &mut [Finding], sides: &Sides) {
-    let mut taken = HashSet::new();
-    for finding in findings {
-        if finding.id.is_empty() {
-            let path = finding.path.as_deref().unwrap_or_default();
-            let text = sides.tree(finding.side).text(path).unwrap_or_default();
-            let code = finding.line.and_then(|line| text.lines().nth(line as usize - 1));
-            let code = code.unwrap_or_default().trim_start_matches('\u{feff}').trim();
-            finding.id = digest(&[finding.rule_or_kind(), path, code, &finding.message]);
-        }
-        while !taken.insert(finding.id.clone()) {
-            finding.id = digest(&[&finding.id]);
-        }
-    }
-}
-
-/// What several reviewers say alike is listed once, at its highest severity.
-fn merged<'f>(findings: impl Iterator<Item = &'f Finding>) -> Vec<Finding> {
-    let mut findings: Vec<&Finding> = findings.collect();
-    findings.sort_by_key(|finding| (finding.severity, &finding.path, finding.line));
-    let mut seen = HashSet::new();
-    findings.retain(|finding| seen.insert((&finding.id, &finding.path, &finding.message)));
-    findings.into_iter().cloned().collect()
 }

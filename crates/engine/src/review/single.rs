@@ -1,20 +1,22 @@
-//! The `review` command: one review, with no journal, no tests and no edits.
+//! The `review` and `prompt` commands, which have no journal, no tests and no edits.
 
 use std::rc::Rc;
 
+use cycle::backend::{Reach, Task};
 use cycle::{Policy, Result, Severity};
 use worktree::scratch;
 
-use super::{Panel, Review};
-use crate::config::Sources;
+use super::{Panel, Review, Round};
+use crate::config::{Settings, Sources};
 use crate::sides::Sides;
-use crate::{Comparison, Request, Role, Selection, Ui, Workspace};
+use crate::{BUILTIN, Comparison, Request, Role, Selection, Spent, Ui, Workspace};
 
 pub struct Reviewed {
     pub comparison: Comparison,
     pub policy: Policy,
     /// `None` if the change is empty.
     pub review: Option<Review>,
+    pub spent: Vec<Spent>,
 }
 
 impl Reviewed {
@@ -35,7 +37,7 @@ impl Workspace {
             _ => (self.working_tree_id()?, "the working tree".to_owned()),
         };
         let (sources, base) = Sources::read_with_base(self, request)?;
-        let mut settings = sources.settle(request);
+        let mut settings = sources.settle(request)?;
         settings.needs_trust.retain(|role| matches!(role, Role::Reviewer(_)));
         if !request.trust {
             self.require_trust(&settings.needs_trust, request.strict)?;
@@ -47,7 +49,30 @@ impl Workspace {
         let sides = Sides::between(&old, self.repo.tree(Some(&new_id))?)?;
         let comparison = Comparison::of(base, new, &sides, &panel.focus)?;
         ui.comparing(&comparison);
-        let review = (comparison.files > 0).then(|| panel.review(&sides, 0, &[])).transpose()?;
-        Ok(Reviewed { comparison, policy: panel.settings.policy, review })
+        let mut spent = Vec::new();
+        let review =
+            (comparison.files > 0).then(|| panel.review(&sides, &Round::default(), &mut spent));
+        spent.iter().for_each(|step| ui.spent(step));
+        Ok(Reviewed {
+            comparison,
+            policy: panel.settings.policy,
+            review: review.transpose()?,
+            spent,
+        })
+    }
+
+    /// What a command would be told about the default change. A fixer gets the built-in criticals.
+    pub fn prompt(&self, task: Task, request: &Request, ui: &dyn Ui) -> Result<String> {
+        let (sources, base) = Sources::read_with_base(self, request)?;
+        let settings = Settings { reviewers: vec![BUILTIN.to_owned()], ..sources.settle(request)? };
+        let panel = Panel::new(self, ui, settings, self.store.registry())?;
+        let old = Rc::new(self.repo.tree(base.commit.as_deref())?);
+        let sides = Sides::between(&old, self.working_tree()?)?;
+        let mut brief = panel.briefing(task, &sides, 0)?.whole();
+        if task == Task::Fix {
+            let review = panel.review(&sides, &Round::default(), &mut Vec::new())?;
+            brief.findings = review.with_severity(Severity::Critical).cloned().collect();
+        }
+        Ok(backends::prompt(task, &brief, Reach::WorkingTree))
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
+use cycle::backend::FixerExit;
 use cycle::change::{Change, Tree};
 use cycle::{Finding, Result};
 use worktree::git::GitTree;
@@ -18,6 +19,12 @@ use crate::ui::during;
 pub(super) struct Plan {
     findings: Vec<Finding>,
     edits: Vec<Edit>,
+}
+
+impl Plan {
+    fn work(&self) -> Work<'_> {
+        Work::Planned { fixer: BUILTIN.to_owned(), edits: &self.edits, exit: FixerExit::Done }
+    }
 }
 
 impl Run<'_> {
@@ -62,14 +69,14 @@ impl Run<'_> {
 
     /// All together first: that usually holds, and costs one run of the tests.
     pub(super) fn apply_builtin_fixes(&mut self, plan: Plan, sides: &Sides) -> Result<Verdict> {
-        let mut verdict = self.transact(Work::Planned(&plan.edits), sides, &plan.findings)?;
+        let mut verdict = self.transact(plan.work(), sides, &plan.findings)?;
         if verdict.is_kept() || plan.findings.len() == 1 {
             return Ok(verdict);
         }
         for finding in plan.findings {
             let sides = self.sides()?;
             if let Some(single) = self.plan_builtin_fixes(&sides, &[finding])? {
-                verdict = self.transact(Work::Planned(&single.edits), &sides, &single.findings)?;
+                verdict = self.transact(single.work(), &sides, &single.findings)?;
                 if verdict == Verdict::KeptFailing {
                     break;
                 }

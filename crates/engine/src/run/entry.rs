@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::time::SystemTime;
 
-use cycle::backend::Fixer;
+use cycle::backend::Backend;
 use cycle::machine::Step;
 use cycle::{Decision, Error, Result, Via, digest};
 
@@ -13,7 +13,7 @@ use crate::record::{Record, Start, Verdict};
 use crate::recorder::Recorder;
 use crate::review::Panel;
 use crate::sides::Sides;
-use crate::{BUILTIN, Comparison, History, Request, Selection, Status, Ui, Workspace};
+use crate::{Comparison, History, Request, Selection, Status, Ui, Workspace};
 
 pub struct Reply {
     pub answer: String,
@@ -36,11 +36,11 @@ impl Workspace {
         self.refuse_unfinished_fix()?;
         self.forget_vanished_exceptions()?;
         let (sources, base) = Sources::read_with_base(self, request)?;
-        let settings = sources.settle(request);
+        let settings = sources.settle(request)?;
         if !request.trust {
             self.require_trust(&settings.needs_trust, request.strict)?;
         }
-        let fixer = self.fixer(&settings)?;
+        let outside_fixer = self.outside_fixer(&settings)?;
         let panel = Panel::new(self, ui, settings, self.store.registry())?;
 
         let old = Rc::new(self.repo.tree(base.commit.as_deref())?);
@@ -64,7 +64,7 @@ impl Workspace {
         let first = Record::Started(Box::new(start.clone()));
         let file = self.store.start_run(&lock, &run_id(&start.time), &first)?;
         let recorder = Recorder::new(self, ui, lock, History::new(file, start, true))?;
-        let mut run = Run { workspace: self, ui, recorder, panel, fixer, old };
+        let mut run = Run { workspace: self, ui, recorder, panel, outside_fixer, old };
         let result = run.drive();
         Ok(Started::Run(Box::new(run.recorder.close(result))))
     }
@@ -78,27 +78,24 @@ impl Workspace {
         recorder.recover()?;
 
         let Start { request, policy, comparison, trusted, .. } = &recorder.history.start;
-        let mut settings = Sources::read(self, request, Some(&comparison.base))?.settle(request);
+        let mut settings = Sources::read(self, request, Some(&comparison.base))?.settle(request)?;
         settings.policy = *policy;
         settings.needs_trust.retain(|role| !trusted.contains(role));
         self.require_trust(&settings.needs_trust, request.strict)?;
-        let fixer = self.fixer(&settings)?;
+        let outside_fixer = self.outside_fixer(&settings)?;
         let panel = Panel::new(self, ui, settings, self.store.registry())?;
         let old = Rc::new(self.repo.tree(comparison.base.commit.as_deref())?);
 
-        let mut run = Run { workspace: self, ui, recorder, panel, fixer, old };
+        let mut run = Run { workspace: self, ui, recorder, panel, outside_fixer, old };
         let result = run.catch_up(decision).and_then(|()| run.drive());
         Ok(run.recorder.close(result))
     }
 
-    fn fixer(&self, settings: &Settings) -> Result<Option<Rc<dyn Fixer>>> {
-        let limits = backends::Limits {
-            root: self.repo.root()?.to_owned(),
-            registry: self.store.registry(),
-            timeout: settings.fixer_timeout,
-        };
-        let outsider = Some(&settings.fixer).filter(|name| *name != BUILTIN);
-        outsider.map(|name| backends::fixer(name, limits).map(Rc::from)).transpose()
+    fn outside_fixer(&self, settings: &Settings) -> Result<Option<Rc<dyn Backend>>> {
+        let limits =
+            backends::Limits { registry: self.store.registry(), timeout: settings.fixer_timeout };
+        let open = |name| backends::named(name, "fixer", &settings.backends, limits).map(Rc::from);
+        settings.outside_fixer.as_deref().map(open).transpose()
     }
 }
 

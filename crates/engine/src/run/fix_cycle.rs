@@ -1,60 +1,56 @@
-//! One cycle: choosing what to fix, and handing it to the fixer.
+//! One cycle: choosing what to fix, and handing it down the chain of fixers.
 
-use cycle::backend::{Brief, Fixer};
 use cycle::machine::Scope;
 use cycle::{Finding, Result};
 
 use super::Run;
-use super::transaction::Work;
+use crate::BUILTIN;
 use crate::record::{Record, Verdict};
+use crate::secrets::mask_finding;
 use crate::sides::Sides;
 
 impl Run<'_> {
     pub(super) fn fix_cycle(&mut self, scope: Scope) -> Result<()> {
         let mut targets = self.last_review()?.findings;
         targets.retain(|finding| scope.covers(finding));
-        let cycle = self.recorder.history.cycles() + 1;
-        let started = Record::CycleStarted { cycle, scope, issues: targets.len() };
-        let sides = self.sides()?;
-
-        let verdict = match self.fixer.clone() {
-            Some(fixer) => {
-                self.recorder.record(started)?;
-                self.fix_with(&*fixer, &sides, &targets)?
-            }
-            None => {
-                let Some(plan) = self.plan_builtin_fixes(&sides, &targets)? else {
-                    return self.recorder.record(Record::NoFix);
-                };
-                self.recorder.record(started)?;
-                self.apply_builtin_fixes(plan, &sides)?
-            }
+        let mut sides = self.sides()?;
+        let plan = match self.panel.settings.uses_builtin_fixer {
+            true => self.plan_builtin_fixes(&sides, &targets)?,
+            false => None,
         };
+        if plan.is_none() && self.outside_fixer.is_none() {
+            return self.recorder.record(Record::NoFix);
+        }
+        let cycle = self.recorder.history.cycles() + 1;
+        self.recorder.record(Record::CycleStarted { cycle, scope, issues: targets.len() })?;
+
+        let mut verdict = Verdict::NoEdit;
+        if let Some(plan) = plan {
+            verdict = self.apply_builtin_fixes(plan, &sides)?;
+            if self.outside_fixer.is_some() {
+                sides = self.sides()?;
+                targets = self.still_open(targets, &sides);
+            }
+        }
+        if let Some(fixer) = self.outside_fixer.clone().filter(|_| !targets.is_empty()) {
+            let own = self.fix_with(&*fixer, &sides, &targets)?;
+            verdict = if own.is_kept() { own } else { verdict };
+        }
         self.recorder.record(Record::CycleEnded {
             tree: self.workspace.working_tree_id()?,
             tests_fail_regardless: verdict == Verdict::KeptFailing,
         })
     }
 
-    fn fix_with(
-        &mut self,
-        fixer: &dyn Fixer,
-        sides: &Sides,
-        targets: &[Finding],
-    ) -> Result<Verdict> {
-        let history = &self.recorder.history;
-        let mut verdicts = history.attempts().into_iter().filter_map(|attempt| attempt.verdict);
-        let rejected = match verdicts.rfind(|verdict| **verdict != Verdict::Abandoned) {
-            Some(Verdict::RolledBack { why, output }) => {
-                Some(format!("{why}\n{output}").trim_end().to_owned())
-            }
-            _ => None,
+    /// Built-in findings are looked up again, as the fixes may have moved them.
+    fn still_open(&self, targets: Vec<Finding>, sides: &Sides) -> Vec<Finding> {
+        let analysis = self.panel.analyse(sides);
+        let current = |target: Finding| match target.reviewer.as_str() {
+            BUILTIN => analysis.findings.iter().find(|it| it.id == target.id).cloned(),
+            _ => Some(target),
         };
-        let brief = Brief {
-            findings: targets.to_vec(),
-            rejected,
-            ..self.panel.brief(sides, history.cycles() + 1)
-        };
-        self.transact(Work::Outside { fixer, brief: &brief }, sides, targets)
+        let mut open: Vec<Finding> = targets.into_iter().filter_map(current).collect();
+        open.iter_mut().for_each(mask_finding);
+        open
     }
 }

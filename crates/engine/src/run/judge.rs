@@ -11,6 +11,7 @@ use worktree::snapshot::Edit;
 
 use super::Run;
 use crate::record::{Overwriter, Verdict};
+use crate::secrets::masked;
 use crate::sides::Sides;
 use crate::testing::TestCommand;
 use crate::{Purpose, TestResult, cheat, waivers};
@@ -72,7 +73,7 @@ impl Run<'_> {
         let (fresh, _) = waivers::apply(self.workspace, &self.panel.settings, after, fresh)?;
         let describe = |finding: &Finding| {
             let place = finding.place().unwrap_or_default();
-            format!("{} at {place} ({})", finding.rule_or_kind(), finding.message)
+            format!("{} at {place} ({})", finding.rule_or_kind(), masked(&finding.message))
         };
         let named: Vec<String> = fresh.iter().map(describe).collect();
         Ok((!named.is_empty())

@@ -4,12 +4,14 @@ mod builtin_fixes;
 mod entry;
 mod fix_cycle;
 mod judge;
+mod outside_fix;
+mod replacements;
 mod test_step;
 mod transaction;
 
 use std::rc::Rc;
 
-use cycle::backend::Fixer;
+use cycle::backend::Backend;
 use cycle::machine::{Outcome, Step};
 use cycle::{Error, Result, Severity};
 use worktree::git::GitTree;
@@ -19,7 +21,7 @@ pub use entry::{Reply, Started};
 
 use crate::record::Record;
 use crate::recorder::Recorder;
-use crate::review::Panel;
+use crate::review::{Panel, Round};
 use crate::sides::Sides;
 use crate::{Review, Ui, Workspace, waivers};
 
@@ -31,8 +33,7 @@ struct Run<'a> {
     ui: &'a dyn Ui,
     recorder: Recorder<'a>,
     panel: Panel<'a>,
-    /// `None` stands for the built-in fixer.
-    fixer: Option<Rc<dyn Fixer>>,
+    outside_fixer: Option<Rc<dyn Backend>>,
     old: Rc<GitTree>,
 }
 
@@ -98,8 +99,26 @@ impl Run<'_> {
             sides = self.sides()?;
         }
         let failures = self.workspace.failures_on(sides.new.id())?;
-        let review = self.panel.review(&sides, self.recorder.history.cycles(), &failures)?;
-        self.recorder.record(Record::Reviewed { review: Box::new(review), recalled: false })
+        let (history, mut spent) = (&self.recorder.history, Vec::new());
+        let round = Round {
+            cycle: history.cycles(),
+            failures: &failures,
+            earlier: history.reviews().next_back(),
+            used: history.used(),
+        };
+        let review = self.panel.review(&sides, &round, &mut spent);
+        spent.into_iter().try_for_each(|step| self.recorder.record(Record::Spent(step)))?;
+        self.conclude(review?, false)
+    }
+
+    /// The machine decides on a review, so it must know of the budget by then.
+    fn conclude(&mut self, review: Review, recalled: bool) -> Result<()> {
+        let history = &self.recorder.history;
+        let spent = self.panel.settings.budget.spent_by(history.used());
+        if let Some(limit) = spent.filter(|_| !history.machine.is_over_budget()) {
+            self.recorder.record(Record::BudgetSpent { limit })?;
+        }
+        self.recorder.record(Record::Reviewed { review: Box::new(review), recalled })
     }
 
     fn recall(&mut self) -> Result<()> {
@@ -109,7 +128,7 @@ impl Run<'_> {
             return self.recorder.record(Record::FilesChanged);
         };
         let review = review.clone().with_failures(&self.workspace.failures_on(&tree)?);
-        self.recorder.record(Record::Reviewed { review: Box::new(review), recalled: true })
+        self.conclude(review, true)
     }
 
     fn finish(&mut self, outcome: Outcome) -> Result<()> {

@@ -1,21 +1,21 @@
 //! A fix as a transaction: journal the intent, edit, judge, then keep or roll back.
 
-use cycle::backend::{Brief, Fixer, FixerExit};
+use cycle::backend::{Backend, Brief, FixerExit};
 use cycle::change::Tree;
 use cycle::{Error, Finding, Result};
 use worktree::interrupt;
 use worktree::snapshot::Edit;
 
 use super::Run;
+use crate::diff;
 use crate::footprint::Footprint;
 use crate::record::{Overwriter, Record, Verdict};
 use crate::sides::Sides;
 use crate::ui::during;
-use crate::{BUILTIN, diff};
 
 pub(super) enum Work<'a> {
-    Planned(&'a [Edit]),
-    Outside { fixer: &'a dyn Fixer, brief: &'a Brief },
+    Planned { fixer: String, edits: &'a [Edit], exit: FixerExit },
+    Outside { fixer: &'a dyn Backend, brief: &'a Brief },
 }
 
 impl Run<'_> {
@@ -29,7 +29,9 @@ impl Run<'_> {
         let _deferral = interrupt::defer();
         let findings = targets.iter().map(|finding| finding.id.clone()).collect();
         let exit = match work {
-            Work::Planned(edits) => self.write_planned(edits, findings),
+            Work::Planned { fixer, edits, exit } => {
+                self.write_planned(fixer, edits, findings).map(|()| exit)
+            }
             Work::Outside { fixer, brief } => self.let_fixer_work(fixer, brief, findings),
         };
         let mut patch = String::new();
@@ -37,7 +39,7 @@ impl Run<'_> {
             let edit = Sides::between(&before.new, self.workspace.working_tree()?)?;
             patch = diff::unified(&edit, &edit.files);
             match exit {
-                FixerExit::Done => self.judge(before, &edit, targets),
+                FixerExit::Done | FixerExit::Proposed(_) => self.judge(before, &edit, targets),
                 FixerExit::Failed { why, output } => Ok(Verdict::RolledBack { why, output }),
             }
         });
@@ -63,7 +65,12 @@ impl Run<'_> {
         }
     }
 
-    fn write_planned(&mut self, edits: &[Edit], findings: Vec<String>) -> Result<FixerExit> {
+    fn write_planned(
+        &mut self,
+        fixer: String,
+        edits: &[Edit],
+        findings: Vec<String>,
+    ) -> Result<()> {
         for edit in edits {
             if self.recorder.files.preserve(&edit.path)? != edit.before {
                 return Err(Error::new(
@@ -72,28 +79,22 @@ impl Run<'_> {
                 ));
             }
         }
-        self.recorder.record(Record::FixStarted {
-            fixer: BUILTIN.to_owned(),
-            findings,
-            snapshot: None,
-        })?;
+        self.recorder.record(Record::FixStarted { fixer, findings, snapshot: None })?;
         self.recorder.record(Record::Edited { edits: edits.to_vec() })?;
-        self.recorder.files.apply(edits)?;
-        Ok(FixerExit::Done)
+        self.recorder.files.apply(edits)
     }
 
     fn let_fixer_work(
         &mut self,
-        fixer: &dyn Fixer,
+        fixer: &dyn Backend,
         brief: &Brief,
         findings: Vec<String>,
     ) -> Result<FixerExit> {
-        let (ui, name) = (self.ui, self.panel.settings.fixer.clone());
+        let (ui, name) = (self.ui, self.outside_fixer_name());
         let snapshot = during(ui, "Saving the working tree", || self.recorder.files.snapshot())?;
         let saved = Some(self.recorder.files.save(&snapshot)?);
-        let activity = format!("Fixing with {name}");
         self.recorder.record(Record::FixStarted { fixer: name, findings, snapshot: saved })?;
-        let exit = during(ui, &activity, || fixer.fix(brief, &|line| ui.progress(line)));
+        let exit = self.call_fixer(fixer, brief);
         let edits = self.recorder.files.edits_since(&snapshot)?;
         self.recorder.record(Record::Edited { edits })?;
         exit

@@ -136,10 +136,7 @@ fn replace(path: &Path, entry: &Entry, bytes: Vec<u8>) -> io::Result<()> {
 }
 
 fn refuse_foreign(path: &str) -> Result<()> {
-    if path
-        .split('/')
-        .any(|part| matches!(part, "" | "." | "..") || part.eq_ignore_ascii_case(".git"))
-    {
+    if repo_path::is_foreign(path) {
         return Err(Error::new(
             format!("refusing to write {path}: it is not a file of the working tree"),
             "the run's journal may be damaged; check the working tree with `git status`",

@@ -1,0 +1,64 @@
+//! A throwaway copy of a tree, for a program that must not touch the working tree.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use cycle::Result;
+use tempfile::TempDir;
+use walkdir::WalkDir;
+
+use crate::{OrFail, repo_path, scratch};
+
+/// Every file bears this time, so that any write shows.
+const STAMP: SystemTime = SystemTime::UNIX_EPOCH;
+
+pub struct Export {
+    root: PathBuf,
+    files: BTreeSet<PathBuf>,
+    _folder: TempDir,
+}
+
+impl Export {
+    pub fn new() -> Result<Self> {
+        let folder = scratch::folder()?;
+        let root = folder.path().canonicalize().or_fail("find", folder.path())?;
+        Ok(Self { root, files: BTreeSet::new(), _folder: folder })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Leaves out a path that git would not check out.
+    pub fn add(&mut self, path: &str, bytes: &[u8]) -> Result<()> {
+        if repo_path::is_foreign(path) {
+            return Ok(());
+        }
+        let on_disk = repo_path::on_disk(&self.root, path);
+        let write = || -> io::Result<()> {
+            fs::create_dir_all(on_disk.parent().unwrap_or(&self.root))?;
+            let mut file = File::create(&on_disk)?;
+            file.write_all(bytes)?;
+            file.set_modified(STAMP)
+        };
+        write().or_fail("write", &on_disk)?;
+        self.files.insert(on_disk);
+        Ok(())
+    }
+
+    /// The files that were written, added or removed since.
+    pub fn changes(&self) -> Vec<String> {
+        let mut changed = self.files.clone();
+        let entries = WalkDir::new(&self.root).into_iter().flatten();
+        for entry in entries.filter(|entry| !entry.file_type().is_dir()) {
+            let is_untouched = entry.metadata().is_ok_and(|it| it.modified().ok() == Some(STAMP));
+            if !(is_untouched && changed.remove(entry.path())) {
+                changed.insert(entry.into_path());
+            }
+        }
+        changed.iter().filter_map(|path| repo_path::inside(&self.root, path)).collect()
+    }
+}
