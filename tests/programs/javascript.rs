@@ -83,8 +83,7 @@ module.exports = async (req, res) => {
 #[test]
 fn a_tag_stays_text_in_a_page() {
     let app = "module.exports = (req, res) => res.send(`<p>${req.query.q}</p>`);\n";
-    let checks =
-        [("thé", "<p>thé</p>", "<p>thé</p>"), ("<b>", "<p><b></p>", "<p>&lt;b&gt;</p>")];
+    let checks = [("thé", "<p>thé</p>", "<p>thé</p>"), ("<b>", "<p><b></p>", "<p>&lt;b&gt;</p>")];
     assert_fixed(app, "xss", &checks);
 }
 

@@ -87,8 +87,7 @@ fn a_tag_stays_text_in_a_page() {
 def answer(term):
     return f"<p>{term}</p>"
 "#;
-    let checks =
-        [("thé", "<p>thé</p>", "<p>thé</p>"), ("<b>", "<p><b></p>", "<p>&lt;b&gt;</p>")];
+    let checks = [("thé", "<p>thé</p>", "<p>thé</p>"), ("<b>", "<p><b></p>", "<p>&lt;b&gt;</p>")];
     assert_fixed(code, "xss", &checks);
 }
 
@@ -124,7 +123,8 @@ def answer(term):
     except yaml.YAMLError:
         return "refused"
 "#;
-    let checks = [("[1, 2]", "[1, 2]", "[1, 2]"), ("!!python/object/apply:abs [-3]", "3", "refused")];
+    let checks =
+        [("[1, 2]", "[1, 2]", "[1, 2]"), ("!!python/object/apply:abs [-3]", "3", "refused")];
     assert_fixed(code, "unsafe-deserialization", &checks);
 }
 
@@ -142,9 +142,11 @@ def answer(term):
 
 #[test]
 fn a_seed_no_longer_predicts_a_token() {
-    let tokens = "import random\n\ndef new_reset_token():\n    return '%032x' % random.getrandbits(128)\n";
+    let tokens =
+        "import random\n\ndef new_reset_token():\n    return '%032x' % random.getrandbits(128)\n";
     let program = Program::new(&[("tokens.py", tokens)]);
-    let script = "python3 -B -c 'import random, tokens; random.seed(1); print(tokens.new_reset_token())'";
+    let script =
+        "python3 -B -c 'import random, tokens; random.seed(1); print(tokens.new_reset_token())'";
     let predicted = program.output(script);
     assert_eq!(program.output(script), predicted);
     program.fix("weak-randomness");

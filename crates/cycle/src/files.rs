@@ -65,7 +65,8 @@ pub fn is_test(path: &str) -> bool {
 pub fn is_vendored(path: &str) -> bool {
     // Only Go reserves `vendor`. Elsewhere it may be about sellers.
     let is_go = extension(path) == "go";
-    folders(path).any(|it| matches!(it, "node_modules" | "site-packages") || is_go && it == "vendor")
+    folders(path)
+        .any(|it| matches!(it, "node_modules" | "site-packages") || is_go && it == "vendor")
         || [".min.js", ".min.mjs"].iter().any(|end| path.ends_with(end))
 }
 

@@ -21,7 +21,11 @@ pub struct ListSyntax {
     pub length_hole: fn(list: &str, offset: usize) -> String,
 }
 
-pub fn bind_appended(project: &Project<'_>, flows: &[&Flow<'_>], syntax: &ListSyntax) -> Option<Fix> {
+pub fn bind_appended(
+    project: &Project<'_>,
+    flows: &[&Flow<'_>],
+    syntax: &ListSyntax,
+) -> Option<Fix> {
     let flow = flows.first().filter(|flow| flow.site == flow.sink)?;
     let (file, source) = (flow.sink.file, &flow.sink.file.source);
     let (writer, call) = (file.language.writer()?, call_at(flow.sink)?);
@@ -29,7 +33,8 @@ pub fn bind_appended(project: &Project<'_>, flows: &[&Flow<'_>], syntax: &ListSy
     if query.fragments.len() < 2 && query.frame.is_empty() {
         return None;
     }
-    let tainted = flows.iter().map(|it| value_hole(it, file, &query)).collect::<Option<Vec<_>>>()?;
+    let tainted =
+        flows.iter().map(|it| value_hole(it, file, &query)).collect::<Option<Vec<_>>>()?;
     let is_tainted = |hole: &Node| tainted.iter().any(|span| hole.span.contains(*span));
     let driver = driver::of(project, file, &flow.callee)
         .filter(|it| it.binding == Binding::Sequence && it.placeholder != Placeholder::Named)?;
@@ -49,7 +54,8 @@ pub fn bind_appended(project: &Project<'_>, flows: &[&Flow<'_>], syntax: &ListSy
         let (text, like) = (pieces(source, fragment.string), source.code(fragment.string.span));
         let rewritten = Rewriter::new(driver, &is_tainted, 0).rewrite(&text);
         let Some(rewritten) = rewritten.filter(|it| !it.parameters.is_empty()) else {
-            if tainted.iter().any(|it| fragment.string.span.contains(*it)) || has_percent(&text, 0) {
+            if tainted.iter().any(|it| fragment.string.span.contains(*it)) || has_percent(&text, 0)
+            {
                 return None;
             }
             awaited += own(fragment.string);
@@ -82,7 +88,8 @@ pub fn bind_appended(project: &Project<'_>, flows: &[&Flow<'_>], syntax: &ListSy
 fn value_hole(flow: &Flow<'_>, file: &File, query: &Query<'_>) -> Option<Span> {
     let holes = flow.steps.iter().filter(|it| matches!(it.kind, StepKind::Embedded(_)));
     for place in holes.map(|it| it.place) {
-        if place.file == file && query.fragments.iter().any(|it| it.string.span.contains(place.span))
+        if place.file == file
+            && query.fragments.iter().any(|it| it.string.span.contains(place.span))
         {
             return Some(place.span);
         }
@@ -107,20 +114,23 @@ impl<'f> List<'f> {
         if call.arguments.iter().any(|it| it.keyword.is_some()) {
             return None;
         }
-        if let Some(given) = call.positional(1).filter(|it| !matches!(it.kind, NodeKind::Function(_)))
+        if let Some(given) =
+            call.positional(1).filter(|it| !matches!(it.kind, NodeKind::Function(_)))
         {
             let passed = Accumulator::of(file, given)?;
             let is_measured = |it: &&Node| {
                 enclosing(file, it).and_then(Node::last_name).is_some_and(|name| name == "length")
             };
             let is_private = passed.uses.iter().filter(|it| !is_measured(it)).count() == 1;
-            return is_private
-                .then(|| (Self { name: passed.name.to_string(), passed: Some(passed) }, Vec::new()));
+            return is_private.then(|| {
+                (Self { name: passed.name.to_string(), passed: Some(passed) }, Vec::new())
+            });
         }
         let function = &file.module.functions[file.module.function_at(text.span)];
         let name = LIST_NAMES.into_iter().find(|it| !has_word(source.code(function.span), it))?;
         let start = source.line_start(query.start.span.start);
-        let is_bracketed = source.code(Span::new(call.callee.span.end, text.span.start)).trim() != "(";
+        let is_bracketed =
+            source.code(Span::new(call.callee.span.end, text.span.start)).trim() != "(";
         if is_bracketed || !source.starts_line(query.start.span.start) {
             return None;
         }
@@ -175,10 +185,16 @@ fn after(file: &File, fragment: &Fragment<'_>, code: &str) -> Option<Vec<Edit>> 
     let parent = position.checked_sub(1).map(|at| &around[at].kind);
     let line_end = source.line_end(span.end);
     let rest = source.code(Span::new(span.end, line_end)).trim_start();
-    let is_alone = source.starts_line(span.start) && (rest.is_empty() || rest.starts_with(['#', '/']));
+    let is_alone =
+        source.starts_line(span.start) && (rest.is_empty() || rest.starts_with(['#', '/']));
     match parent {
-        None | Some(NodeKind::Block(_) | NodeKind::Function(_) | NodeKind::Class(_)) if is_alone => {
-            Some(vec![Edit::insert(line_end, format!("\n{}{code}", source.indentation(span.start)))])
+        None | Some(NodeKind::Block(_) | NodeKind::Function(_) | NodeKind::Class(_))
+            if is_alone =>
+        {
+            Some(vec![Edit::insert(
+                line_end,
+                format!("\n{}{code}", source.indentation(span.start)),
+            )])
         }
         // The only statement of a branch, with no braces around it.
         Some(NodeKind::If { .. }) if source.code(span).ends_with(';') => {

@@ -35,13 +35,16 @@ impl<'f> Accumulator<'f> {
             let is_target = |it: &Fragment<'_>| {
                 it.statement.span.contains(node.span) && !it.string.span.contains(node.span)
             };
-            if node.as_name() == Some(name) && !is_target(&start) && !additions.iter().any(is_target)
+            if node.as_name() == Some(name)
+                && !is_target(&start)
+                && !additions.iter().any(is_target)
             {
                 uses.push(node);
             }
         });
         let is_local = |it: &Fragment<'_>| module.function_at(it.statement.span) == function;
-        let is_in_scope = enclosing(file, statement).is_none_or(|it| it.span.contains(mention.span));
+        let is_in_scope =
+            enclosing(file, statement).is_none_or(|it| it.span.contains(mention.span));
         (assign.target.as_name().is_some() && is_in_scope && additions.iter().all(is_local))
             .then_some(Self { name, start, additions, uses })
     }
@@ -132,7 +135,8 @@ fn joined_list<'f>(file: &'f File, hole: &'f Node) -> Option<Accumulator<'f>> {
             _ => {}
         }
     }
-    let is_known = |it: &&Node| it.span == mention.span || tests.iter().any(|t| t.contains(it.span));
+    let is_known =
+        |it: &&Node| it.span == mention.span || tests.iter().any(|t| t.contains(it.span));
     let is_complete = list.additions.iter().all(|it| it.statement.span.end <= hole.span.start);
     (is_complete && list.uses.iter().all(is_known)).then_some(list)
 }

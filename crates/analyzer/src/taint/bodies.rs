@@ -48,7 +48,8 @@ impl<'p> Engine<'p> {
         let arguments = given.match_with(&function.params);
         self.run_body(frame, arguments.iter().map(|it| it.value.clone()).collect());
         frame.running.pop();
-        let Outcome { state: mut after, values, checked_if, .. } = replace(&mut frame.outcome, outer.0);
+        let Outcome { state: mut after, values, checked_if, .. } =
+            replace(&mut frame.outcome, outer.0);
         (frame.breaks, frame.continues) = (outer.1, outer.2);
 
         let own = self.bindings_of(frame.file, id);
@@ -65,14 +66,17 @@ impl<'p> Engine<'p> {
             let outside = checks.into_iter().flatten().flat_map(|check| match &check {
                 Safe::Path(path) => match function.params.iter().position(|it| it.name == *path) {
                     Some(index) => Safe::inputs(&arguments[index].value, Kinds::MAX),
-                    None if own.definitions(path.split('.').next().unwrap_or(path)).is_empty() => vec![check],
+                    None if own.definitions(path.split('.').next().unwrap_or(path)).is_empty() => {
+                        vec![check]
+                    }
                     None => Vec::new(),
                 },
                 Safe::Input(_) => vec![check],
             });
             outside.collect()
         });
-        result.proves = Value::proving(if_true, if_false).proves.filter(|it| !it.is_empty() && !is_quiet);
+        result.proves =
+            Value::proving(if_true, if_false).proves.filter(|it| !it.is_empty() && !is_quiet);
         if is_quiet {
             frame.quiet_results.insert(id, result.clone());
         }

@@ -327,7 +327,8 @@ impl<'p> Engine<'p> {
             file.module.classes[id].fields.iter().filter(|it| it.ty.is_some()).map(|it| &it.name);
         // What is spread after named fields supplies the others.
         let has_names = given.arguments.iter().any(|it| it.keyword.is_some());
-        let is_base = |it: &mut Operand<'p>| it.node.is_some_and(|it| matches!(it.kind, NodeKind::Spread(_)));
+        let is_base =
+            |it: &mut Operand<'p>| it.node.is_some_and(|it| matches!(it.kind, NodeKind::Spread(_)));
         if let Some(base) = given.arguments.pop_if(|last| has_names && is_base(last)) {
             instance = Value { what: instance.what, ..base.value };
         }

@@ -131,7 +131,11 @@ impl<'p> Engine<'p> {
                 }
             }),
             NodeKind::Field(object, name) => {
-                match object.as_name().and_then(|it| frame.state.variables.get(it)).map(|it| &it.what) {
+                match object
+                    .as_name()
+                    .and_then(|it| frame.state.variables.get(it))
+                    .map(|it| &it.what)
+                {
                     Some(&What::Instance(file, id)) => self.field_type(file, id, name),
                     _ => None,
                 }

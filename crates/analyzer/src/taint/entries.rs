@@ -75,7 +75,10 @@ impl<'p> Engine<'p> {
         let operand = |(index, param): (usize, &'p Param)| {
             let place = Place { file, span: param.span };
             let is_segment = segments.contains(&param.name.as_str());
-            let is_body = handler.body_inputs.as_ref().is_some_and(|it| it.is_match(file.source.code(param.span)));
+            let is_body = handler
+                .body_inputs
+                .as_ref()
+                .is_some_and(|it| it.is_match(file.source.code(param.span)));
             let text = if is_segment { &handler.segment } else { &handler.text }.as_deref();
             let value = match handler.params.get(index) {
                 Some(path) => self.library(path, place),
@@ -152,7 +155,9 @@ impl<'p> Engine<'p> {
         with_fields: bool,
     ) -> Value<'p> {
         let is_text = |ty: &Type| self.models.collections.text_types.contains(ty.short_name());
-        let Some(ty) = ty.filter(|ty| !is_text(ty)) else { return self.text_input(text, place, name) };
+        let Some(ty) = ty.filter(|ty| !is_text(ty)) else {
+            return self.text_input(text, place, name);
+        };
         if ty.arguments.iter().any(is_text) || ty.short_name().eq_ignore_ascii_case("dict") {
             return input(place, name).restructured();
         }

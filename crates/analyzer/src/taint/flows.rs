@@ -35,7 +35,9 @@ impl<'p> Engine<'p> {
             || Value::any_of(parts.iter().map(|(value, _)| value.clone())).without_constant();
         let moved = match (flow.form, flow.to) {
             (Form::Same, _) => joined(),
-            (Form::Itself, _) if flow.from == Operands::Callback => return result.clone_from(returned),
+            (Form::Itself, _) if flow.from == Operands::Callback => {
+                return result.clone_from(returned);
+            }
             (Form::Itself | Form::Negated, _) => {
                 let Some(&operand) = given.select(flow.from).first() else { return };
                 return *result = match (flow.form, operand.node) {

@@ -63,7 +63,11 @@ impl<'p> Engine<'p> {
                 .filter(|it| !it.structured)
                 .for_each(|it| it.key.clone_from(&key));
         }
-        let flows = models.flow.all(path).filter(|it| holds(&it.when, frame, given.span)).collect::<Vec<_>>();
+        let flows = models
+            .flow
+            .all(path)
+            .filter(|it| holds(&it.when, frame, given.span))
+            .collect::<Vec<_>>();
         if flows.is_empty() && given.receiver.value.is_tainted() {
             result.absorb(&Value {
                 what: What::Unknown,
@@ -255,8 +259,7 @@ impl<'p> Engine<'p> {
                     // An option is not told from the object that it holds.
                     let is_whole = path.ends_with(".then")
                         || matches!(receiver.what, What::Instance(..)) && self.enforces_types();
-                    let item =
-                        if is_whole { receiver.clone() } else { receiver.part(None, place) };
+                    let item = if is_whole { receiver.clone() } else { receiver.part(None, place) };
                     let skipped = path.ends_with(".reduce").then(Operand::default);
                     let arguments =
                         skipped.into_iter().chain([item.without_constant().into()]).collect();

@@ -216,5 +216,6 @@ pub fn as_text_of(node: &Node) -> Option<&Node> {
 fn keeps_text(method: &str) -> bool {
     let method = method.to_lowercase().replace('_', "");
     ["trim", "strip", "lower", "upper", "casefold"].iter().any(|word| method.contains(word))
-        || ["tostring", "string", "asstr", "asref", "clone", "toowned", "asderef", "aspath"].contains(&method.as_str())
+        || ["tostring", "string", "asstr", "asref", "clone", "toowned", "asderef", "aspath"]
+            .contains(&method.as_str())
 }

@@ -3,7 +3,9 @@
 use super::Engine;
 use super::value::{ANY_ITEM, Value, What};
 use crate::file::{File, Place};
-use crate::ir::{CHECKED_TYPE, Class, ClassId, ClassRole, Constant, Field, Name, Span, TOP_LEVEL, Type};
+use crate::ir::{
+    CHECKED_TYPE, Class, ClassId, ClassRole, Constant, Field, Name, Span, TOP_LEVEL, Type,
+};
 
 impl<'p> Engine<'p> {
     /// A value of which only its declared type is known.
@@ -58,7 +60,9 @@ impl<'p> Engine<'p> {
                 What::Class(file, id) => match &file.module.classes[id] {
                     class if class.role == ClassRole::Enumeration => true,
                     // A wrapper around one number, such as `struct UserId(i64)`.
-                    Class { fields, .. } => matches!(&fields[..], [Field { name, ty: Some(ty), .. }] if name == "0" && is_listed(ty.short_name())),
+                    Class { fields, .. } => {
+                        matches!(&fields[..], [Field { name, ty: Some(ty), .. }] if name == "0" && is_listed(ty.short_name()))
+                    }
                 },
                 // Another name for such a type.
                 What::Library(path) if path.rsplit('.').next().is_some_and(is_listed) => true,

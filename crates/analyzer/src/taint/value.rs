@@ -353,7 +353,9 @@ impl<'p> Value<'p> {
         let stored = self.parts().filter(|(name, _)| key.is_none() || *name == ANY_ITEM);
         let stored = stored.map(|(name, part)| match (is_named, is_name(name)) {
             (true, _) => part.doubted(),
-            (false, true) => part.map_taints(&mut |it| vec![Taint { is_guessed: true, ..it.clone() }]),
+            (false, true) => {
+                part.map_taints(&mut |it| vec![Taint { is_guessed: true, ..it.clone() }])
+            }
             (false, false) => part.clone(),
         });
         let mut part = Self::any_of(known.cloned().into_iter().chain(stored));

@@ -75,7 +75,8 @@ impl Lowerer<'_> {
 fn is_assertion(class: &str, method: &str) -> bool {
     matches!(
         (class, method),
-        ("Preconditions", "checkArgument" | "checkState") | ("Assert" | "Validate", "isTrue" | "state")
+        ("Preconditions", "checkArgument" | "checkState")
+            | ("Assert" | "Validate", "isTrue" | "state")
     )
 }
 

@@ -15,7 +15,9 @@ const VALIDATED: &str = "validated";
 
 /// A project's own annotation, by which an argument resolver supplies a parameter.
 static CURRENT_USER: LazyLock<Regex> = LazyLock::new(|| {
-    fixed_regex("^(Current|Log(ged|in)|Auth(enticated|User|Member)|Session|Tenant|(User|Member)(Id)?$)")
+    fixed_regex(
+        "^(Current|Log(ged|in)|Auth(enticated|User|Member)|Session|Tenant|(User|Member)(Id)?$)",
+    )
 });
 
 impl Lowerer<'_> {

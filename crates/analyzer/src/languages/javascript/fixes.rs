@@ -2,7 +2,9 @@
 
 use super::JavaScript;
 use crate::file::File;
-use crate::fixes::{Command, Edit, Fix, Piece, Word, Writer, edited, switch_off, uses_of, ListSyntax, bind_appended};
+use crate::fixes::{
+    Command, Edit, Fix, ListSyntax, Piece, Word, Writer, bind_appended, edited, switch_off, uses_of,
+};
 use crate::ir::*;
 use crate::project::Project;
 use crate::source::has_word;
@@ -46,9 +48,10 @@ fn argument_list(command: &Command<'_>, callee: &str) -> Option<Vec<Edit>> {
         Edit::insert(argument.span.start, format!("{program}, ")),
         Edit::replace(string.span, JavaScript.sequence(arguments)),
     ];
-    edits.extend(switched(file, &call.callee, old, new).or_else(|| {
-        switched_promise(file, &call.callee, old, new)
-    })?);
+    edits.extend(
+        switched(file, &call.callee, old, new)
+            .or_else(|| switched_promise(file, &call.callee, old, new))?,
+    );
     Some(edits)
 }
 
@@ -121,9 +124,11 @@ fn word(file: &File, word: &Word<'_>) -> Option<String> {
 /// What stands between the commas in the braces that import from `child_process`.
 fn imported_names(file: &File) -> Option<Vec<Span>> {
     let import = file.module.imports.iter().find(|it| it.specifier.ends_with("child_process"))?;
-    let statement = file.module.ancestors(import.span).into_iter().rfind(|it| {
-        file.source.code(it.span).contains('{')
-    })?;
+    let statement = file
+        .module
+        .ancestors(import.span)
+        .into_iter()
+        .rfind(|it| file.source.code(it.span).contains('{'))?;
     let (before, rest) = file.source.code(statement.span).split_once('{')?;
     let mut start = statement.span.start + before.len() as u32 + 1;
     let names = rest.split_once('}')?.0.split(',').map(|listed| {
@@ -137,9 +142,8 @@ fn imported_names(file: &File) -> Option<Vec<Span>> {
 /// Removes what the fixes have left without a use: a shell's function, or its promise.
 pub fn tidy(before: &File, after: &File) -> Vec<Edit> {
     let source = &after.source;
-    let is_orphan = |name: &str, dropped: usize| {
-        uses_of(before, name) > 0 && uses_of(after, name) == dropped
-    };
+    let is_orphan =
+        |name: &str, dropped: usize| uses_of(before, name) > 0 && uses_of(after, name) == dropped;
     let mut edits = Vec::new();
     let mut promised = Vec::new();
     for statement in &after.module.functions[TOP_LEVEL].body {

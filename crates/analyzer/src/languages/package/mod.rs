@@ -79,7 +79,10 @@ pub trait Dialect: Sync {
 }
 
 /// The paths at any depth below `folder`.
-pub fn paths_below<'t>(tree: &'t dyn Tree, folder: &str) -> impl Iterator<Item = &'t str> + use<'t> {
+pub fn paths_below<'t>(
+    tree: &'t dyn Tree,
+    folder: &str,
+) -> impl Iterator<Item = &'t str> + use<'t> {
     let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
     let paths = tree.paths();
     let rest = &paths[paths.partition_point(|path| *path < prefix)..];

@@ -39,7 +39,13 @@ impl Outline {
                 parent.links.push(id);
             }
         }
-        self.0.push(Entry { item, parent, members: Vec::new(), links: Vec::new(), by_name: FxHashMap::default() });
+        self.0.push(Entry {
+            item,
+            parent,
+            members: Vec::new(),
+            links: Vec::new(),
+            by_name: FxHashMap::default(),
+        });
         members.into_iter().for_each(|member| self.add(member, Some(id)));
     }
 }

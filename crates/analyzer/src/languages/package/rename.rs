@@ -51,7 +51,9 @@ impl Rename<'_> {
         let source = &self.offer.file.source;
         let own = source.indentation(self.offer.span.start);
         let mut lines = self.offer.code().lines().skip(1).filter_map(|it| it.strip_prefix(own));
-        let step = lines.find_map(|it| Some(&it[..it.len() - it.trim_start().len()]).filter(|it| !it.is_empty()));
+        let step = lines.find_map(|it| {
+            Some(&it[..it.len() - it.trim_start().len()]).filter(|it| !it.is_empty())
+        });
         step.unwrap_or("    ")
     }
 

@@ -58,7 +58,7 @@ impl Lowerer {
             name: param.name().as_str().into(),
             span: span(param.name()),
             ty: (param.annotation().and_then(|it| constrained_type(it, param.default())))
-.filter(|_| !param.is_variadic()),
+                .filter(|_| !param.is_variadic()),
             default: param.default().map(|value| self.expression(value)),
             decorators: self.expressions(param.annotation().map_or(&[], metadata)),
             is_rest: param.is_variadic(),
@@ -88,7 +88,7 @@ impl Lowerer {
                 NodeKind::Assign(assign) => Field {
                     name: assign.target.as_name().cloned().unwrap_or_default(),
                     ty: (statement.as_ann_assign_stmt())
-.and_then(|it| constrained_type(&it.annotation, it.value.as_deref())),
+                        .and_then(|it| constrained_type(&it.annotation, it.value.as_deref())),
                     value: Some(assign.value),
                 },
                 _ => Field { name: Name::default(), ty: None, value: Some(node) },

@@ -3,7 +3,10 @@
 use super::Python;
 use super::writer::import_line;
 use crate::file::File;
-use crate::fixes::{Command, Edit, Fix, Piece, Word, Writer, call_at, switch_off, uses_of, ListSyntax, bind_appended};
+use crate::fixes::{
+    Command, Edit, Fix, ListSyntax, Piece, Word, Writer, bind_appended, call_at, switch_off,
+    uses_of,
+};
 use crate::ir::*;
 use crate::project::Project;
 use crate::source::has_word;

@@ -16,8 +16,27 @@ const ESCAPERS: [(&str, &str); 4] = [
 const STANDARD_ESCAPER: &str = "html";
 /// Standard modules, among which the import of another belongs.
 const COMMON_MODULES: [&str; 21] = [
-    "argparse", "asyncio", "base64", "collections", "contextlib", "csv", "dataclasses", "enum", "functools", "datetime", "hashlib", "io", "json", "logging", "os",
-    "pathlib", "random", "re", "shlex", "shutil", "sqlite3",
+    "argparse",
+    "asyncio",
+    "base64",
+    "collections",
+    "contextlib",
+    "csv",
+    "dataclasses",
+    "enum",
+    "functools",
+    "datetime",
+    "hashlib",
+    "io",
+    "json",
+    "logging",
+    "os",
+    "pathlib",
+    "random",
+    "re",
+    "shlex",
+    "shutil",
+    "sqlite3",
 ];
 
 impl Writer for Python {

@@ -38,7 +38,9 @@ impl<'s> Lowerer<'s> {
             let tool = self.tokens.code(run.start);
             run.into_iter().any(|it| match (tool, self.tokens.code(it)) {
                 ("serde", word) => matches!(word, "skip" | "skip_deserializing"),
-                ("validate" | "garde", word) => matches!(word, "regex" | "pattern" | "custom" | "alphanumeric" | "ip"),
+                ("validate" | "garde", word) => {
+                    matches!(word, "regex" | "pattern" | "custom" | "alphanumeric" | "ip")
+                }
                 _ => false,
             })
         })
@@ -97,7 +99,9 @@ pub fn attributes_before(tokens: &Tokens<'_>, mut index: usize) -> Vec<Run> {
 
 /// The names in each `#[cfg(test)] mod name;`.
 pub fn test_modules(text: &str) -> Vec<String> {
-    let Some(tokens) = text.contains("test").then(|| Tokens::of(text).ok()).flatten() else { return Vec::new() };
+    let Some(tokens) = text.contains("test").then(|| Tokens::of(text).ok()).flatten() else {
+        return Vec::new();
+    };
     let is_test = |&index: &usize| {
         let attribute = tokens.inside(index + 1).filter(|_| tokens.code(index) == "#");
         attribute.is_some_and(|it| marks_test(&tokens, it))

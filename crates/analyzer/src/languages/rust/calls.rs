@@ -8,17 +8,34 @@ use crate::ir::*;
 use crate::languages::syntax_tree::{children, span};
 
 /// Their type argument is what they turn text into.
-const DECODERS: [&str; 8] =
-    ["from_str", "from_slice", "from_value", "from_reader", "from_bytes", "json", "body_json", "parse_json"];
+const DECODERS: [&str; 8] = [
+    "from_str",
+    "from_slice",
+    "from_value",
+    "from_reader",
+    "from_bytes",
+    "json",
+    "body_json",
+    "parse_json",
+];
 /// They call their argument with one value.
 const MAPPERS: [&str; 5] = ["map", "and_then", "filter_map", "flat_map", "is_some_and"];
 
 impl<'s> Lowerer<'s> {
     pub(super) fn call(&mut self, node: Syntax<'_>) -> NodeKind {
         let Some(written) = field(node, "function") else { return NodeKind::nothing() };
-        let function = field(written, "function").filter(|_| written.kind() == "generic_function").unwrap_or(written);
-        let path = if function.kind() == "scoped_identifier" { self.segments(function) } else { Vec::new() };
-        let name = path.last().copied().unwrap_or_else(|| self.name(field(function, "field").unwrap_or(function)));
+        let function = field(written, "function")
+            .filter(|_| written.kind() == "generic_function")
+            .unwrap_or(written);
+        let path = if function.kind() == "scoped_identifier" {
+            self.segments(function)
+        } else {
+            Vec::new()
+        };
+        let name = path
+            .last()
+            .copied()
+            .unwrap_or_else(|| self.name(field(function, "field").unwrap_or(function)));
         let (given, place) = (items_of(node, "arguments"), span(function));
         let target = items_of(written, "type_arguments").pop().filter(|it| self.code(*it) != "_");
         let callee = match (&path[..], &given[..], target) {
@@ -36,7 +53,9 @@ impl<'s> Lowerer<'s> {
             _ => self.expression(function),
         };
         let call = match given[..] {
-            [only] if MAPPERS.contains(&name) && self.names_conversion(only) => NodeKind::call(callee, [self.as_closure(only)]),
+            [only] if MAPPERS.contains(&name) && self.names_conversion(only) => {
+                NodeKind::call(callee, [self.as_closure(only)])
+            }
             _ => NodeKind::call(callee, self.expressions(&given)),
         };
         match target.filter(|_| DECODERS.contains(&name)).and_then(|it| self.type_of(it)) {
@@ -46,7 +65,8 @@ impl<'s> Lowerer<'s> {
     }
 
     fn names_conversion(&self, argument: Syntax<'_>) -> bool {
-        argument.kind() == "scoped_identifier" || (argument.kind() == "identifier" && is_type_name(self.name(argument)))
+        argument.kind() == "scoped_identifier"
+            || (argument.kind() == "identifier" && is_type_name(self.name(argument)))
     }
 
     /// `|it| f(it)` for `f`, since a library's function is known only where it is called.
@@ -72,8 +92,14 @@ impl<'s> Lowerer<'s> {
         let arguments = items_of(node, "body").into_iter().filter_map(|entry| {
             let value = self.expression(children(entry).pop()?);
             Some(match entry.kind() {
-                "base_field_initializer" => Argument { keyword: None, value: NodeKind::Spread(Box::new(value)).at(span(entry)) },
-                _ => Argument { keyword: Some(self.name(field(entry, "field").unwrap_or(entry)).into()), value },
+                "base_field_initializer" => Argument {
+                    keyword: None,
+                    value: NodeKind::Spread(Box::new(value)).at(span(entry)),
+                },
+                _ => Argument {
+                    keyword: Some(self.name(field(entry, "field").unwrap_or(entry)).into()),
+                    value,
+                },
             })
         });
         NodeKind::Call(Box::new(Call { callee, arguments: arguments.collect() }))

@@ -84,9 +84,10 @@ impl<'s> Lowerer<'s> {
             "call_expression" => self.call(node),
             "macro_invocation" => self.macro_call(node),
             "struct_expression" => self.structure_literal(node),
-            "tuple_expression" => {
-                NodeKind::Collection(Shape::Tuple, with_page_marked(self.text, self.expressions(&children(node))))
-            }
+            "tuple_expression" => NodeKind::Collection(
+                Shape::Tuple,
+                with_page_marked(self.text, self.expressions(&children(node))),
+            ),
             "array_expression" => self.array(node),
             "range_expression" => range(self.expressions(&children(node)), place).kind,
             "await_expression" => {

@@ -69,8 +69,10 @@ impl<'s> Lowerer<'s> {
                 }
                 _ => (index.to_string().into(), self.type_of(declared)),
             };
-            let is_checked = self.limits_text(declared) && ty.as_ref().is_some_and(|it| it.name == "String");
-            let ty = if is_checked { Type::named("validated") } else { ty.unwrap_or(Type::named("_")) };
+            let is_checked =
+                self.limits_text(declared) && ty.as_ref().is_some_and(|it| it.name == "String");
+            let ty =
+                if is_checked { Type::named("validated") } else { ty.unwrap_or(Type::named("_")) };
             Field { name, ty: Some(ty), value: None }
         });
         Class {
@@ -177,7 +179,7 @@ impl<'s> Lowerer<'s> {
                 }
             }
             mark_inputs(this.text, &mut function);
- let is_block = matches!(node.kind(), "async_block" | "gen_block");
+            let is_block = matches!(node.kind(), "async_block" | "gen_block");
             let body = if is_block { children(node).pop() } else { field(node, "body") };
             if let Some(body) = body.map(|it| this.expression(it)) {
                 let has_result = function.name.is_empty() || field(node, "return_type").is_some();

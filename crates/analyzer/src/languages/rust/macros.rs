@@ -8,10 +8,10 @@ use tree_sitter::Node as Syntax;
 use super::items::patterns_in;
 use super::parse::Parsed;
 use super::scopes::is_number;
-use super::types::extracted;
 use super::statements::perhaps;
 use super::strings::{formatted, literal};
 use super::tokens::{Kind, Run};
+use super::types::extracted;
 use super::{Lowerer, field, items_of};
 use crate::ir::*;
 use crate::languages::ParseError;
@@ -209,7 +209,9 @@ impl<'s> Lowerer<'s> {
     fn hole(&self, value: Node) -> Node {
         let place = value.span;
         match self.declared_type(&value).map(|ty| extracted(ty).unwrap_or(ty)) {
-            Some(ty) if is_number(&ty.name) => NodeKind::Formatted { value: Box::new(value), as_number: true }.at(place),
+            Some(ty) if is_number(&ty.name) => {
+                NodeKind::Formatted { value: Box::new(value), as_number: true }.at(place)
+            }
             _ => value,
         }
     }

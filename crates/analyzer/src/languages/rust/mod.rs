@@ -30,10 +30,10 @@ use self::tokens::Tokens;
 use super::builder::{Builder, Lowering};
 use super::{Language, ParseError, Resolver, syntax_tree};
 use crate::fixes::Fix;
-use crate::project::Project;
-use crate::taint::Flow;
 use crate::ir::{Module, Name, Node, Span, Timing, Type};
 use crate::models::{Models, embedded};
+use crate::project::Project;
+use crate::taint::Flow;
 
 pub struct Rust;
 
@@ -62,7 +62,14 @@ impl Language for Rust {
     }
 
     fn models(&self) -> &'static Models {
-        embedded!("rust/core", "rust/system", "rust/servers", "rust/databases", "rust/interpreters", "rust/cryptography")
+        embedded!(
+            "rust/core",
+            "rust/system",
+            "rust/servers",
+            "rust/databases",
+            "rust/interpreters",
+            "rust/cryptography"
+        )
     }
 
     fn fix(&self, project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {

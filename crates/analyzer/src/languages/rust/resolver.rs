@@ -31,7 +31,12 @@ pub struct Modules<'t> {
 
 impl<'t> Modules<'t> {
     pub fn new(tree: &'t dyn Tree) -> Self {
-        Self { tree, crates: OnceLock::new(), implementers: Mutex::default(), test_modules: Mutex::default() }
+        Self {
+            tree,
+            crates: OnceLock::new(),
+            implementers: Mutex::default(),
+            test_modules: Mutex::default(),
+        }
     }
 
     fn crates(&self) -> &Crates<'t> {
@@ -146,7 +151,9 @@ impl Resolver for Modules<'_> {
         let (mut path, mut next) = match self.start(importer, words[0]) {
             Ok(start) => start,
             Err(name) => {
-                return Resolved::Library([&[name.as_str()], &words[1..]].concat().join(".").into());
+                return Resolved::Library(
+                    [&[name.as_str()], &words[1..]].concat().join(".").into(),
+                );
             }
         };
         let (mut folder, mut at) = (self.folder_of(&path), next);
@@ -211,7 +218,11 @@ impl Resolver for Modules<'_> {
         chain.windows(2).any(|pair| {
             let mut known = self.test_modules.lock().unwrap_or_else(PoisonError::into_inner);
             let read = || test_modules(&self.tree.text(&pair[1]).unwrap_or_default());
-            known.entry(pair[1].clone()).or_insert_with(read).iter().any(|it| it == self.import_word(&pair[0]))
+            known
+                .entry(pair[1].clone())
+                .or_insert_with(read)
+                .iter()
+                .any(|it| it == self.import_word(&pair[0]))
         })
     }
 

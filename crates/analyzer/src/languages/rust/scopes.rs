@@ -184,5 +184,6 @@ fn is_primitive(name: &str) -> bool {
 }
 
 pub fn is_number(name: &str) -> bool {
-    name.strip_prefix(['i', 'u', 'f']).is_some_and(|size| size == "size" || size.parse::<u8>().is_ok())
+    name.strip_prefix(['i', 'u', 'f'])
+        .is_some_and(|size| size == "size" || size.parse::<u8>().is_ok())
 }

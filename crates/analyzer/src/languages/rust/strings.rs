@@ -65,7 +65,9 @@ pub fn segments(code: &str) -> Vec<(Range<usize>, Segment<'_>)> {
     let (mut found, mut characters) = (Vec::new(), characters(code).into_iter().peekable());
     while let Some((Range { start, end }, character)) = characters.next() {
         let doubled = characters.next_if(|it| matches!(character, '{' | '}') && it.1 == character);
-        let closing = (character == '{' && doubled.is_none()).then(|| characters.find(|it| it.1 == '}')).flatten();
+        let closing = (character == '{' && doubled.is_none())
+            .then(|| characters.find(|it| it.1 == '}'))
+            .flatten();
         found.push(match closing {
             Some((closing, _)) => (start..closing.end, Segment::Hole(&code[end..closing.start])),
             None => (start..doubled.map_or(end, |it| it.0.end), Segment::Char(character)),
@@ -93,7 +95,10 @@ pub fn formatted<'s>(
             }
             Segment::Hole(hole) => hole,
         };
-        parts.extend((!text.is_empty()).then(|| NodeKind::text(&std::mem::take(&mut text)).at(at(text_start, start))));
+        parts.extend(
+            (!text.is_empty())
+                .then(|| NodeKind::text(&std::mem::take(&mut text)).at(at(text_start, start))),
+        );
         text_start = end;
         let (name, style) = hole.split_once(':').unwrap_or((hole, ""));
         let name = name.trim_end();

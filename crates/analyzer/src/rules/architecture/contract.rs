@@ -50,7 +50,11 @@ fn known_by(code: String) -> Identity {
 }
 
 /// What the change does against `contract`. `added` is [`Edge::added`].
-pub fn faults<'p>(scope: &Scope<'p>, added: &[Edge<'p>], contract: &dyn Contract) -> Vec<Candidate<'p>> {
+pub fn faults<'p>(
+    scope: &Scope<'p>,
+    added: &[Edge<'p>],
+    contract: &dyn Contract,
+) -> Vec<Candidate<'p>> {
     let mut found = Vec::new();
     if !contract.breaches(scope.new.project, added).is_empty() {
         let old = scope.old();

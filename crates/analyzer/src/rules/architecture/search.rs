@@ -35,7 +35,8 @@ impl<'a, 'p> Search<'a, 'p> {
 
     /// A shortest chain to `last` from each file that starts one.
     pub fn backward(&self, last: Edge<'p>, is_start: impl Fn(&'p str) -> bool) -> Vec<Chain<'p>> {
-        let mut chains = breadth_first(last, Edge::importer, is_start, |path| self.importers_of(path));
+        let mut chains =
+            breadth_first(last, Edge::importer, is_start, |path| self.importers_of(path));
         chains.iter_mut().for_each(|chain| chain.reverse());
         chains
     }
@@ -62,7 +63,10 @@ impl<'a, 'p> Search<'a, 'p> {
         let (mut known, mut edges) = (self.imports.borrow_mut(), Vec::new());
         for file in self.project.files(paths) {
             edges.extend_from_slice(known.entry(&file.path).or_insert_with(|| {
-                Edge::all_of(self.project, file).into_iter().filter(|it| (self.follows)(*it)).collect()
+                Edge::all_of(self.project, file)
+                    .into_iter()
+                    .filter(|it| (self.follows)(*it))
+                    .collect()
             }));
         }
         edges

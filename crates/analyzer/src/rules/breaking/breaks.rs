@@ -49,23 +49,40 @@ pub struct Walk<'a, 'p> {
 impl Route {
     fn to(&self, name: &str, is_doubtful: bool) -> Self {
         let names: Vec<_> = self.names.iter().cloned().chain([name.into()]).collect();
-        Self { module: self.module.clone(), doubt: is_doubtful.then_some(names.len()).or(self.doubt), names }
+        Self {
+            module: self.module.clone(),
+            doubt: is_doubtful.then_some(names.len()).or(self.doubt),
+            names,
+        }
     }
 }
 
-pub fn between<'a, 'p>(old: &'a Api<'a, 'p>, new: &'a Api<'a, 'p>, pair: &'a Pair, is_changed: &dyn Fn(&str) -> bool) -> Vec<Break<'p>> {
+pub fn between<'a, 'p>(
+    old: &'a Api<'a, 'p>,
+    new: &'a Api<'a, 'p>,
+    pair: &'a Pair,
+    is_changed: &dyn Fn(&str) -> bool,
+) -> Vec<Break<'p>> {
     let mut modules: Vec<_> = pair.old.modules.iter().collect();
     modules.sort_by_key(|it| (it.name.len(), &it.name));
-    let successors: rustc_hash::FxHashMap<_, _> = pair.new.modules.iter().map(|it| (&it.name, it.path.as_str())).collect();
+    let successors: rustc_hash::FxHashMap<_, _> =
+        pair.new.modules.iter().map(|it| (&it.name, it.path.as_str())).collect();
     modules.retain(|it| {
-        let stands_alone = crate::languages::of(&it.path).and_then(|it| it.dialect()).is_some_and(|it| it.habits().imports_classes);
-        successors.get(&it.name) != Some(&it.path.as_str()) || is_changed(&it.path) || !(pair.is_code_same || stands_alone)
+        let stands_alone = crate::languages::of(&it.path)
+            .and_then(|it| it.dialect())
+            .is_some_and(|it| it.habits().imports_classes);
+        successors.get(&it.name) != Some(&it.path.as_str())
+            || is_changed(&it.path)
+            || !(pair.is_code_same || stands_alone)
     });
     old.roots(&modules.iter().map(|it| it.path.as_str()).collect::<Vec<_>>());
     let top = modules.first().and_then(|it| old.root(&it.path));
-    let curator = top.filter(|it| it.members().any(|it| it.exposure == Exposure::Declared && it.kind != Kind::Computed));
+    let curator = top.filter(|it| {
+        it.members().any(|it| it.exposure == Exposure::Declared && it.kind != Kind::Computed)
+    });
     let unreleased = pair.old.version.as_deref().and_then(super::notice::prepared_version);
-    let mut walk = Walk { old, new, unreleased, curator, seen: FxHashSet::default(), breaks: Vec::new() };
+    let mut walk =
+        Walk { old, new, unreleased, curator, seen: FxHashSet::default(), breaks: Vec::new() };
     for module in modules {
         walk.module(module, successors.get(&module.name).copied());
     }
@@ -76,14 +93,20 @@ impl<'p> Walk<'_, 'p> {
     fn module(&mut self, module: &PublicModule, new_path: Option<&str>) {
         let before = self.old.module(&module.path);
         let after = new_path.map(|it| self.new.module(it)).unwrap_or_default();
-        let Some(first) = before.first().filter(|_| !before.iter().any(|it| it.is_excused)) else { return };
+        let Some(first) = before.first().filter(|_| !before.iter().any(|it| it.is_excused)) else {
+            return;
+        };
         let name = match module.name.rsplit_once('.') {
             Some((package, _)) if first.dialect.habits().imports_classes => package,
             _ => &module.name,
         };
         let doubt = (module.exposure < Exposure::Conventional).then_some(0);
         if new_path.is_none() || !after.is_empty() {
-            self.scope(&Route { module: name.to_owned(), names: Vec::new(), doubt }, &before, &after);
+            self.scope(
+                &Route { module: name.to_owned(), names: Vec::new(), doubt },
+                &before,
+                &after,
+            );
         }
     }
 
@@ -98,7 +121,8 @@ impl<'p> Walk<'_, 'p> {
             offers.retain(|it| self.is_promised(it));
             let Some(exposure) = offers.iter().map(|it| it.exposure).max() else { continue };
             let is_behind_curator = self.curator.is_some_and(|it| before.first() != Some(&it));
-            let is_doubtful = exposure == Exposure::Doubtful || (exposure == Exposure::Conventional && is_behind_curator);
+            let is_doubtful = exposure == Exposure::Doubtful
+                || (exposure == Exposure::Conventional && is_behind_curator);
             self.member(&route.to(name, is_doubtful), &offers, before, after);
         }
         if before.iter().any(|it| matches!(it.kind, Kind::Class | Kind::Interface | Kind::Field)) {
@@ -109,14 +133,25 @@ impl<'p> Walk<'_, 'p> {
 
     fn is_promised(&self, offer: &Offer<'p>) -> bool {
         let is_excused = |it: &Declaration<'_>| {
-            it.is_excused || it.since.as_deref().is_some_and(|it| Some(it.trim_end_matches(".0")) == self.unreleased)
+            it.is_excused
+                || it
+                    .since
+                    .as_deref()
+                    .is_some_and(|it| Some(it.trim_end_matches(".0")) == self.unreleased)
         };
         offer.exposure >= Exposure::Doubtful
             && ![offer.entry, offer.declaration].iter().any(is_excused)
-            && (offer.declaration.kind != Kind::Alias || !self.old.follow(offer.declaration).found.iter().any(is_excused))
+            && (offer.declaration.kind != Kind::Alias
+                || !self.old.follow(offer.declaration).found.iter().any(is_excused))
     }
 
-    fn member(&mut self, route: &Route, offers: &[Offer<'p>], before: &[Declaration<'p>], after: &[Declaration<'p>]) {
+    fn member(
+        &mut self,
+        route: &Route,
+        offers: &[Offer<'p>],
+        before: &[Declaration<'p>],
+        after: &[Declaration<'p>],
+    ) {
         let (Some(name), Some(&offer)) = (route.names.last(), offers.first()) else { return };
         let old = self.old.follow_all(offers.iter().map(|it| it.declaration));
         let definition = old.found.first().copied().unwrap_or(offer.declaration);
@@ -129,29 +164,56 @@ impl<'p> Walk<'_, 'p> {
             Presence::of(gone, &unknowns(self.old, before), &unknowns(self.new, after))
         };
         if !is_gone {
-            for (gone, now, mut difference) in signatures::differences(self.new, &old.found, &new.found) {
+            for (gone, now, mut difference) in
+                signatures::differences(self.new, &old.found, &new.found)
+            {
                 // An overload may now be inherited.
-                let presence = if gone.dialect.habits().has_overloads && name != CONSTRUCTOR { presence(gone) } else { Presence::Absent };
+                let presence = if gone.dialect.habits().has_overloads && name != CONSTRUCTOR {
+                    presence(gone)
+                } else {
+                    Presence::Absent
+                };
                 difference.is_certain &= presence == Presence::Absent;
                 if presence != Presence::Likely {
                     self.add(Sort::Signature, route, now, difference);
                 }
             }
             if !old.found.is_empty() && !new.found.is_empty() {
-                stacker::maybe_grow(1 << 20, 16 << 20, || self.scope(route, &old.found, &new.found));
+                stacker::maybe_grow(1 << 20, 16 << 20, || {
+                    self.scope(route, &old.found, &new.found)
+                });
             }
-        } else if name == CONSTRUCTOR && !definition.dialect.habits().has_overloads && all.is_empty() {
+        } else if name == CONSTRUCTOR
+            && !definition.dialect.habits().has_overloads
+            && all.is_empty()
+        {
             if let Some(&class) = after.first().filter(|_| self.has_known_bases(self.new, after)) {
                 let difference = signatures::against_none(Some(definition), None);
                 difference.into_iter().for_each(|it| self.add(Sort::Signature, route, class, it));
             }
         } else if after.first().and_then(|it| self.new.submodule(*it, name)).is_none() {
             let presence = presence(definition);
-            let text = if visible.is_empty() && all.iter().any(|it| it.declaration.kind == offer.declaration.kind) { "is no longer public" } else { "" };
-            let successor = all.is_empty().then(|| super::renames::successor(self, definition, before, after)).flatten();
+            let text = if visible.is_empty()
+                && all.iter().any(|it| it.declaration.kind == offer.declaration.kind)
+            {
+                "is no longer public"
+            } else {
+                ""
+            };
+            let successor = all
+                .is_empty()
+                .then(|| super::renames::successor(self, definition, before, after))
+                .flatten();
             if presence != Presence::Likely {
                 let difference = Difference::new(text, presence == Presence::Absent);
-                self.breaks.push(Break { sort: Sort::Removal, route: route.clone(), offer, definition, difference, successor });
+                self.breaks.push(Break {
+                    sort: Sort::Removal,
+                    route: route.clone(),
+                    offer,
+                    definition,
+                    difference,
+                    successor,
+                });
             }
         }
     }
@@ -161,19 +223,39 @@ impl<'p> Walk<'_, 'p> {
     }
 
     /// A class with no constructor could be made with no arguments.
-    fn first_constructor(&mut self, route: &Route, before: &[Declaration<'p>], after: &[Declaration<'p>]) {
-        let Some(new) = self.new.find(after, CONSTRUCTOR).first().map(|it| it.declaration) else { return };
-        let had_none = before.iter().all(|it| it.kind == Kind::Class) && self.old.find(before, CONSTRUCTOR).is_empty();
-        if had_none && !new.dialect.habits().has_overloads && self.has_known_bases(self.old, before) {
+    fn first_constructor(
+        &mut self,
+        route: &Route,
+        before: &[Declaration<'p>],
+        after: &[Declaration<'p>],
+    ) {
+        let Some(new) = self.new.find(after, CONSTRUCTOR).first().map(|it| it.declaration) else {
+            return;
+        };
+        let had_none = before.iter().all(|it| it.kind == Kind::Class)
+            && self.old.find(before, CONSTRUCTOR).is_empty();
+        if had_none && !new.dialect.habits().has_overloads && self.has_known_bases(self.old, before)
+        {
             let difference = signatures::against_none(None, Some(new));
-            difference.into_iter().for_each(|it| self.add(Sort::Signature, &route.to(CONSTRUCTOR, false), new, it));
+            difference
+                .into_iter()
+                .for_each(|it| self.add(Sort::Signature, &route.to(CONSTRUCTOR, false), new, it));
         }
     }
 
     /// What those who implement the type must now supply too.
-    fn requirements(&mut self, route: &Route, before: &[Declaration<'p>], after: &[Declaration<'p>]) {
-        let is_hidden_duty = |it: Declaration<'_>| it.is_required && it.exposure == Exposure::Private;
-        let Some(owner) = before.iter().find(|it| it.kind == Kind::Interface).or(before.first()) else { return };
+    fn requirements(
+        &mut self,
+        route: &Route,
+        before: &[Declaration<'p>],
+        after: &[Declaration<'p>],
+    ) {
+        let is_hidden_duty =
+            |it: Declaration<'_>| it.is_required && it.exposure == Exposure::Private;
+        let Some(owner) = before.iter().find(|it| it.kind == Kind::Interface).or(before.first())
+        else {
+            return;
+        };
         if owner.openness == Openness::Sealed {
             return;
         }
@@ -184,19 +266,27 @@ impl<'p> Walk<'_, 'p> {
                 let is_same = |it: &&Offer<'_>| signatures::is_same_overload(it.declaration, duty);
                 let known = self.old.find(before, name);
                 let is_met = offers.iter().filter(is_same).any(|it| !it.declaration.is_required);
-                let is_changed_overload = known.iter().filter(|it| it.declaration.is_required).count()
-                    >= offers.iter().filter(|it| it.declaration.is_required).count();
+                let is_changed_overload =
+                    known.iter().filter(|it| it.declaration.is_required).count()
+                        >= offers.iter().filter(|it| it.declaration.is_required).count();
                 let is_inherited_by_class = offer.entry != duty && owner.kind != Kind::Interface;
                 if is_changed_overload
                     || (is_met && offer.entry != duty)
                     || known.iter().filter(is_same).any(|it| it.declaration.is_required)
                     || is_inherited_by_class
-                    || self.old.names(before).iter().any(|it| self.old.find(before, it).iter().any(|it| is_hidden_duty(it.declaration)))
+                    || self.old.names(before).iter().any(|it| {
+                        self.old.find(before, it).iter().any(|it| is_hidden_duty(it.declaration))
+                    })
                 {
                     continue;
                 }
                 // It may only spell out what a base outside the repository already asked for.
-                let unknowns = |api: &Api<'_, 'p>, scope| api.unknowns(scope, Exposure::Private).iter().filter(|it| it.kind == Kind::Base).count();
+                let unknowns = |api: &Api<'_, 'p>, scope| {
+                    api.unknowns(scope, Exposure::Private)
+                        .iter()
+                        .filter(|it| it.kind == Kind::Base)
+                        .count()
+                };
                 let (earlier, later) = (unknowns(self.old, before), unknowns(self.new, after));
                 if earlier > later || (earlier > 0 && duty.is_override == Some(true)) {
                     continue;
@@ -209,6 +299,13 @@ impl<'p> Walk<'_, 'p> {
 
     fn add(&mut self, sort: Sort, route: &Route, at: Declaration<'p>, difference: Difference) {
         let offer = Offer { declaration: at, entry: at, exposure: at.exposure };
-        self.breaks.push(Break { sort, route: route.clone(), offer, definition: at, difference, successor: None });
+        self.breaks.push(Break {
+            sort,
+            route: route.clone(),
+            offer,
+            definition: at,
+            difference,
+            successor: None,
+        });
     }
 }

@@ -35,12 +35,17 @@ impl<'t> Documentation<'t> {
             Some(owner) => has_word(page, &format!("{owner}.{name}")),
             None => {
                 let imports = format!("from {module} import ");
-                let is_entry = |line: &str| line.trim_start().starts_with(".. ") && line.contains(":: ");
+                let is_entry =
+                    |line: &str| line.trim_start().starts_with(".. ") && line.contains(":: ");
                 has_word(page, &format!("{module}.{name}"))
-                    || page.contains(&format!("automodule:: {module}\n")) && page.contains(":members:")
+                    || page.contains(&format!("automodule:: {module}\n"))
+                        && page.contains(":members:")
                     || page.lines().any(|it| it.trim_end() == format!("::: {module}"))
                     || page.lines().any(|it| it.contains(&imports) && has_word(it, name))
-                    || page.contains(&format!("module:: {module}\n")) && page.lines().any(|it| it.trim() == name || (is_entry(it) && has_word(it, name)))
+                    || page.contains(&format!("module:: {module}\n"))
+                        && page
+                            .lines()
+                            .any(|it| it.trim() == name || (is_entry(it) && has_word(it, name)))
             }
         })
     }
@@ -49,7 +54,8 @@ impl<'t> Documentation<'t> {
 fn is_page(path: &str) -> bool {
     let name = files::file_name(path).to_lowercase();
     matches!(files::extension(path), "md" | "mdx" | "rst" | "txt")
-        && (name.starts_with("readme") || files::folders(path).any(|it| matches!(it, "doc" | "docs")))
+        && (name.starts_with("readme")
+            || files::folders(path).any(|it| matches!(it, "doc" | "docs")))
         && !files::is_vendored(path)
         && !["change", "release", "history"].iter().any(|it| path.to_lowercase().contains(it))
 }

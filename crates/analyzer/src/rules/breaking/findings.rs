@@ -14,7 +14,8 @@ use crate::ir::DEFAULT_EXPORT;
 use crate::languages::package::{CONSTRUCTOR, Declaration, Kind, Rename};
 use crate::scope::Scope;
 
-const OTHERWISE: &str = "If the break is intended, tell of it in the changelog or bump the major version.";
+const OTHERWISE: &str =
+    "If the break is intended, tell of it in the changelog or bump the major version.";
 
 pub fn of_sort<'p>(scope: &Scope<'p>, sort: Sort) -> Vec<Candidate<'p>> {
     let (old, new) = (Api::of(scope, scope.old()), Api::of(scope, &scope.new));
@@ -22,11 +23,14 @@ pub fn of_sort<'p>(scope: &Scope<'p>, sort: Sort) -> Vec<Candidate<'p>> {
     if pairs.is_empty() {
         return Vec::new();
     }
-    let (notices, documentation) = (Notices::of(scope.change), Documentation::new(scope.change.old));
+    let (notices, documentation) =
+        (Notices::of(scope.change), Documentation::new(scope.change.old));
     let mut found = Findings::default();
     for pair in &pairs {
         let version = pair.old.version.as_deref();
-        if notice::is_major_step(version, pair.new.version.as_deref()) || notices.ask_for_major(&pair.old.name, version) {
+        if notice::is_major_step(version, pair.new.version.as_deref())
+            || notices.ask_for_major(&pair.old.name, version)
+        {
             continue;
         }
         for fault in breaks::between(&old, &new, pair, &|it| scope.old().is_changed(it)) {
@@ -42,7 +46,9 @@ pub fn of_sort<'p>(scope: &Scope<'p>, sort: Sort) -> Vec<Candidate<'p>> {
             if told == Told::Yes || (is_module_gone && notices.tell_of(&whole) == Told::Yes) {
                 continue;
             }
-            let is_certain = told == Told::No && fault.difference.is_certain && documentation.vouches_for(&fault.route);
+            let is_certain = told == Told::No
+                && fault.difference.is_certain
+                && documentation.vouches_for(&fault.route);
             let mut candidate = describe(scope, &new, &fault, is_module_gone);
             candidate.severity = if is_certain { Severity::Critical } else { Severity::Warning };
             found.add(&fault, candidate, is_module_gone);
@@ -63,7 +69,10 @@ impl<'p> Findings<'p> {
         // Each file that offered a renamed item needs an alias of its own.
         let cause = match &candidate.fix {
             Some(fix) => (fault.definition, fix.path.clone()),
-            None if is_module_gone => (Declaration::root(fault.offer.entry.file).unwrap_or(fault.definition), fault.route.module.clone()),
+            None if is_module_gone => (
+                Declaration::root(fault.offer.entry.file).unwrap_or(fault.definition),
+                fault.route.module.clone(),
+            ),
             None => (fault.definition, fault.difference.text.clone()),
         };
         let index = *self.by_cause.entry(cause).or_insert(self.candidates.len());
@@ -78,7 +87,10 @@ impl<'p> Findings<'p> {
         self.candidates.sort_by_key(|it| (it.place.key(), it.severity));
         let mut kept: Vec<(Candidate<'p>, usize)> = Vec::new();
         for candidate in self.candidates {
-            match kept.last_mut().filter(|(last, _)| last.place == candidate.place && candidate.fix.is_none()) {
+            match kept
+                .last_mut()
+                .filter(|(last, _)| last.place == candidate.place && candidate.fix.is_none())
+            {
                 Some((_, others)) => *others += 1,
                 None => kept.push((candidate, 0)),
             }
@@ -94,17 +106,25 @@ impl<'p> Findings<'p> {
 }
 
 fn topic<'a>(fault: &'a Break<'_>, module: &'a str) -> Topic<'a> {
-    let mut names = fault.route.names.iter().rev().filter(|it| *it != CONSTRUCTOR && *it != DEFAULT_EXPORT);
-    let name = names.next().map_or(module, |it| it.trim_start_matches("impl ").trim_end_matches('!'));
+    let mut names =
+        fault.route.names.iter().rev().filter(|it| *it != CONSTRUCTOR && *it != DEFAULT_EXPORT);
+    let name =
+        names.next().map_or(module, |it| it.trim_start_matches("impl ").trim_end_matches('!'));
     Topic {
         name,
         owner: names.next().map_or(module, |it| it),
         parameter: fault.difference.subject.as_deref(),
-        is_addition: fault.sort == Sort::Requirement || fault.difference.text.contains("the new parameter"),
+        is_addition: fault.sort == Sort::Requirement
+            || fault.difference.text.contains("the new parameter"),
     }
 }
 
-fn describe<'p>(scope: &Scope<'p>, new: &Api<'_, 'p>, fault: &Break<'p>, is_module_gone: bool) -> Candidate<'p> {
+fn describe<'p>(
+    scope: &Scope<'p>,
+    new: &Api<'_, 'p>,
+    fault: &Break<'p>,
+    is_module_gone: bool,
+) -> Candidate<'p> {
     let (module, names) = (&fault.route.module, &fault.route.names);
     let separator = fault.definition.dialect.habits().separator;
     let (name, path) = (names.last().map_or("", |it| it), names.join(separator));
@@ -115,9 +135,14 @@ fn describe<'p>(scope: &Scope<'p>, new: &Api<'_, 'p>, fault: &Break<'p>, is_modu
         _ => format!("`{path}` in `{module}`"),
     };
     let (mut message, remedy) = match fault.sort {
-        Sort::Signature => (format!("{title} {}", fault.difference.text), "Keep old calls working: add what is new as optional, or under another name."),
+        Sort::Signature => (
+            format!("{title} {}", fault.difference.text),
+            "Keep old calls working: add what is new as optional, or under another name.",
+        ),
         Sort::Requirement if fault.definition.kind == Kind::Field => (
-            format!("`{owner}` in `{module}` has gained `{name}`, so code that lists all its parts no longer compiles"),
+            format!(
+                "`{owner}` in `{module}` has gained `{name}`, so code that lists all its parts no longer compiles"
+            ),
             "Add it in a new type, and mark types that may grow as `#[non_exhaustive]`.",
         ),
         Sort::Requirement => (
@@ -126,8 +151,12 @@ fn describe<'p>(scope: &Scope<'p>, new: &Api<'_, 'p>, fault: &Break<'p>, is_modu
         ),
         Sort::Removal => {
             let message = match name.strip_prefix("impl ") {
-                _ if is_module_gone => format!("`{module}` can no longer be imported, and it offered `{name}`"),
-                Some(implemented) => format!("`{owner}` in `{module}` no longer implements `{implemented}`"),
+                _ if is_module_gone => {
+                    format!("`{module}` can no longer be imported, and it offered `{name}`")
+                }
+                Some(implemented) => {
+                    format!("`{owner}` in `{module}` no longer implements `{implemented}`")
+                }
                 None if fault.difference.text.is_empty() => format!("{title} is gone"),
                 None => format!("{title} {}", fault.difference.text),
             };
@@ -150,10 +179,15 @@ fn describe<'p>(scope: &Scope<'p>, new: &Api<'_, 'p>, fault: &Break<'p>, is_modu
 /// The definition if that went, and otherwise what brought it into the module.
 fn removed_part<'p>(scope: &Scope<'p>, new: &Api<'_, 'p>, fault: &Break<'p>) -> Declaration<'p> {
     let is_gone = |old: &Declaration<'p>| {
-        let (path, owner) = (&old.file.path, |it: Declaration<'p>| it.parent().map(|it| &it.item().name));
-        let is_same = |it: Declaration<'p>| it.name == old.name && it.exposure >= old.exposure && owner(it) == owner(*old);
+        let (path, owner) =
+            (&old.file.path, |it: Declaration<'p>| it.parent().map(|it| &it.item().name));
+        let is_same = |it: Declaration<'p>| {
+            it.name == old.name && it.exposure >= old.exposure && owner(it) == owner(*old)
+        };
         let after = scope.old().counterpart(path).and_then(|it| new.root(it));
-        old.parent().is_some() && scope.old().is_changed(path) && after.is_none_or(|it| !it.all().any(is_same))
+        old.parent().is_some()
+            && scope.old().is_changed(path)
+            && after.is_none_or(|it| !it.all().any(is_same))
     };
     let is_own = fault.successor.is_some_and(|it| it.declaration.kind == Kind::Alias);
     let parts = [fault.definition, fault.offer.declaration];
@@ -162,7 +196,11 @@ fn removed_part<'p>(scope: &Scope<'p>, new: &Api<'_, 'p>, fault: &Break<'p>) -> 
 
 fn alias<'p>(new: &Api<'_, 'p>, fault: &Break<'p>) -> Option<Fix> {
     let offer = fault.successor?.declaration;
-    let old_name = fault.route.names.last().filter(|it| *it != DEFAULT_EXPORT && offer.name != DEFAULT_EXPORT)?;
+    let old_name = fault
+        .route
+        .names
+        .last()
+        .filter(|it| *it != DEFAULT_EXPORT && offer.name != DEFAULT_EXPORT)?;
     let rename = Rename { old_name, offer, definition: *new.follow(offer).found.first()? };
     Some(Fix::to(offer.file, offer.dialect.alias(&rename)?))
 }

@@ -14,4 +14,10 @@ mod texts;
 
 use super::Rule;
 
-pub static ALL: &[&Rule] = &[&texts::REMOVAL, &texts::SIGNATURE, &texts::REQUIREMENT, &removed_route::RULE, &dangling_reference::RULE];
+pub static ALL: &[&Rule] = &[
+    &texts::REMOVAL,
+    &texts::SIGNATURE,
+    &texts::REQUIREMENT,
+    &removed_route::RULE,
+    &dangling_reference::RULE,
+];

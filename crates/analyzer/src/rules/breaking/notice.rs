@@ -49,7 +49,8 @@ impl Notices {
         let mut entries = Vec::new();
         for file in change.files {
             let Some(path) = file.new.as_deref().filter(|path| is_note(path)) else { continue };
-            let before = file.old.as_ref().and_then(|path| read_text(change.old, path)).unwrap_or_default();
+            let before =
+                file.old.as_ref().and_then(|path| read_text(change.old, path)).unwrap_or_default();
             let after = read_text(change.new, path).unwrap_or_default();
             let is_guide = GUIDE_PATH.is_match(path.to_lowercase());
             entries.extend(added_entries(&before, &after, is_guide));
@@ -62,12 +63,18 @@ impl Notices {
             let has_owner = !topic.owner.is_empty() && has_word(text, topic.owner);
             let has_name = names(text, topic.name) || (has_owner && has_word(text, topic.name));
             let has_parameter = topic.parameter.is_some_and(|it| names(text, it));
-            let speaks_of_whole = || [".", "::", "#"].iter().all(|it| !text.contains(&format!("{}{it}", topic.owner)));
+            let speaks_of_whole = || {
+                [".", "::", "#"].iter().all(|it| !text.contains(&format!("{}{it}", topic.owner)))
+            };
             match (*is_break, has_name) {
                 (true, true) => Told::Yes,
                 (true, false) if has_parameter => Told::Yes,
                 (true, false) if names(text, topic.owner) && speaks_of_whole() => Told::Vaguely,
-                (false, true) if topic.is_addition && (has_parameter || topic.parameter.is_none()) => Told::Yes,
+                (false, true)
+                    if topic.is_addition && (has_parameter || topic.parameter.is_none()) =>
+                {
+                    Told::Yes
+                }
                 _ => Told::No,
             }
         });
@@ -82,9 +89,12 @@ impl Notices {
     /// Whether a changeset asks for a release of `package` that may break.
     pub fn ask_for_major(&self, package: &str, version: Option<&str>) -> bool {
         let is_early = version.is_some_and(|it| it.starts_with("0."));
-        self.0.iter().flat_map(|it| it.text.lines()).filter_map(|it| it.split_once(':')).any(|(key, step)| {
-            key.trim_matches(['"', '\'', ' ']) == package && (step.trim() == "major" || (is_early && step.trim() == "minor"))
-        })
+        self.0.iter().flat_map(|it| it.text.lines()).filter_map(|it| it.split_once(':')).any(
+            |(key, step)| {
+                key.trim_matches(['"', '\'', ' ']) == package
+                    && (step.trim() == "major" || (is_early && step.trim() == "minor"))
+            },
+        )
     }
 }
 
@@ -92,7 +102,9 @@ impl Notices {
 fn names(text: &str, name: &str) -> bool {
     let is_plain = name.chars().all(|it| it.is_ascii_lowercase());
     crate::mentions::offsets(text.as_bytes(), name).any(|at| {
-        !is_plain || text[..at].ends_with(['`', '.', ':', '#', '"', '\'', '/']) || text[at + name.len()..].starts_with(['`', '('])
+        !is_plain
+            || text[..at].ends_with(['`', '.', ':', '#', '"', '\'', '/'])
+            || text[at + name.len()..].starts_with(['`', '('])
     })
 }
 
@@ -104,8 +116,15 @@ fn added_entries(before: &str, after: &str, is_guide: bool) -> Vec<Entry> {
     for (index, line) in lines.iter().enumerate() {
         let text = line.trim();
         let is_bullet = ["* ", "- ", "+ ", "<action", "<li"].iter().any(|it| text.starts_with(it));
-        let is_underlined = lines.get(index + 1).is_some_and(|it| ["===", "---", "~~~", "^^^"].iter().any(|mark| it.starts_with(mark)));
-        if !is_bullet && (text.starts_with('#') || is_underlined || (text.starts_with("**") && text.len() < 40) || (!is_open && text.ends_with(':'))) {
+        let is_underlined = lines
+            .get(index + 1)
+            .is_some_and(|it| ["===", "---", "~~~", "^^^"].iter().any(|mark| it.starts_with(mark)));
+        if !is_bullet
+            && (text.starts_with('#')
+                || is_underlined
+                || (text.starts_with("**") && text.len() < 40)
+                || (!is_open && text.ends_with(':')))
+        {
             (heading, leader) = (text, "");
         }
         // A nested bullet goes on with the one above it.
@@ -136,7 +155,8 @@ fn is_note(path: &str) -> bool {
 /// Whether the first number that is not zero went up, as from 1.4 to 2.0 or from 0.3 to 0.4.
 pub fn is_major_step(old: Option<&str>, new: Option<&str>) -> bool {
     let series = |version: Option<&str>| {
-        let numbers = version?.split(|c: char| !c.is_ascii_digit()).map_while(|it| it.parse::<u64>().ok());
+        let numbers =
+            version?.split(|c: char| !c.is_ascii_digit()).map_while(|it| it.parse::<u64>().ok());
         let mut numbers: Vec<_> = numbers.take(3).collect();
         numbers.truncate(numbers.iter().position(|it| *it > 0)? + 1);
         Some(numbers)
@@ -146,21 +166,42 @@ pub fn is_major_step(old: Option<&str>, new: Option<&str>) -> bool {
 
 /// Whether any manifest in the change takes such a step.
 pub fn bumps_major_version(change: Change<'_>) -> bool {
-    const MANIFESTS: [&str; 8] = ["Cargo.toml", "VERSION", "build.gradle", "gradle.properties", "package.json", "pom.xml", "pyproject.toml", "setup.cfg"];
+    const MANIFESTS: [&str; 8] = [
+        "Cargo.toml",
+        "VERSION",
+        "build.gradle",
+        "gradle.properties",
+        "package.json",
+        "pom.xml",
+        "pyproject.toml",
+        "setup.cfg",
+    ];
     let version = |tree, path: &Option<String>| {
         let text = read_text(tree, path.as_deref()?)?;
         // A POM gives its parent's version first.
         let own = text.split_once("</parent>").map_or(text.as_str(), |it| it.1);
         let mut lines = own.lines().map(|it| it.trim_start_matches([' ', '\t', '"', '<']));
-        let line = lines.find(|it| it.starts_with("version") || it.starts_with(|it: char| it.is_ascii_digit()))?;
+        let line = lines.find(|it| {
+            it.starts_with("version") || it.starts_with(|it: char| it.is_ascii_digit())
+        })?;
         Some(line.trim_start_matches(|it: char| !it.is_ascii_digit()).to_owned())
     };
-    let mut manifests = change.files.iter().filter(|it| MANIFESTS.contains(&files::file_name(it.path()).trim_end_matches(".kts")));
-    manifests.any(|it| is_major_step(version(change.old, &it.old).as_deref(), version(change.new, &it.new).as_deref()))
+    let mut manifests = change
+        .files
+        .iter()
+        .filter(|it| MANIFESTS.contains(&files::file_name(it.path()).trim_end_matches(".kts")));
+    manifests.any(|it| {
+        is_major_step(
+            version(change.old, &it.old).as_deref(),
+            version(change.new, &it.new).as_deref(),
+        )
+    })
 }
 
 /// `2.1` for `2.1.0-SNAPSHOT` or `2.1.0.dev0`.
 pub fn prepared_version(version: &str) -> Option<&str> {
-    let (numbers, suffix) = version.split_at(version.find(|c: char| !c.is_ascii_digit() && c != '.')?);
-    (suffix.contains("SNAPSHOT") || suffix.contains("dev")).then(|| numbers.trim_end_matches('.').trim_end_matches(".0"))
+    let (numbers, suffix) =
+        version.split_at(version.find(|c: char| !c.is_ascii_digit() && c != '.')?);
+    (suffix.contains("SNAPSHOT") || suffix.contains("dev"))
+        .then(|| numbers.trim_end_matches('.').trim_end_matches(".0"))
 }

@@ -24,13 +24,17 @@ pub fn affected<'p>(scope: &Scope<'p>, old: &Api<'_, 'p>, new: &Api<'_, 'p>) -> 
     let (mut folders, mut unreadable) = (BTreeSet::new(), Vec::new());
     for file in scope.change.files {
         let Some(path) = file.old.as_deref() else { continue };
-        let by_code = languages::of(path).and_then(|it| it.dialect()).filter(|_| scope.is_product(path));
+        let by_code =
+            languages::of(path).and_then(|it| it.dialect()).filter(|_| scope.is_product(path));
         let dialects = || LANGUAGES.iter().filter_map(|it| it.dialect());
-        let Some(dialect) = by_code.or_else(|| dialects().find(|it| it.habits().manifest == Some(file_name(path)))) else {
+        let Some(dialect) =
+            by_code.or_else(|| dialects().find(|it| it.habits().manifest == Some(file_name(path))))
+        else {
             continue;
         };
         let after = file.new.as_deref().filter(|it| *it == path).and_then(|it| new.root(it));
-        let is_same = by_code.is_some() && old.root(path).is_none_or(|old| after.is_some_and(|new| is_kept(old, new)));
+        let is_same = by_code.is_some()
+            && old.root(path).is_none_or(|old| after.is_some_and(|new| is_kept(old, new)));
         if is_same || !folders.insert((parent(path), languages::index_of(path))) {
             continue;
         }
@@ -45,27 +49,43 @@ pub fn affected<'p>(scope: &Scope<'p>, old: &Api<'_, 'p>, new: &Api<'_, 'p>) -> 
                 merge(&mut known.new, after);
                 known.is_code_same &= is_code_same;
             }
-            None => drop(pairs.insert(before.manifest.clone(), Pair { old: before, new: after, is_code_same })),
+            None => {
+                drop(pairs.insert(
+                    before.manifest.clone(),
+                    Pair { old: before, new: after, is_code_same },
+                ))
+            }
         }
     }
     // A file that does not parse may hold anything, and is reported as not reviewed.
     if !pairs.is_empty() {
         let paths = scope.change.files.iter().filter_map(|it| it.new.as_deref());
-        unreadable.extend(paths.filter(|it| scope.is_product(it) && cycle::files::is_source(it) && scope.new.project.file(it).is_err()));
+        unreadable.extend(paths.filter(|it| {
+            scope.is_product(it)
+                && cycle::files::is_source(it)
+                && scope.new.project.file(it).is_err()
+        }));
     }
     let is_readable = |pair: &Pair| {
         let language = pair.old.modules.first().and_then(|it| languages::index_of(&it.path));
-        let is_inside = |path: &&str| crate::paths::below(parent(&pair.new.manifest), path).is_some();
+        let is_inside =
+            |path: &&str| crate::paths::below(parent(&pair.new.manifest), path).is_some();
         !unreadable.iter().any(|it| is_inside(it) && languages::index_of(it) == language)
     };
     pairs.into_values().filter(is_readable).collect()
 }
 
 /// The package of this name around either path.
-fn named(dialect: &dyn Dialect, tree: &dyn Tree, paths: [Option<&str>; 2], name: &str) -> Option<Package> {
+fn named(
+    dialect: &dyn Dialect,
+    tree: &dyn Tree,
+    paths: [Option<&str>; 2],
+    name: &str,
+) -> Option<Package> {
     let mut paths: Vec<_> = paths.into_iter().flatten().collect();
     paths.dedup_by_key(|it| parent(it));
-    let found = paths.into_iter().filter_map(|it| dialect.package(tree, it)).filter(|it| it.name == name);
+    let found =
+        paths.into_iter().filter_map(|it| dialect.package(tree, it)).filter(|it| it.name == name);
     found.reduce(|mut all, more| {
         merge(&mut all, more);
         all
@@ -87,15 +107,24 @@ fn is_kept(old: Declaration<'_>, new: Declaration<'_>) -> bool {
     let is_served = |member: Declaration<'_>| match member.kind {
         Kind::Computed => true,
         // An import that only the module's own code needs.
-        Kind::Alias if member.exposure == Exposure::Incidental && !member.name.starts_with('_') && !old.lists_exports => true,
+        Kind::Alias
+            if member.exposure == Exposure::Incidental
+                && !member.name.starts_with('_')
+                && !old.lists_exports =>
+        {
+            true
+        }
         _ if member.exposure == Exposure::Private && member.members().next().is_none() => true,
         kind if kind.is_named() => new.named(&member.name).any(|it| is_kept(member, it)),
         // A block of private methods has nothing to keep.
         Kind::Extension if member.members().all(|it| it.exposure == Exposure::Private) => true,
         _ => new.members().any(|it| is_kept(member, it)),
     };
-    let demands = |it: &Declaration<'_>| it.is_required || (it.kind == Kind::Base && new.kind == Kind::Interface);
-    let constructors = |it: Declaration<'_>| it.named(crate::languages::package::CONSTRUCTOR).count();
+    let demands = |it: &Declaration<'_>| {
+        it.is_required || (it.kind == Kind::Base && new.kind == Kind::Interface)
+    };
+    let constructors =
+        |it: Declaration<'_>| it.named(crate::languages::package::CONSTRUCTOR).count();
     is_alike
         && old.members().all(is_served)
         && new.members().filter(demands).count() == old.members().filter(demands).count()

@@ -17,7 +17,8 @@ pub fn successor<'p>(
     let added = walk.new.names(after).into_iter().filter(|it| !old_names.contains(it));
     let mut alike = added.flat_map(|it| walk.new.find(after, it)).filter(|offer| {
         let is_alike = |it: &Declaration<'_>| it.kind == gone.kind && nameless(*it) == code;
-        offer.exposure > Exposure::Private && walk.new.follow(offer.declaration).found.iter().any(is_alike)
+        offer.exposure > Exposure::Private
+            && walk.new.follow(offer.declaration).found.iter().any(is_alike)
     });
     alike.next().filter(|_| alike.next().is_none() && !code.is_empty())
 }

@@ -25,7 +25,9 @@ pub fn find<'a>(top_level: Code<'a>, costs: &'static [Cost]) -> Vec<Fault<'a>> {
     for code in top_level.descendants() {
         let operations = match Operation::at(code, costs) {
             Some(operation) => vec![operation],
-            None if code.node().as_call().is_some() && !code.repetitions().is_empty() => helpers.behind(code),
+            None if code.node().as_call().is_some() && !code.repetitions().is_empty() => {
+                helpers.behind(code)
+            }
             None => continue,
         };
         for fault in operations.into_iter().filter_map(judge) {
@@ -50,7 +52,9 @@ impl<'a> Fault<'a> {
 
     fn is_alike(&self, other: &Self) -> bool {
         let region = |it: &Self| it.outermost().map_or(it.operation.at, |own| own.code);
-        region(self) == region(other) && (self.container().is_same(other.container()) || self.operation.at == other.operation.at)
+        region(self) == region(other)
+            && (self.container().is_same(other.container())
+                || self.operation.at == other.operation.at)
     }
 }
 
@@ -66,13 +70,16 @@ fn judge(operation: Operation<'_>) -> Option<Fault<'_>> {
     let container = operation.subject.underlying();
     let is_slow = operation.is_slow();
     // An old version that gave no type may have been as slow as a new one that does.
-    if is_slow == Some(false) || (is_slow.is_none() && (container.param().is_none() || container.annotation().is_some())) {
+    if is_slow == Some(false)
+        || (is_slow.is_none() && (container.param().is_none() || container.annotation().is_some()))
+    {
         return None;
     }
     let main = repetitions.iter().copied().max_by_key(|it| it.passes());
     let (passes, size) = sizes(&operation, main)?;
     let is_shift = matches!(operation.cost, Cost::Insertion | Cost::Extraction);
-    let is_midway = is_shift && operation.keys.iter().any(|key| repetitions.iter().any(|it| it.varies(*key)));
+    let is_midway =
+        is_shift && operation.keys.iter().any(|key| repetitions.iter().any(|it| it.varies(*key)));
     let ceiling = match is_slow {
         None => Severity::Suggestion,
         _ if operation.is_mild || is_midway => Severity::Warning,
@@ -96,8 +103,14 @@ fn stays<'a>(operation: &Operation<'a>, repetition: Repetition<'a>) -> bool {
     match operation.cost {
         Cost::Shrink if repetition.form == Form::Recursion => subject.param().is_some(),
         // The result so far belongs to one fold.
-        Cost::Rebuild if subject.callback_argument().is_some() => repetition.code.contains(subject) && repetition.code == subject.opening(),
-        _ => repetition.keeps(anchor) && (anchor == subject || !subject.mentions().any(|it| repetition.code.contains(it) && it.is_reset())),
+        Cost::Rebuild if subject.callback_argument().is_some() => {
+            repetition.code.contains(subject) && repetition.code == subject.opening()
+        }
+        _ => {
+            repetition.keeps(anchor)
+                && (anchor == subject
+                    || !subject.mentions().any(|it| repetition.code.contains(it) && it.is_reset()))
+        }
     }
 }
 
@@ -108,17 +121,30 @@ fn is_avoidable<'a>(operation: &Operation<'a>, repetition: Repetition<'a>) -> bo
     match operation.cost {
         Cost::Membership | Cost::Search | Cost::Removal | Cost::Seek => key_varies(),
         Cost::Insertion | Cost::Extraction => {
-            let is_near_end = key.is_some_and(|it| it.text().starts_with('-') || it.descendants().any(Code::is_measured));
+            let is_near_end = key.is_some_and(|it| {
+                it.text().starts_with('-') || it.descendants().any(Code::is_measured)
+            });
             !is_near_end && (operation.cost == Cost::Extraction || !key_varies())
         }
         // If every pass reads the whole result, a builder saves nothing.
         Cost::Rebuild => !container.mentions().any(|it| {
-            repetition.code.contains(it) && it.parent().is_some_and(|own| matches!(own.syntax(), NodeKind::Yield(_)))
+            repetition.code.contains(it)
+                && it.parent().is_some_and(|own| matches!(own.syntax(), NodeKind::Yield(_)))
         }),
-        Cost::Shrink => repetition.form == Form::Recursion || !container.is_added_to_in(repetition.code) || repetition.is_work_list(),
-        Cost::Sort => operation.at.is_statement() && container.is_added_to_in(repetition.code) && !key_varies(),
+        Cost::Shrink => {
+            repetition.form == Form::Recursion
+                || !container.is_added_to_in(repetition.code)
+                || repetition.is_work_list()
+        }
+        Cost::Sort => {
+            operation.at.is_statement()
+                && container.is_added_to_in(repetition.code)
+                && !key_varies()
+        }
         Cost::Total => !key_varies() && only_grows(container, repetition),
-        Cost::Copy => is_only_read(operation.at) && !key_varies() && only_grows(container, repetition),
+        Cost::Copy => {
+            is_only_read(operation.at) && !key_varies() && only_grows(container, repetition)
+        }
         Cost::SearchEach | Cost::RebuildEach => true,
     }
 }
@@ -127,21 +153,32 @@ fn is_avoidable<'a>(operation: &Operation<'a>, repetition: Repetition<'a>) -> bo
 fn only_grows<'a>(container: Code<'a>, repetition: Repetition<'a>) -> bool {
     let is_gone_through = repetition.over.is_some_and(|it| it.underlying().is_same(container));
     let is_changed = |it: Code<'a>| {
-        let is_lent = it.user().is_some_and(|call| call.is_statement() && it.addition().is_none() && !it.is_measured());
+        let is_lent = it.user().is_some_and(|call| {
+            call.is_statement() && it.addition().is_none() && !it.is_measured()
+        });
         let is_taken_from = it.given_to(&it.costs().calls.takes).is_some();
-        it.has_item_assigned() || is_lent || is_taken_from || (it.is_updated() && it.addition().is_none())
+        it.has_item_assigned()
+            || is_lent
+            || is_taken_from
+            || (it.is_updated() && it.addition().is_none())
     };
     let mut inside = container.mentions().filter(|it| repetition.code.contains(*it));
     container.mentions().next().is_some()
-        && (is_gone_through || container.is_added_to_in(repetition.code) || container.param().is_some() || container.only_value().is_some())
+        && (is_gone_through
+            || container.is_added_to_in(repetition.code)
+            || container.param().is_some()
+            || container.only_value().is_some())
         && !inside.any(is_changed)
 }
 
 /// Whether a copy is measured or searched and then dropped. One that is kept is part of the output.
 fn is_only_read(copy: Code<'_>) -> bool {
     let is_read = |it: Code<'_>| {
-        let search = it.user().or(it.parent()).and_then(|own| Operation::at(own, &[Cost::Membership]));
-        it.is_measured() || search.is_some_and(|own| own.subject == it) || it.given_to(&it.costs().calls.lookups).is_some()
+        let search =
+            it.user().or(it.parent()).and_then(|own| Operation::at(own, &[Cost::Membership]));
+        it.is_measured()
+            || search.is_some_and(|own| own.subject == it)
+            || it.given_to(&it.costs().calls.lookups).is_some()
     };
     let name = copy.parent().and_then(|it| it.child(0)).filter(|it| it.only_value() == Some(copy));
     name.map_or_else(|| is_read(copy), |own| own.mentions().all(|it| it == own || is_read(it)))
@@ -153,7 +190,9 @@ fn sizes<'a>(operation: &Operation<'a>, main: Option<Repetition<'a>>) -> Option<
     let Some(main) = main else {
         let other = operation.keys.first().copied()?;
         return match operation.cost {
-            Cost::RebuildEach => other.is_empty_container().then(|| (subject.size(), subject.size())),
+            Cost::RebuildEach => {
+                other.is_empty_container().then(|| (subject.size(), subject.size()))
+            }
             _ => Some((other.size(), subject.size())),
         };
     };
@@ -163,7 +202,9 @@ fn sizes<'a>(operation: &Operation<'a>, main: Option<Repetition<'a>>) -> Option<
     }
     let is_named_as_few = container.is_named_as_few();
     Some(match operation.cost {
-        Cost::Shrink if main.form == Form::Recursion || main.over.is_none() => (subject.size(), subject.size()),
+        Cost::Shrink if main.form == Form::Recursion || main.over.is_none() => {
+            (subject.size(), subject.size())
+        }
         // The container is as long as there are passes.
         Cost::Rebuild | Cost::Insertion if !is_named_as_few => (passes, passes),
         Cost::Rebuild if passes == Size::Grows => (passes, Size::Unknown),

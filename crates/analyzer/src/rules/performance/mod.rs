@@ -24,7 +24,9 @@ static SEARCH: Rule = Rule {
     summary: "A list is searched once for each item of a loop",
     fixable: true,
     explanation: include_str!("explanations/quadratic-search.md"),
-    check: Check::Change(|scope| quadratic::check(scope, &[Membership, Search, SearchEach, Removal, Seek])),
+    check: Check::Change(|scope| {
+        quadratic::check(scope, &[Membership, Search, SearchEach, Removal, Seek])
+    }),
 };
 
 static SHIFT: Rule = Rule {
@@ -46,7 +48,9 @@ static COPY: Rule = Rule {
     summary: "A whole string or collection is rebuilt or read on each pass of a loop",
     fixable: true,
     explanation: include_str!("explanations/quadratic-copy.md"),
-    check: Check::Change(|scope| quadratic::check(scope, &[Rebuild, RebuildEach, Shrink, Copy, Total, Sort])),
+    check: Check::Change(|scope| {
+        quadratic::check(scope, &[Rebuild, RebuildEach, Shrink, Copy, Total, Sort])
+    }),
 };
 
 static QUERY: Rule = Rule {

@@ -22,8 +22,14 @@ pub fn check<'p>(scope: &Scope<'p>, costs: &'static [Cost]) -> Vec<Candidate<'p>
         let mut names = fixes::NewNames::new();
         for mut fault in faults.into_iter().flatten() {
             let earlier = || old().top_level(scope.new.counterpart(&file.path)?);
-            if fault.severity > fault.ceiling && earlier().is_some_and(|it| had_linear_form(&fault, it)) {
-                fault.severity = if fault.severity == Severity::Warning { Severity::Critical } else { Severity::Warning };
+            if fault.severity > fault.ceiling
+                && earlier().is_some_and(|it| had_linear_form(&fault, it))
+            {
+                fault.severity = if fault.severity == Severity::Warning {
+                    Severity::Critical
+                } else {
+                    Severity::Warning
+                };
             }
             if fault.severity < Severity::Suggestion {
                 let fix = fixes::of(&fault, &mut names).map(|edits| Fix::to(file, edits));
@@ -49,20 +55,31 @@ pub fn check<'p>(scope: &Scope<'p>, costs: &'static [Cost]) -> Vec<Candidate<'p>
 fn had_linear_form(fault: &Fault<'_>, old_file: Code<'_>) -> bool {
     let (at, container) = (fault.operation.at, fault.container());
     let is_linear = |it: Code<'_>| match (it.kind(), fault.operation.cost) {
-        (Some(Kind::Keyed), Cost::Membership | Cost::Search | Cost::SearchEach | Cost::Removal) => true,
-        (Some(Kind::Deque | Kind::Linked), Cost::Insertion | Cost::Extraction | Cost::Shrink) => true,
+        (Some(Kind::Keyed), Cost::Membership | Cost::Search | Cost::SearchEach | Cost::Removal) => {
+            true
+        }
+        (Some(Kind::Deque | Kind::Linked), Cost::Insertion | Cost::Extraction | Cost::Shrink) => {
+            true
+        }
         (kind, cost) => kind == Some(Kind::Builder) && cost == Cost::Rebuild,
     };
     let function = named_function(at);
     let name = at.file().module.qualified_name(function.function_id());
     let old_module = &old_file.file().module;
     let old_function = (0..old_module.functions.len()).find(|&id| {
-        old_module.functions[id].name == function.function().name && old_module.qualified_name(id) == name
+        old_module.functions[id].name == function.function().name
+            && old_module.qualified_name(id) == name
     });
-    let Some(old_function) = old_function.and_then(|id| old_file.opening_of(id)) else { return false };
+    let Some(old_function) = old_function.and_then(|id| old_file.opening_of(id)) else {
+        return false;
+    };
     let names = |function: Code<'_>| {
-        let stored = function.descendants().filter(|it| it.variable().is_some() || it.is_own_field());
-        let mut names: Vec<_> = stored.filter(|it| is_linear(*it)).filter_map(|it| it.name().map(str::to_owned)).collect();
+        let stored =
+            function.descendants().filter(|it| it.variable().is_some() || it.is_own_field());
+        let mut names: Vec<_> = stored
+            .filter(|it| is_linear(*it))
+            .filter_map(|it| it.name().map(str::to_owned))
+            .collect();
         names.sort();
         names.dedup();
         names
@@ -88,14 +105,19 @@ fn candidate<'p>(project: &'p Project<'p>, file: &'p File, fault: &Fault<'_>) ->
         Place { file, span }
     };
     let (operation, list) = (&fault.operation, fault.operation.subject.excerpt());
-    let head = fault.main.map(|it| (place(it.over.unwrap_or(it.code)), format!("the code runs {}", fault.how_often())));
+    let head = fault.main.map(|it| {
+        (place(it.over.unwrap_or(it.code)), format!("the code runs {}", fault.how_often()))
+    });
     let mut trace = Vec::from_iter(head);
     let mut steps = [operation.at].into_iter().chain(operation.steps.iter().copied()).peekable();
     while let Some(step) = steps.next() {
-        trace.push((place(step), match steps.peek() {
-            Some(_) => format!("`{}` is called", step.name().unwrap_or_default()),
-            None => format!("this takes time in proportion to the size of `{list}`"),
-        }));
+        trace.push((
+            place(step),
+            match steps.peek() {
+                Some(_) => format!("`{}` is called", step.name().unwrap_or_default()),
+                None => format!("this takes time in proportion to the size of `{list}`"),
+            },
+        ));
     }
     let own = Candidate::new(place(operation.at), fault.message(), fault.help());
     let mut candidate = Candidate { severity: fault.severity, trace, ..own };

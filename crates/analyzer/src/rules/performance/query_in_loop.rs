@@ -36,17 +36,27 @@ fn repeated_query(call: Code<'_>) -> Option<(Repetition<'_>, Code<'_>)> {
 
 /// Whether a helper queries before any branch that a cache could take.
 fn always_queries(function: Code<'_>) -> bool {
-    let mut own = function.descendants().take_while(|it| !matches!(it.syntax(), crate::ir::NodeKind::If { .. }));
+    let mut own = function
+        .descendants()
+        .take_while(|it| !matches!(it.syntax(), crate::ir::NodeKind::If { .. }));
     own.any(|it| it.function_id() == function.function_id() && it.is_query())
 }
 
 fn candidate<'p>(file: &'p File, query: Code<'_>, rows: Code<'_>) -> Candidate<'p> {
     let place = Place { file, span: query.span() };
-    let message = format!("`{}` queries the database for each row of `{}`: one query could read it all", query.excerpt(), rows.excerpt());
+    let message = format!(
+        "`{}` queries the database for each row of `{}`: one query could read it all",
+        query.excerpt(),
+        rows.excerpt()
+    );
     let help = "Join the two queries, or collect the keys and read their rows in one query.";
     let trace = vec![
         (Place { file, span: rows.span() }, "the rows are read here".to_owned()),
         (place, "each of them costs a round trip".to_owned()),
     ];
-    Candidate { severity: Severity::Warning, trace, ..Candidate::new(place, message, help.to_owned()) }
+    Candidate {
+        severity: Severity::Warning,
+        trace,
+        ..Candidate::new(place, message, help.to_owned())
+    }
 }

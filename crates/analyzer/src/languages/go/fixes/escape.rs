@@ -43,5 +43,7 @@ fn escaper(project: &Project<'_>, file: &File, place: Span) -> Option<String> {
     });
     // An import cannot share its name with anything that the package declares.
     let is_free = |name: &&str| !is_bound(name) && project.neighbours(file, name).is_empty();
-    imported.or_else(|| Some(format!("{}.EscapeString", ["html", ESCAPER_ALIAS].into_iter().find(is_free)?)))
+    imported.or_else(|| {
+        Some(format!("{}.EscapeString", ["html", ESCAPER_ALIAS].into_iter().find(is_free)?))
+    })
 }

@@ -60,7 +60,8 @@ fn selections(source: &Source) -> Selections<'_> {
     let mut pending = vec![tree.root_node()];
     while let Some(node) = pending.pop() {
         if matches!(node.kind(), "selector_expression" | "qualified_type")
-            && let Some((object, member)) = source.text.get(node.byte_range()).and_then(|it| it.rsplit_once('.'))
+            && let Some((object, member)) =
+                source.text.get(node.byte_range()).and_then(|it| it.rsplit_once('.'))
         {
             found.entry(object).or_default().push(member);
         }
@@ -102,11 +103,13 @@ fn added(file: &File, name: &str, package: &str) -> Edit {
 
 /// Removes an import's line, and unless `keeps_group`, the brackets or blank line that it leaves over.
 fn removed(source: &Source, import: &Import, keeps_group: bool) -> Edit {
-    let mut lines = Span::new(source.line_start(import.span.start), source.line_end(import.span.end) + 1);
+    let mut lines =
+        Span::new(source.line_start(import.span.start), source.line_end(import.span.end) + 1);
     let around = |lines: Span| {
         [lines.start.saturating_sub(1), lines.end].map(|at| source.whole_lines(Span::at(at)).trim())
     };
-    let with_above = |lines: Span| Span::new(source.line_start(lines.start.saturating_sub(1)), lines.end);
+    let with_above =
+        |lines: Span| Span::new(source.line_start(lines.start.saturating_sub(1)), lines.end);
     let with_below = |lines: Span| Span::new(lines.start, source.line_end(lines.end) + 1);
     if !keeps_group {
         if around(lines) == ["import (", ")"] {

@@ -41,7 +41,9 @@ pub fn bind_parameters(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Vec
 
     let written = |parameter: &Parameter<'_>| match parameter.value[..] {
         // A driver takes any type, but stores bytes as a blob.
-        [Piece::Hole(only)] if is_tainted(only) && kind_of(project, file, only) != ValueKind::Bytes => {
+        [Piece::Hole(only)]
+            if is_tainted(only) && kind_of(project, file, only) != ValueKind::Bytes =>
+        {
             file.source.code(only.span).to_owned()
         }
         _ => text.value(&parameter.value, Spacing::Tight),

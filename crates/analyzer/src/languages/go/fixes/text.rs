@@ -49,12 +49,20 @@ impl<'f> Text<'f> {
     /// `None` if writing them again would lose a comment or a number's format.
     pub fn pieces(&self) -> Option<Vec<Piece<'f>>> {
         let mut all = pieces(&self.file.source, self.node);
-        let text: String = self.node.string_parts().iter().flat_map(|it| it.as_text()).map(|it| it.as_str()).collect();
-        let has_comment =
-            ["//", "/*"].iter().any(|it| self.code().matches(it).count() > text.matches(it).count());
+        let text: String = self
+            .node
+            .string_parts()
+            .iter()
+            .flat_map(|it| it.as_text())
+            .map(|it| it.as_str())
+            .collect();
+        let has_comment = ["//", "/*"]
+            .iter()
+            .any(|it| self.code().matches(it).count() > text.matches(it).count());
         all.retain(|it| self.formatted.is_empty() || !matches!(it, Piece::Break(_)));
         for piece in &mut all {
-            if let Piece::Hole(Node { kind: NodeKind::Formatted { value, as_number }, .. }) = *piece {
+            if let Piece::Hole(Node { kind: NodeKind::Formatted { value, as_number }, .. }) = *piece
+            {
                 if !as_number || OTHER_NUMBER.is_match(self.code()) {
                     return None;
                 }
@@ -102,7 +110,9 @@ impl<'f> Text<'f> {
                     let (before, after) = self.conversion(hole);
                     [before, self.file.source.code(hole.span), after].concat()
                 }
-                Piece::Char(_) => literal(&run.iter().filter_map(as_char).collect::<String>(), prefers_raw),
+                Piece::Char(_) => {
+                    literal(&run.iter().filter_map(as_char).collect::<String>(), prefers_raw)
+                }
             };
             match indentation.take() {
                 _ if code.is_empty() => {}

@@ -22,8 +22,9 @@ static TEXT_CALL: LazyLock<Regex> = LazyLock::new(|| {
         | ^strings\.(Trim|To|Replace|Join)\w*$ | ^(path|filepath)\.(Join|Base|Clean)$ | ^fmt\.Sprint\w*$",
     )
 });
-static BYTES_CALL: LazyLock<Regex> =
-    LazyLock::new(|| fixed_regex(r"\.(ReadAll|ReadFile|Marshal|Bytes|GetRawData|Body|DecodeString)$"));
+static BYTES_CALL: LazyLock<Regex> = LazyLock::new(|| {
+    fixed_regex(r"\.(ReadAll|ReadFile|Marshal|Bytes|GetRawData|Body|DecodeString)$")
+});
 /// What follows a name where it is declared: any other names, and their type.
 static DECLARED_TYPE: LazyLock<Regex> =
     LazyLock::new(|| fixed_regex(r"^(?:, \w+)*[ \t]+([\w.*\[\]]+)"));
@@ -47,28 +48,38 @@ fn kind_within(project: &Project<'_>, file: &File, value: &Node, depth: usize) -
         _ if code.starts_with("[]byte(") => ValueKind::Bytes,
         _ if value.string_parts().iter().any(|it| it.as_text().is_some()) => ValueKind::Text,
         NodeKind::Call(call) => match source.code(call.callee.span) {
-            callee if TEXT_CALL.is_match(callee) && !callee.ends_with("URL.Query") => ValueKind::Text,
+            callee if TEXT_CALL.is_match(callee) && !callee.ends_with("URL.Query") => {
+                ValueKind::Text
+            }
             callee if BYTES_CALL.is_match(callee) => ValueKind::Bytes,
             _ => ValueKind::Unknown,
         },
         NodeKind::Field(..) if code.ends_with(".URL.Path") => ValueKind::Text,
         NodeKind::Field(_, name) => field_kind(project, file, name),
         NodeKind::Name(name) if depth > 0 => {
-            let declared = |name: Span| declared_kind(source.code(Span::new(name.end, source.line_end(name.end))));
-            let kind = |definition: &Definition<'_>| match definition {
-                Definition::Param(param) => declared(param.span),
-                Definition::Assigned(_, assign) if assign.ty.is_some() => declared(assign.target.span),
-                // A variable's type is settled where it is declared.
-                Definition::Assigned(_, assign) if !assign.is_block_scoped => None,
-                Definition::Assigned(_, assign) => {
-                    let is_first = assign.target.bound_names().first() == Some(&name);
-                    let given = assign.value_of(name).or(is_first.then_some(&assign.value));
-                    Some(given.map_or(ValueKind::Unknown, |it| kind_within(project, file, it, depth - 1)))
-                }
-                Definition::Item(_) => Some(ValueKind::Unknown),
+            let declared = |name: Span| {
+                declared_kind(source.code(Span::new(name.end, source.line_end(name.end))))
             };
+            let kind =
+                |definition: &Definition<'_>| match definition {
+                    Definition::Param(param) => declared(param.span),
+                    Definition::Assigned(_, assign) if assign.ty.is_some() => {
+                        declared(assign.target.span)
+                    }
+                    // A variable's type is settled where it is declared.
+                    Definition::Assigned(_, assign) if !assign.is_block_scoped => None,
+                    Definition::Assigned(_, assign) => {
+                        let is_first = assign.target.bound_names().first() == Some(&name);
+                        let given = assign.value_of(name).or(is_first.then_some(&assign.value));
+                        Some(given.map_or(ValueKind::Unknown, |it| {
+                            kind_within(project, file, it, depth - 1)
+                        }))
+                    }
+                    Definition::Item(_) => Some(ValueKind::Unknown),
+                };
             let scopes = file.module.scopes(file.module.function_at(value.span));
-            let bindings: Vec<_> = scopes.map(|it| Bindings::of(&file.module.functions[it])).collect();
+            let bindings: Vec<_> =
+                scopes.map(|it| Bindings::of(&file.module.functions[it])).collect();
             agreed(bindings.iter().flat_map(|it| it.definitions(name)).filter_map(kind))
         }
         _ => ValueKind::Unknown,
@@ -78,7 +89,9 @@ fn kind_within(project: &Project<'_>, file: &File, value: &Node, depth: usize) -
 /// The kind that every struct in the repository gives a field of this name.
 fn field_kind(project: &Project<'_>, file: &File, name: &str) -> ValueKind {
     let declarations = project.mentioning(&file.path, name).into_iter().flat_map(|text| {
-        let starts_field = |at: &usize| text.bytes[..*at].ends_with(b"\t") || text.bytes[..*at].ends_with(b"struct{ ");
+        let starts_field = |at: &usize| {
+            text.bytes[..*at].ends_with(b"\t") || text.bytes[..*at].ends_with(b"struct{ ")
+        };
         offsets(&text.bytes, name).filter(starts_field).filter_map(|at| {
             let rest = text.bytes[at + name.len()..].split(|byte| *byte == b'\n').next()?;
             declared_kind(&String::from_utf8_lossy(rest))

@@ -47,8 +47,8 @@ impl<'s> Reader<'s> {
 
     fn declaration(&mut self, node: Node<'_>) -> Vec<Item> {
         let one = match node.kind() {
-            "import_declaration" | "import_spec_list" | "type_declaration" | "const_declaration"
-            | "var_declaration" | "var_spec_list" => {
+            "import_declaration" | "import_spec_list" | "type_declaration"
+            | "const_declaration" | "var_declaration" | "var_spec_list" => {
                 return children(node).into_iter().flat_map(|it| self.declaration(it)).collect();
             }
             "const_spec" | "var_spec" => {
@@ -75,10 +75,12 @@ impl<'s> Reader<'s> {
 
     fn method(&self, node: Node<'_>) -> Option<Item> {
         let receiver = field(*inside(node, "receiver").first()?, "type")?;
-        let mut words = self.text(receiver).split(['*', '[', ']', ',', ' ']).filter(|it| !it.is_empty());
+        let mut words =
+            self.text(receiver).split(['*', '[', ']', ',', ' ']).filter(|it| !it.is_empty());
         let owner = words.next()?;
         let method = self.function(node, &words.map(Name::from).collect::<Vec<_>>())?;
-        let extension = Item::link(Kind::Extension, owner, span(node), Some(Reference::local([owner])));
+        let extension =
+            Item::link(Kind::Extension, owner, span(node), Some(Reference::local([owner])));
         Some(Item { members: vec![method], ..extension })
     }
 
@@ -110,9 +112,15 @@ impl<'s> Reader<'s> {
             let ty = field(group, "type").and_then(|it| self.ty(it, generics));
             let is_rest = group.kind() == "variadic_parameter_declaration";
             let passing = if is_rest { Passing::Rest } else { Passing::Position };
-            let mut names: Vec<_> = fields(group, "name").into_iter().map(|it| self.text(it)).collect();
+            let mut names: Vec<_> =
+                fields(group, "name").into_iter().map(|it| self.text(it)).collect();
             names.resize(names.len().max(1), "");
-            let each = |name: &str| Parameter { name: name.into(), ty: ty.clone(), passing, is_optional: false };
+            let each = |name: &str| Parameter {
+                name: name.into(),
+                ty: ty.clone(),
+                passing,
+                is_optional: false,
+            };
             all.extend(names.into_iter().map(each));
         }
         all
@@ -120,7 +128,9 @@ impl<'s> Reader<'s> {
 
     fn ty(&self, node: Node<'_>, generics: &[Name]) -> Type {
         // Qualifiers and the names of a callback's parameters are no part of a type.
-        let keeps = |it: Node<'_>, _: Node<'_>| !matches!(it.kind(), "package_identifier" | "." | "identifier");
+        let keeps = |it: Node<'_>, _: Node<'_>| {
+            !matches!(it.kind(), "package_identifier" | "." | "identifier")
+        };
         let tokens = tokens(node, &self.source.text, &keeps).into_iter().map(|it| match it {
             "byte" => "uint8",
             "rune" => "int32",
@@ -142,7 +152,9 @@ impl<'s> Reader<'s> {
                 item.kind = Kind::Interface;
                 for element in children(ty) {
                     item.members.extend(match element.kind() {
-                        "method_elem" => self.function(element, &generics).map(|it| Item { is_required: true, ..it }),
+                        "method_elem" => self
+                            .function(element, &generics)
+                            .map(|it| Item { is_required: true, ..it }),
                         _ => children(element).first().and_then(|it| self.base(*it)),
                     });
                 }
@@ -152,21 +164,29 @@ impl<'s> Reader<'s> {
                 item.kind = if item.target.is_some() { Kind::Alias } else { Kind::Value };
             }
             // It has the fields of the type that it is defined by.
-            _ => item.members.extend(self.base(ty).filter(|it| !super::PLAIN_TYPES.contains(&it.name.as_str()))),
+            _ => item
+                .members
+                .extend(self.base(ty).filter(|it| !super::PLAIN_TYPES.contains(&it.name.as_str()))),
         }
         Some(item)
     }
 
     fn struct_fields(&self, node: Node<'_>, generics: &[Name]) -> Vec<Item> {
-        let (Some(ty), names) = (field(node, "type"), fields(node, "name")) else { return Vec::new() };
+        let (Some(ty), names) = (field(node, "type"), fields(node, "name")) else {
+            return Vec::new();
+        };
         if names.is_empty() {
             let Some(base) = self.base(ty) else { return Vec::new() };
             let is_exported = base.name.starts_with(char::is_uppercase);
             let exposure = if is_exported { Exposure::Doubtful } else { Exposure::Private };
-            return vec![Item::new(Kind::Field, &base.name, span(ty), span(node)).exposed(exposure), base];
+            return vec![
+                Item::new(Kind::Field, &base.name, span(ty), span(node)).exposed(exposure),
+                base,
+            ];
         }
         let kind = if ty.kind() == "function_type" { Kind::Value } else { Kind::Field };
-        let each = |name| Item { types: vec![self.ty(ty, generics)], ..self.named(kind, name, node) };
+        let each =
+            |name| Item { types: vec![self.ty(ty, generics)], ..self.named(kind, name, node) };
         names.into_iter().map(each).collect()
     }
 
@@ -181,7 +201,8 @@ impl<'s> Reader<'s> {
             "generic_type" => self.reference(field(ty, "type")?),
             "qualified_type" => {
                 let package = self.text(field(ty, "package")?);
-                let path = self.imports.iter().find(|it| it.0 == package).map_or(package, |it| it.1);
+                let path =
+                    self.imports.iter().find(|it| it.0 == package).map_or(package, |it| it.1);
                 Some(Reference::imported(path, [self.text(field(ty, "name")?)]))
             }
             _ => None,

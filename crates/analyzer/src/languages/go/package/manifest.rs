@@ -20,7 +20,10 @@ pub fn around(tree: &dyn Tree, path: &str) -> Option<Package> {
     };
     let is_fetchable = name.split('/').next().is_some_and(|host| host.contains('.'));
     let is_hidden = |part: &str| INTERNAL_FOLDERS.contains(&part) || part.starts_with(['_', '.']);
-    if (found.is_some() && !is_fetchable) || files::folders(path).any(is_hidden) || is_application(tree, root) {
+    if (found.is_some() && !is_fetchable)
+        || files::folders(path).any(is_hidden)
+        || is_application(tree, root)
+    {
         return None;
     }
     let folder = parent(path);
@@ -59,13 +62,16 @@ fn is_application(tree: &dyn Tree, root: &str) -> bool {
     }
     let has_program = paths_below(tree, root).filter_map(|it| below(root, it)).any(|path| {
         (path.starts_with("cmd/") && path.ends_with(".go"))
-            || (files::file_name(path) == "main.go" && !path.contains("example") && !files::is_test(path))
+            || (files::file_name(path) == "main.go"
+                && !path.contains("example")
+                && !files::is_test(path))
     });
     if !has_program {
         return false;
     }
     let readme = readme(tree, root);
-    let is_advertised = ["pkg.go.dev/", "godoc.org/", "go get "].iter().any(|it| readme.contains(it));
+    let is_advertised =
+        ["pkg.go.dev/", "godoc.org/", "go get "].iter().any(|it| readme.contains(it));
     let is_deployed = tree.contains(&join(root, "Dockerfile"));
     // Two of three signs make a library.
     [top.is_some(), is_advertised, !is_deployed].iter().filter(|it| **it).count() < 2

@@ -19,7 +19,13 @@ const PLAIN_TYPES: &[&str] = &[
 
 impl Dialect for Go {
     fn habits(&self) -> Habits {
-        Habits { shares_folder: true, builtins: "any clear close copy len max min new print", separator: ".", plain_types: PLAIN_TYPES, ..Habits::default() }
+        Habits {
+            shares_folder: true,
+            builtins: "any clear close copy len max min new print",
+            separator: ".",
+            plain_types: PLAIN_TYPES,
+            ..Habits::default()
+        }
     }
 
     fn outline(&self, _path: &str, source: &Source) -> Option<Item> {
@@ -37,7 +43,8 @@ impl Dialect for Go {
 
     fn alias(&self, rename: &Rename<'_>) -> Option<Vec<Edit>> {
         let (old, new, offer) = (rename.old_name, rename.new_name(), rename.offer);
-        let is_generic = offer.file.source.text.get(offer.name_span.end as usize..)?.starts_with('[');
+        let is_generic =
+            offer.file.source.text.get(offer.name_span.end as usize..)?.starts_with('[');
         let mut lines = vec![format!("// Deprecated: Use {new}.")];
         if is_generic {
             return None;
@@ -56,7 +63,9 @@ impl Dialect for Go {
             // The alias goes last, since the declaration may be one of a group.
             let source = &offer.file.source;
             let before = source.text.get(..offer.name_span.start as usize)?;
-            let keyword = ["type", "const", "var"].into_iter().max_by_key(|it| before.rfind(&format!("\n{it} ")))?;
+            let keyword = ["type", "const", "var"]
+                .into_iter()
+                .max_by_key(|it| before.rfind(&format!("\n{it} ")))?;
             // A copy of a variable would not follow writes, but errors are never written.
             if keyword == "var" && !new.starts_with("Err") {
                 return None;

@@ -31,7 +31,8 @@ fn as_arguments<'f>(flows: &[&Flow<'f>], node: &'f Node) -> Option<(Query<'f>, V
         };
     }
     let places = passed.iter().map(|it| it.span.start).chain([end]);
-    let edits = places.zip(added).filter(|it| !it.1.is_empty()).map(|(at, it)| Edit::insert(at, it));
+    let edits =
+        places.zip(added).filter(|it| !it.1.is_empty()).map(|(at, it)| Edit::insert(at, it));
     Some((query, edits.collect()))
 }
 
@@ -44,7 +45,9 @@ fn passed_values<'f>(file: &File, node: &Node, call: &'f Call) -> Option<(Vec<&'
     // A row mapper or the result's class comes before the values.
     let skipped = match call.method()?.1.as_str() {
         "query" | "queryForObject" | "queryForStream" => 1,
-        _ => usize::from(rest.first().and_then(|it| it.last_name()).is_some_and(|it| it == "class")),
+        _ => {
+            usize::from(rest.first().and_then(|it| it.last_name()).is_some_and(|it| it == "class"))
+        }
     };
     let may_be_many = |it: &&Node| {
         matches!(it.kind, NodeKind::Collection(..) | NodeKind::Function(_))

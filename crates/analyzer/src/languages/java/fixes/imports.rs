@@ -43,7 +43,8 @@ pub fn spelled<'c>(file: &File, class: &'c str, edits: &mut Vec<Edit>) -> &'c st
         peers.retain(|it| root(code(it)) == root(&line));
     }
     let own_package = file.module.imports.iter().find(|it| starts(it, "package"));
-    let after = |it: &Import, gap| Edit::insert(source.line_end(it.span.end), format!("{gap}{line}"));
+    let after =
+        |it: &Import, gap| Edit::insert(source.line_end(it.span.end), format!("{gap}{line}"));
     let earlier = peers.iter().rfind(|it| *code(it) < *line);
     edits.push(match (earlier, peers.first().or(imports.first()), own_package) {
         (Some(earlier), ..) => after(earlier, "\n"),

@@ -59,7 +59,8 @@ impl<'f> Fixer<'_, 'f> {
         let mut positions = Vec::new();
         for (method, call) in self.calls_on(name).0 {
             if method.starts_with("set") && call.arguments.len() > 1 {
-                let NodeKind::Constant(Constant::Integer(position)) = call.positional(0)?.kind else {
+                let NodeKind::Constant(Constant::Integer(position)) = call.positional(0)?.kind
+                else {
                     return None;
                 };
                 positions.push((usize::try_from(position).ok()?, call.positional(0)?.span));
@@ -122,7 +123,8 @@ impl<'f> Fixer<'_, 'f> {
     /// `connection.createStatement().executeQuery(text)`.
     fn of_chain(&self, made: &Node) -> Option<Vec<Edit>> {
         let (source, query) = (&self.file.source, Query::of(self.flows, 0)?);
-        let function = self.file.module.scopes(self.function()).filter(|&it| it != TOP_LEVEL).last()?;
+        let function =
+            self.file.module.scopes(self.function()).filter(|&it| it != TOP_LEVEL).last()?;
         let code = source.code(self.file.module.functions[function].span);
         // The line tells apart the variables of several fixes in one method.
         let name = match code.matches("createStatement(").count() {
@@ -139,8 +141,10 @@ impl<'f> Fixer<'_, 'f> {
             None => &query.text,
         };
         let start = source.code(Span::new(made.span.start, self.after_receiver(made)?.start));
-        let (ty, rest) = (spelled(self.file, PREPARED, &mut edits), preparation(self.file, made, text)?);
-        let lines = [vec![format!("{ty} {name} = {start}{rest};")], setters(&name, &query)].concat();
+        let (ty, rest) =
+            (spelled(self.file, PREPARED, &mut edits), preparation(self.file, made, text)?);
+        let lines =
+            [vec![format!("{ty} {name} = {start}{rest};")], setters(&name, &query)].concat();
         edits.extend(self.outline.before(self.outline.statement(self.node.span)?, &lines)?);
         let method = self.node.as_call()?.method()?.1;
         edits.push(Edit::replace(self.node.span, format!("{name}.{method}()")));
@@ -204,9 +208,13 @@ impl<'f> Fixer<'_, 'f> {
 
 /// What replaces `createStatement(..)`, whose arguments choose the kind of result set.
 fn preparation(file: &File, made: &Node, text: &str) -> Option<String> {
-    let call = made.as_call().filter(|it| it.method().is_some_and(|it| it.1 == "createStatement"))?;
+    let call =
+        made.as_call().filter(|it| it.method().is_some_and(|it| it.1 == "createStatement"))?;
     let options = call.arguments.iter().map(|it| file.source.code(it.value.span));
-    Some(format!("prepareStatement({})", Vec::from_iter([text].into_iter().chain(options)).join(", ")))
+    Some(format!(
+        "prepareStatement({})",
+        Vec::from_iter([text].into_iter().chain(options)).join(", ")
+    ))
 }
 
 fn setters(statement: &str, query: &Query<'_>) -> Vec<String> {

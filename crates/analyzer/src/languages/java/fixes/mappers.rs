@@ -36,8 +36,8 @@ pub fn bind(flows: &[&Flow<'_>]) -> Option<Vec<Edit>> {
     let opening = ["'%", "'"].into_iter().find(|it| before.ends_with(it)).unwrap_or_default();
     let closing = ["%'", "'"].into_iter().find(|it| after.starts_with(it)).unwrap_or_default();
     let (before, after) = (before.strip_suffix(opening)?, after.strip_prefix(closing)?);
-    let is_value = BEFORE_COMPARED.is_match(before)
-        || (!opening.is_empty() && BEFORE_LISTED.is_match(before));
+    let is_value =
+        BEFORE_COMPARED.is_match(before) || (!opening.is_empty() && BEFORE_LISTED.is_match(before));
     if !is_value || opening.is_empty() != closing.is_empty() || !AFTER_VALUE.is_match(after) {
         return None;
     }
@@ -48,6 +48,7 @@ pub fn bind(flows: &[&Flow<'_>]) -> Option<Vec<Edit>> {
     if closing.contains('%') {
         value = format!("CONCAT({value}, '%')");
     }
-    let (start, end) = (hole.span.start - opening.len() as u32, hole.span.end + closing.len() as u32);
+    let (start, end) =
+        (hole.span.start - opening.len() as u32, hole.span.end + closing.len() as u32);
     Some(vec![Edit::replace(Span::new(start, end), value)])
 }

@@ -14,7 +14,8 @@ use crate::models::fixed_regex;
 use crate::source::has_word;
 use crate::taint::Flow;
 
-const NO_DOCTYPE: &str = r#"setFeature("http://apache.org/xml/features/disallow-doctype-decl", true)"#;
+const NO_DOCTYPE: &str =
+    r#"setFeature("http://apache.org/xml/features/disallow-doctype-decl", true)"#;
 
 /// What makes a parser out of a factory, and the setting that the factory needs first.
 const FACTORIES: [(&str, &str); 4] = [
@@ -33,7 +34,8 @@ static PLAIN_GENERATOR: LazyLock<Regex> = LazyLock::new(|| {
 pub fn safe_yaml(flow: &Flow<'_>) -> Option<Vec<Edit>> {
     let file = flow.sink.file;
     let wants_objects = ["loadAs", "dump"].iter().any(|it| has_word(&file.source.text, it));
-    let made = only_call(file, "new Yaml()").filter(|_| flow.callee.contains("Yaml") && !wants_objects)?;
+    let made =
+        only_call(file, "new Yaml()").filter(|_| flow.callee.contains("Yaml") && !wants_objects)?;
     let mut edits = Vec::new();
     let constructor = spelled(file, "org.yaml.snakeyaml.constructor.SafeConstructor", &mut edits);
     let options = spelled(file, "org.yaml.snakeyaml.LoaderOptions", &mut edits);
@@ -74,7 +76,9 @@ pub fn secure_generator(flow: &Flow<'_>) -> Option<Vec<Edit>> {
     let secure = format!("new {}()", spelled(file, "java.security.SecureRandom", &mut edits));
     let found = PLAIN_GENERATOR.captures(file.source.code(at));
     edits.push(match found.map(|it| it.get(1)) {
-        Some(Some(made)) => Edit::replace(Span::new(at.start, at.start + made.len() as u32), secure),
+        Some(Some(made)) => {
+            Edit::replace(Span::new(at.start, at.start + made.len() as u32), secure)
+        }
         Some(None) => Edit::replace(at, format!("{secure}.nextDouble()")),
         None => {
             let (made, outline) = (only_call(file, "new Random()")?, Outline::of(file)?);

@@ -16,7 +16,8 @@ pub struct Outline<'f> {
 
 impl<'f> Outline<'f> {
     pub fn of(file: &'f File) -> Option<Self> {
-        let tree = syntax_tree::parse(&tree_sitter_java::LANGUAGE.into(), &file.source.text).ok()?;
+        let tree =
+            syntax_tree::parse(&tree_sitter_java::LANGUAGE.into(), &file.source.text).ok()?;
         Some(Self { source: &file.source, tree })
     }
 
@@ -104,8 +105,10 @@ impl<'f> Outline<'f> {
             Edit::insert(span(body).end, format!("\n{outer}}}")),
         ];
         let moved = Span::new(span(first).end, span(body).end);
-        let starts = source.code(moved).match_indices('\n').map(|(at, _)| moved.start + at as u32 + 1);
-        edits.extend(starts.filter(|&at| source.line_end(at) > at).map(|at| Edit::insert(at, step)));
+        let starts =
+            source.code(moved).match_indices('\n').map(|(at, _)| moved.start + at as u32 + 1);
+        edits
+            .extend(starts.filter(|&at| source.line_end(at) > at).map(|at| Edit::insert(at, step)));
         Some(edits)
     }
 

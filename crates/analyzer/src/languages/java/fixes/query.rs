@@ -39,7 +39,8 @@ pub struct Value {
 pub fn call_of<'f>(flow: &Flow<'f>) -> Option<(&'f Node, &'static Driver)> {
     let file = flow.sink.file;
     let around = file.module.ancestors(flow.sink.span);
-    let node = around.into_iter().rfind(|it| it.span == flow.sink.span && it.as_call().is_some())?;
+    let node =
+        around.into_iter().rfind(|it| it.span == flow.sink.span && it.as_call().is_some())?;
     let (owner, method) = flow.callee.rsplit_once('.')?;
     let driver = file.language.models().driver.iter().find(|driver| {
         driver.methods.iter().any(|it| it == method)
@@ -70,7 +71,8 @@ impl<'f> Query<'f> {
             Some(Value { code, name, after, is_bare: bare.is_some() })
         };
         let values = query.parameters.iter().map(value).collect::<Option<_>>()?;
-        let is_kept = |part: &&Node| query.text.iter().filter_map(as_hole).any(|it| it.span == part.span);
+        let is_kept =
+            |part: &&Node| query.text.iter().filter_map(as_hole).any(|it| it.span == part.span);
         let holes = string.string_parts().into_iter().filter(is_kept).collect();
         let (start, rest) = without_leading_constant(file, string, &query.text);
         let text = start.to_owned() + &Java.string(source, rest, source.code(string.span))?;
@@ -104,9 +106,10 @@ fn without_leading_constant<'f, 'p>(
 ) -> (&'f str, &'p [Piece<'f>]) {
     let split = || {
         let [first, second, ..] = string.string_parts()[..] else { return None };
-        let is_named = first.span.start == string.span.start
-            && !file.source.code(first.span).starts_with('"');
-        let constant = first.as_text().filter(|it| is_named && it.matches('\'').count() % 2 == 0)?;
+        let is_named =
+            first.span.start == string.span.start && !file.source.code(first.span).starts_with('"');
+        let constant =
+            first.as_text().filter(|it| is_named && it.matches('\'').count() % 2 == 0)?;
         let rest = text.get(constant.chars().count()..)?;
         let start = file.source.code(Span::new(first.span.start, second.span.start));
         let rest = if let [Piece::Break(_), rest @ ..] = rest { rest } else { rest };
@@ -117,9 +120,9 @@ fn without_leading_constant<'f, 'p>(
 
 fn bare_hole<'f>(parameter: &Parameter<'f>, written: &[Piece<'f>]) -> Option<&'f Node> {
     let [Piece::Hole(hole)] = parameter.value[..] else { return None };
-    let is_quoted = written.windows(2).any(|pair| {
-        matches!(pair, [Piece::Char('\''), Piece::Hole(other)] if other.span == hole.span)
-    });
+    let is_quoted = written.windows(2).any(
+        |pair| matches!(pair, [Piece::Char('\''), Piece::Hole(other)] if other.span == hole.span),
+    );
     (!is_quoted).then_some(hole)
 }
 

@@ -37,7 +37,9 @@ impl Writer for Java {
             let operand = match run[0] {
                 Piece::Char(_) => format!("\"{}\"", escaped(run, |c| c != '\'')),
                 // Without a string before it, `+` may add numbers.
-                Piece::Hole(_) if code.is_empty() && matches!(pieces.get(1), Some(Piece::Hole(_))) => {
+                Piece::Hole(_)
+                    if code.is_empty() && matches!(pieces.get(1), Some(Piece::Hole(_))) =>
+                {
                     return None;
                 }
                 Piece::Hole(hole) => operand(source, hole),
@@ -144,7 +146,8 @@ fn text_block(pieces: &[Piece<'_>], block: &str) -> Option<String> {
     let margin = lines.map(|line| &line[..line.len() - line.trim_start().len()]).min()?;
     let text = escaped(pieces, |c| !matches!(c, '\n' | '\t'));
     let lines = format!("{text}{TEXT_BLOCK}");
-    let indented = lines.lines().map(|it| format!("\n{}{it}", if it.is_empty() { "" } else { margin }));
+    let indented =
+        lines.lines().map(|it| format!("\n{}{it}", if it.is_empty() { "" } else { margin }));
     Some(format!("{TEXT_BLOCK}{}", indented.collect::<String>()))
 }
 

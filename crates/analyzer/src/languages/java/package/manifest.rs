@@ -25,7 +25,9 @@ static DEPLOYED: LazyLock<Regex> = LazyLock::new(|| {
 static PROGRAM: LazyLock<Regex> =
     LazyLock::new(|| fixed_regex(r"(?i-u)main-?class|spring-boot-starter-parent"));
 static PUBLISHED: LazyLock<Regex> = LazyLock::new(|| {
-    fixed_regex(r"(?-u)<distributionManagement>|maven-gpg-plugin|oss-parent|central-publishing|maven[-.]publish|<scm>")
+    fixed_regex(
+        r"(?-u)<distributionManagement>|maven-gpg-plugin|oss-parent|central-publishing|maven[-.]publish|<scm>",
+    )
 });
 /// The parts of a POM that name other artifacts.
 static OTHERS: LazyLock<Regex> = LazyLock::new(|| {
@@ -33,7 +35,9 @@ static OTHERS: LazyLock<Regex> = LazyLock::new(|| {
 });
 static ARTIFACT: LazyLock<Regex> = LazyLock::new(|| fixed_regex(r"<artifactId>([^<]+)"));
 static VERSION: LazyLock<Regex> = LazyLock::new(|| {
-    fixed_regex(r#"(?m)(?:<version>|<revision>|^\s*(?:version|VERSION_NAME)\s*=?\s*["']?)([0-9][^<"'\s]*)"#)
+    fixed_regex(
+        r#"(?m)(?:<version>|<revision>|^\s*(?:version|VERSION_NAME)\s*=?\s*["']?)([0-9][^<"'\s]*)"#,
+    )
 });
 
 pub fn around(tree: &dyn Tree, path: &str) -> Option<Package> {
@@ -53,23 +57,39 @@ pub fn around(tree: &dyn Tree, path: &str) -> Option<Package> {
     if !path.ends_with(".java")
         || DEPLOYED.is_match(own)
         || (!is_published && (builds.iter().any(is_program) || is_started()))
-        || files::folders(path).any(|it| INTERNAL_FOLDERS.contains(&it) && (it != "it" || path.contains("src/it/")))
+        || files::folders(path)
+            .any(|it| INTERNAL_FOLDERS.contains(&it) && (it != "it" || path.contains("src/it/")))
     {
         return None;
     }
 
     let own = OTHERS.replace_all(own, "");
     let first = |pattern: &Regex, text: &str| Some(pattern.captures(text)?[1].to_owned());
-    let properties = ancestors(manifest).filter_map(|it| read_text(tree, &join(it, "gradle.properties")));
-    let inherited = builds.iter().skip(1).map(|(text, _)| OTHERS.replace_all(text, "").into_owned());
-    let version = [own.to_string()].into_iter().chain(inherited).chain(properties).find_map(|it| first(&VERSION, &it));
-    let classes: Vec<_> =
-        paths_below(tree, folder).filter(|it| parent(it) == folder && it.ends_with(".java")).collect();
+    let properties =
+        ancestors(manifest).filter_map(|it| read_text(tree, &join(it, "gradle.properties")));
+    let inherited =
+        builds.iter().skip(1).map(|(text, _)| OTHERS.replace_all(text, "").into_owned());
+    let version = [own.to_string()]
+        .into_iter()
+        .chain(inherited)
+        .chain(properties)
+        .find_map(|it| first(&VERSION, &it));
+    let classes: Vec<_> = paths_below(tree, folder)
+        .filter(|it| parent(it) == folder && it.ends_with(".java"))
+        .collect();
     let package = classes.iter().find_map(|it| package_of(&read_text(tree, it)?));
     let package = package.filter(|it| is_exported(tree, root, it));
-    let exposure = if files::folders(path).any(|it| it == "impl") { Exposure::Doubtful } else { Exposure::Declared };
+    let exposure = if files::folders(path).any(|it| it == "impl") {
+        Exposure::Doubtful
+    } else {
+        Exposure::Declared
+    };
     let modules = package.iter().flat_map(|package| {
-        classes.iter().map(move |it| PublicModule { name: format!("{package}.{}", stem(it)), path: (*it).to_owned(), exposure })
+        classes.iter().map(move |it| PublicModule {
+            name: format!("{package}.{}", stem(it)),
+            path: (*it).to_owned(),
+            exposure,
+        })
     });
     Some(Package {
         name: first(&ARTIFACT, &own).unwrap_or_else(|| files::file_name(root).to_owned()),
@@ -97,5 +117,7 @@ fn is_exported(tree: &dyn Tree, root: &str, package: &str) -> bool {
     let sources = join(root, "src");
     let mut paths = paths_below(tree, &sources).filter(|it| !files::is_test(it));
     let descriptor = paths.find(|it| files::file_name(it) == "module-info.java");
-    descriptor.and_then(|it| read_text(tree, it)).is_none_or(|it| it.contains(&format!("exports {package};")))
+    descriptor
+        .and_then(|it| read_text(tree, it))
+        .is_none_or(|it| it.contains(&format!("exports {package};")))
 }

@@ -18,7 +18,10 @@ impl Dialect for Java {
 
     fn outline(&self, path: &str, source: &Source) -> Option<Item> {
         let grammar = path.ends_with(".java").then(|| tree_sitter_java::LANGUAGE.into())?;
-        Some(declarations::read(syntax_tree::parse(&grammar, &source.text).ok()?.root_node(), source))
+        Some(declarations::read(
+            syntax_tree::parse(&grammar, &source.text).ok()?.root_node(),
+            source,
+        ))
     }
 
     fn package(&self, tree: &dyn Tree, path: &str) -> Option<Package> {
@@ -27,14 +30,18 @@ impl Dialect for Java {
 
     fn alias(&self, rename: &Rename<'_>) -> Option<Vec<Edit>> {
         let (new, offer) = (rename.new_name(), rename.offer);
-        let mut lines = vec![format!("/** @deprecated Use {{@link #{new}}}. */"), "@Deprecated".to_owned()];
+        let mut lines =
+            vec![format!("/** @deprecated Use {{@link #{new}}}. */"), "@Deprecated".to_owned()];
         if let Some(header) = rename.header().filter(|it| !it.contains("@Override")) {
             let result = if offer.types == [Some("void".into())] { "" } else { "return " };
-            let call = format!("{}{result}{new}({});", rename.step(), rename.arguments(str::to_owned)?);
+            let call =
+                format!("{}{result}{new}({});", rename.step(), rename.arguments(str::to_owned)?);
             lines.extend([format!("{header} {{"), call, "}".to_owned()]);
         } else {
             let start = rename.respelled(offer.span.start, offer.name_span.end);
-            let is_constant = offer.kind == Kind::Field && has_word(&start, "static") && has_word(&start, "final");
+            let is_constant = offer.kind == Kind::Field
+                && has_word(&start, "static")
+                && has_word(&start, "final");
             lines.push((is_constant && !start.contains('=')).then(|| format!("{start} = {new};"))?);
         }
         rename.after(1, &lines)

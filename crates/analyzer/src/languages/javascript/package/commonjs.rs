@@ -12,7 +12,9 @@ use crate::languages::package::*;
 impl Reader<'_> {
     pub(super) fn commonjs(&self, statement: &Statement<'_>, bindings: &mut Bindings) {
         match statement {
-            Statement::ExpressionStatement(it) if matches!(it.expression, Expression::AssignmentExpression(_)) => {
+            Statement::ExpressionStatement(it)
+                if matches!(it.expression, Expression::AssignmentExpression(_)) =>
+            {
                 self.assignment(&it.expression, span(statement), bindings);
             }
             // Such as `Object.assign(exports, ...)`, or a wrapper around the whole module.
@@ -26,7 +28,11 @@ impl Reader<'_> {
     }
 
     /// Reads `const app = module.exports = {}`.
-    pub(super) fn chained_exports(&self, declaration: &ast::Declaration<'_>, bindings: &mut Bindings) {
+    pub(super) fn chained_exports(
+        &self,
+        declaration: &ast::Declaration<'_>,
+        bindings: &mut Bindings,
+    ) {
         let ast::Declaration::VariableDeclaration(variables) = declaration else { return };
         for variable in &variables.declarations {
             if let Some(value @ Expression::AssignmentExpression(_)) = &variable.init {
@@ -46,7 +52,8 @@ impl Reader<'_> {
         }
         for target in targets {
             let written = self.source.code(target);
-            let path: Vec<_> = written.strip_prefix("module.").unwrap_or(written).split('.').collect();
+            let path: Vec<_> =
+                written.strip_prefix("module.").unwrap_or(written).split('.').collect();
             let member = |name: &str| {
                 let place = Span::new(target.end - name.len() as u32, target.end);
                 self.value(self.named(name, place, whole), value)
@@ -71,18 +78,28 @@ impl Reader<'_> {
     }
 
     /// Reads `module.exports = value`, whose fields are the module's names.
-    pub(super) fn export_whole(&self, value: &Expression<'_>, whole: Span, bindings: &mut Bindings) {
+    pub(super) fn export_whole(
+        &self,
+        value: &Expression<'_>,
+        whole: Span,
+        bindings: &mut Bindings,
+    ) {
         let head = self.named(DEFAULT_EXPORT, Span::new(whole.start, whole.start + 1), whole);
         if let Expression::ObjectExpression(object) = value.get_inner_expression() {
             bindings.exports.extend(self.properties(object));
             bindings.exports.push(head.exposed(Exposure::Incidental));
         } else {
             let target = reference(value);
-            let kind = if target.as_ref().is_some_and(|it| it.module.is_some()) { Kind::Glob } else { Kind::Base };
+            let kind = if target.as_ref().is_some_and(|it| it.module.is_some()) {
+                Kind::Glob
+            } else {
+                Kind::Base
+            };
             let label = self.source.excerpt(span(value));
             let label = if target.is_some() { label.as_str() } else { "exports" };
             // Members of a local value are compared through the default export.
-            let exposure = if kind == Kind::Glob { Exposure::Declared } else { Exposure::Incidental };
+            let exposure =
+                if kind == Kind::Glob { Exposure::Declared } else { Exposure::Incidental };
             bindings.exports.push(Item::link(kind, label, whole, target).exposed(exposure));
             bindings.exports.push(self.value(head, value));
         }

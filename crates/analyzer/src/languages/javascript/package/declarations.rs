@@ -5,9 +5,7 @@ use oxc_ast::ast::{self, BindingPattern, Declaration, Expression, TSNamespaceDec
 use super::Reader;
 use crate::ir::Span;
 use crate::languages::javascript::span;
-use crate::languages::package::{
-    Item, Kind, Parameter, Passing, Reference, Signature, marks,
-};
+use crate::languages::package::{Item, Kind, Parameter, Passing, Reference, Signature, marks};
 
 impl Reader<'_> {
     pub(super) fn named(&self, name: &str, place: Span, whole: Span) -> Item {
@@ -27,13 +25,16 @@ impl Reader<'_> {
             Declaration::TSTypeAliasDeclaration(it) => self.type_alias(head, &it.type_annotation),
             Declaration::TSEnumDeclaration(it) => {
                 let variants = it.body.members.iter();
-                let members = variants.map(|it| self.named(&it.id.static_name(), span(&it.id), span(it)));
+                let members =
+                    variants.map(|it| self.named(&it.id.static_name(), span(&it.id), span(it)));
                 Item { kind: Kind::Class, members: members.collect(), ..head }
             }
             Declaration::TSNamespaceDeclaration(it) => match &it.body {
-                TSNamespaceDeclarationBody::TSModuleBlock(block) => {
-                    Item { kind: Kind::Module, members: self.module(&block.body, it.declare), ..head }
-                }
+                TSNamespaceDeclarationBody::TSModuleBlock(block) => Item {
+                    kind: Kind::Module,
+                    members: self.module(&block.body, it.declare),
+                    ..head
+                },
                 _ => head,
             },
             _ => head,
@@ -44,15 +45,20 @@ impl Reader<'_> {
         let head = |id: &ast::BindingIdentifier<'_>| self.named(&id.name, span(id), whole);
         match (&variable.id, &variable.init) {
             // A declared type, not the value, is what callers are checked against.
-            (BindingPattern::BindingIdentifier(id), Some(value)) if variable.type_annotation.is_none() => {
+            (BindingPattern::BindingIdentifier(id), Some(value))
+                if variable.type_annotation.is_none() =>
+            {
                 vec![self.value(head(id), value)]
             }
             (BindingPattern::ObjectPattern(pattern), Some(value)) => {
-                let mut items: Vec<_> = variable.id.get_binding_identifiers().into_iter().map(head).collect();
+                let mut items: Vec<_> =
+                    variable.id.get_binding_identifiers().into_iter().map(head).collect();
                 for property in &pattern.properties {
                     let BindingPattern::BindingIdentifier(id) = &property.value else { continue };
                     let item = items.iter_mut().find(|it| it.name_span == span(&**id));
-                    if let (Some(item), Some(mut target), Some(key)) = (item, reference(value), property.key.static_name()) {
+                    if let (Some(item), Some(mut target), Some(key)) =
+                        (item, reference(value), property.key.static_name())
+                    {
                         target.path.push(key.as_ref().into());
                         (item.kind, item.target) = (Kind::Alias, Some(target));
                     }
@@ -81,7 +87,8 @@ impl Reader<'_> {
                 Some(target) => Item { kind: Kind::Alias, target: Some(target), ..head },
                 None => {
                     let call = self.source.code(span(other));
-                    let is_wrapped = matches!(other, Expression::CallExpression(_)) && marks::is_warning(call);
+                    let is_wrapped =
+                        matches!(other, Expression::CallExpression(_)) && marks::is_warning(call);
                     Item { is_excused: head.is_excused || is_wrapped, ..head }
                 }
             },
@@ -92,8 +99,12 @@ impl Reader<'_> {
         let mut item = self.callable(head, &function.params);
         if let Some(body) = &function.body {
             item.body = Some(span(&**body).start);
-            let calls = body.statements.iter().filter(|it| matches!(it, ast::Statement::ExpressionStatement(_)));
-            item.is_excused |= calls.into_iter().any(|it| marks::is_warning(self.source.code(span(it))));
+            let calls = body
+                .statements
+                .iter()
+                .filter(|it| matches!(it, ast::Statement::ExpressionStatement(_)));
+            item.is_excused |=
+                calls.into_iter().any(|it| marks::is_warning(self.source.code(span(it))));
             if self.source.code(span(&**body)).contains("arguments") {
                 let rest = Parameter { passing: Passing::Rest, ..Parameter::default() };
                 item.signature.iter_mut().for_each(|it| it.parameters.push(rest.clone()));
@@ -108,9 +119,11 @@ impl Reader<'_> {
             is_optional: it.optional || it.initializer.is_some(),
             ..Parameter::default()
         });
-        let rest = list.rest.iter().map(|_| Parameter { passing: Passing::Rest, ..Parameter::default() });
+        let rest =
+            list.rest.iter().map(|_| Parameter { passing: Passing::Rest, ..Parameter::default() });
         let parameters = each.chain(rest).collect();
-        let signature = Signature { parameters, is_lenient: !self.is_typed, ..Signature::default() };
+        let signature =
+            Signature { parameters, is_lenient: !self.is_typed, ..Signature::default() };
         Item { kind: Kind::Function, signature: Some(signature), ..head }
     }
 }
@@ -119,7 +132,9 @@ impl Reader<'_> {
 pub fn reference(expression: &Expression<'_>) -> Option<Reference> {
     match expression.get_inner_expression() {
         Expression::Identifier(it) => Some(Reference::local([it.name.as_str()])),
-        Expression::CallExpression(it) => Some(Reference::imported(&it.common_js_require()?.value, [])),
+        Expression::CallExpression(it) => {
+            Some(Reference::imported(&it.common_js_require()?.value, []))
+        }
         Expression::StaticMemberExpression(it) => {
             let mut target = reference(&it.object)?;
             target.path.push(it.property.name.as_str().into());

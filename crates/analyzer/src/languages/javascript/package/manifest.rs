@@ -30,7 +30,8 @@ pub fn around(tree: &dyn Tree, path: &str) -> Option<Package> {
         }
         conditions => vec![(".", targets(conditions))],
     };
-    let (patterns, entries): (Vec<_>, Vec<_>) = entries.into_iter().partition(|it| it.0.contains('*'));
+    let (patterns, entries): (Vec<_>, Vec<_>) =
+        entries.into_iter().partition(|it| it.0.contains('*'));
     let modules = entries.into_iter().filter_map(|(subpath, targets)| {
         // A bundle is often named after the package, not after the index that it is built from.
         let index = || {
@@ -50,12 +51,18 @@ pub fn around(tree: &dyn Tree, path: &str) -> Option<Package> {
     });
     let mut modules: Vec<_> = modules.collect();
     for (subpath, targets) in patterns {
-        modules.extend(targets.first().map(|it| matching(tree, root, &join(name, subpath), it)).unwrap_or_default());
+        modules.extend(
+            targets
+                .first()
+                .map(|it| matching(tree, root, &join(name, subpath), it))
+                .unwrap_or_default(),
+        );
     }
     if json["exports"].is_null() {
         modules.extend(deep_modules(tree, root, name));
     }
-    modules.retain(|it| !it.name.split('/').any(|part| part == "internal" || part.starts_with('_')));
+    modules
+        .retain(|it| !it.name.split('/').any(|part| part == "internal" || part.starts_with('_')));
     Some(Package {
         name: name.to_owned(),
         version: json["version"].as_str().map(str::to_owned),
@@ -69,14 +76,20 @@ fn matching(tree: &dyn Tree, root: &str, pattern: &str, target: &str) -> Vec<Pub
     let target = join("", target);
     let Some((start, _)) = target.split_once('*') else { return Vec::new() };
     // Such a pattern opens every file, which promises none of them.
-    if pattern.ends_with("/*") && (start.is_empty() || OUTPUT_FOLDERS.contains(&start.trim_end_matches('/')) && pattern.contains(start)) {
+    if pattern.ends_with("/*")
+        && (start.is_empty()
+            || OUTPUT_FOLDERS.contains(&start.trim_end_matches('/')) && pattern.contains(start))
+    {
         return Vec::new();
     }
-    let inside: Vec<_> = start.split('/').skip_while(|part| OUTPUT_FOLDERS.contains(part)).collect();
+    let inside: Vec<_> =
+        start.split('/').skip_while(|part| OUTPUT_FOLDERS.contains(part)).collect();
     let found = [join("src", &inside.join("/")), start.to_owned()].into_iter().map(|folder| {
         let folder = join(root, &folder);
         let modules = sources_below(tree, &folder).into_iter();
-        modules.map(|(name, path)| PublicModule::new(pattern.replace('*', name), path.to_owned())).collect::<Vec<_>>()
+        modules
+            .map(|(name, path)| PublicModule::new(pattern.replace('*', name), path.to_owned()))
+            .collect::<Vec<_>>()
     });
     found.into_iter().find(|it| !it.is_empty()).unwrap_or_default()
 }
@@ -87,15 +100,23 @@ fn deep_modules(tree: &dyn Tree, root: &str, name: &str) -> Vec<PublicModule> {
     let mut modules = Vec::new();
     let mut folders = BTreeSet::new();
     for specifier in text.split(['\'', '"']) {
-        let mut inside = [name, files::file_name(name)].into_iter().filter_map(|it| below(it, specifier));
-        let Some(inside) = inside.next().filter(|it| !it.contains(char::is_whitespace)) else { continue };
+        let mut inside =
+            [name, files::file_name(name)].into_iter().filter_map(|it| below(it, specifier));
+        let Some(inside) = inside.next().filter(|it| !it.contains(char::is_whitespace)) else {
+            continue;
+        };
         let Some(file) = source_of(tree, root, inside) else { continue };
         modules.push(PublicModule::new(join(name, inside), file.clone()));
-        let is_group = !parent(inside).split('/').all(|it| it.is_empty() || it == "src" || OUTPUT_FOLDERS.contains(&it));
+        let is_group = !parent(inside)
+            .split('/')
+            .all(|it| it.is_empty() || it == "src" || OUTPUT_FOLDERS.contains(&it));
         if is_group && folders.insert(parent(inside)) {
-            let beside = sources_below(tree, parent(&file)).into_iter().filter(|it| !it.0.contains('/'));
+            let beside =
+                sources_below(tree, parent(&file)).into_iter().filter(|it| !it.0.contains('/'));
             let folder = join(name, parent(inside));
-            modules.extend(beside.map(|(own, path)| PublicModule::new(join(&folder, own), path.to_owned())));
+            modules.extend(
+                beside.map(|(own, path)| PublicModule::new(join(&folder, own), path.to_owned())),
+            );
         }
     }
     modules
@@ -103,7 +124,8 @@ fn deep_modules(tree: &dyn Tree, root: &str, name: &str) -> Vec<PublicModule> {
 
 /// Each file's path from `folder` without its extension, and its whole path.
 fn sources_below<'t>(tree: &'t dyn Tree, folder: &str) -> Vec<(&'t str, &'t str)> {
-    let sources = paths_below(tree, folder).filter(|it| !files::is_test(it) && !files::is_vendored(it));
+    let sources =
+        paths_below(tree, folder).filter(|it| !files::is_test(it) && !files::is_vendored(it));
     let named = sources.filter_map(|path| {
         let (name, extension) = below(folder, path)?.rsplit_once('.')?;
         let name = name.trim_end_matches(".d").trim_end_matches("/index");

@@ -29,17 +29,27 @@ impl Reader<'_> {
             let member = self.element(element);
             item.members.extend(member);
             if let ClassElement::MethodDefinition(method) = element {
-                let properties = method.value.params.items.iter().filter(|it| it.accessibility.is_some() || it.readonly);
+                let properties = method
+                    .value
+                    .params
+                    .items
+                    .iter()
+                    .filter(|it| it.accessibility.is_some() || it.readonly);
                 item.members.extend(properties.filter_map(|it| {
                     let id = it.pattern.get_binding_identifier()?;
-                    Some(restricted(by_convention(self.named(&id.name, span(id), span(it))), it.accessibility))
+                    Some(restricted(
+                        by_convention(self.named(&id.name, span(id), span(it))),
+                        it.accessibility,
+                    ))
                 }));
             }
         }
         // In plain JavaScript, a field is whatever a method assigns.
         let code = self.source.code(span(class));
-        let assigned = code.split("this.").skip(1).filter_map(|it| it.split_once(" = ")).map(|it| it.0);
-        let assigned: Vec<_> = assigned.filter(|it| !self.is_typed && !it.contains([' ', '.', '('])).collect();
+        let assigned =
+            code.split("this.").skip(1).filter_map(|it| it.split_once(" = ")).map(|it| it.0);
+        let assigned: Vec<_> =
+            assigned.filter(|it| !self.is_typed && !it.contains([' ', '.', '('])).collect();
         item.members.push(Item::computed("this", item.name_span, assigned.join(" ")));
         item
     }
@@ -47,26 +57,40 @@ impl Reader<'_> {
     fn element(&self, element: &ClassElement<'_>) -> Option<Item> {
         let head = self.member(element.property_key()?, span(element))?;
         let mut item = match element {
-            ClassElement::MethodDefinition(it) if matches!(it.kind, MethodDefinitionKind::Get | MethodDefinitionKind::Set) => head,
-            ClassElement::MethodDefinition(it) => {
-                Item { is_override: it.r#override.then_some(true), ..self.function(head, &it.value) }
+            ClassElement::MethodDefinition(it)
+                if matches!(it.kind, MethodDefinitionKind::Get | MethodDefinitionKind::Set) =>
+            {
+                head
             }
+            ClassElement::MethodDefinition(it) => Item {
+                is_override: it.r#override.then_some(true),
+                ..self.function(head, &it.value)
+            },
             ClassElement::PropertyDefinition(it) => match &it.value {
-                Some(value) if value.is_function() && it.type_annotation.is_none() => self.value(head, value),
+                Some(value) if value.is_function() && it.type_annotation.is_none() => {
+                    self.value(head, value)
+                }
                 _ => head,
             },
             _ => head,
         };
-        if let Some(signature) = item.signature.as_mut().filter(|_| !element.r#static() && item.name != CONSTRUCTOR) {
+        if let Some(signature) =
+            item.signature.as_mut().filter(|_| !element.r#static() && item.name != CONSTRUCTOR)
+        {
             signature.receiver = Receiver::Shared;
         }
         item.is_required = element.is_abstract();
         Some(restricted(item, element.accessibility()))
     }
 
-    pub(super) fn interface(&self, head: Item, interface: &ast::TSInterfaceDeclaration<'_>) -> Item {
+    pub(super) fn interface(
+        &self,
+        head: Item,
+        interface: &ast::TSInterfaceDeclaration<'_>,
+    ) -> Item {
         let mut item = self.object_type(head, &interface.body.body);
-        item.members.extend(interface.extends.iter().map(|it| self.base(span(&it.type_name), span(it))));
+        item.members
+            .extend(interface.extends.iter().map(|it| self.base(span(&it.type_name), span(it))));
         item
     }
 
@@ -74,12 +98,20 @@ impl Reader<'_> {
         match ty {
             TSType::TSTypeLiteral(it) => self.object_type(head, &it.members),
             TSType::TSIntersectionType(it) => {
-                let parts = it.types.iter().flat_map(|it| self.type_alias(Item::default(), it).members);
-                Item { kind: Kind::Interface, openness: Openness::Sealed, members: parts.collect(), ..head }
+                let parts =
+                    it.types.iter().flat_map(|it| self.type_alias(Item::default(), it).members);
+                Item {
+                    kind: Kind::Interface,
+                    openness: Openness::Sealed,
+                    members: parts.collect(),
+                    ..head
+                }
             }
-            TSType::TSTypeReference(it) => {
-                Item { members: vec![self.base(span(&it.type_name), span(&**it))], openness: Openness::Sealed, ..head }
-            }
+            TSType::TSTypeReference(it) => Item {
+                members: vec![self.base(span(&it.type_name), span(&**it))],
+                openness: Openness::Sealed,
+                ..head
+            },
             _ => Item { members: vec![Item::link(Kind::Base, "type", span(ty), None)], ..head },
         }
     }
@@ -96,17 +128,22 @@ impl Reader<'_> {
                 Some(Item { is_required: !it.optional, ..self.member(&it.key, span(signature))? })
             }
             TSSignature::TSMethodSignature(it) => {
-                let head = Item { is_required: !it.optional, ..self.member(&it.key, span(signature))? };
+                let head =
+                    Item { is_required: !it.optional, ..self.member(&it.key, span(signature))? };
                 let mut method = self.callable(head, &it.params);
                 method.signature.iter_mut().for_each(|it| it.receiver = Receiver::Shared);
                 Some(method)
             }
-            TSSignature::TSIndexSignature(_) => Some(Item::link(Kind::Base, "[]", span(signature), None)),
+            TSSignature::TSIndexSignature(_) => {
+                Some(Item::link(Kind::Base, "[]", span(signature), None))
+            }
             _ => None,
         });
         let members: Vec<_> = members.collect();
         // Most object types describe what the package returns, and those may grow.
-        let methods = members.iter().filter(|it| it.kind == Kind::Function || self.source.code(it.span).contains("=>"));
+        let methods = members
+            .iter()
+            .filter(|it| it.kind == Kind::Function || self.source.code(it.span).contains("=>"));
         let is_contract = methods.count() * 2 > members.len();
         let openness = match head.openness {
             Openness::Open if is_contract => Openness::Open,

@@ -28,13 +28,20 @@ struct Reader<'s> {
 
 impl Dialect for JavaScript {
     fn habits(&self) -> Habits {
-        Habits { hides_unexported: true, builtins: BUILTINS, manifest: Some("package.json"), separator: ".", ..Habits::default() }
+        Habits {
+            hides_unexported: true,
+            builtins: BUILTINS,
+            manifest: Some("package.json"),
+            separator: ".",
+            ..Habits::default()
+        }
     }
 
     fn outline(&self, path: &str, source: &Source) -> Option<Item> {
         let dialect = SourceType::from_path(path).ok()?;
         let dialect = if dialect.is_javascript() { dialect.with_jsx(true) } else { dialect };
-        let options = ParseOptions { allow_return_outside_function: true, ..ParseOptions::default() };
+        let options =
+            ParseOptions { allow_return_outside_function: true, ..ParseOptions::default() };
         let allocator = Allocator::default();
         let parsed = Parser::new(&allocator, &source.text, dialect).with_options(options).parse();
         let reader = Reader { source, is_typed: dialect.is_typescript() };
@@ -56,13 +63,19 @@ impl Dialect for JavaScript {
             offer.parent().filter(|it| it.kind == Kind::Class && it.span.contains(offer.span))?;
             let start = if signature.receiver == Receiver::None { "static " } else { "" };
             let call = format!("{}return this.{new}(...args){end}", rename.step());
-            return rename.after(1, &[note, format!("{start}{old}(...args) {{"), call, "}".to_owned()]);
+            return rename
+                .after(1, &[note, format!("{start}{old}(...args) {{"), call, "}".to_owned()]);
         }
-        let is_type = ["type ", "interface "].iter().any(|it| rename.definition.code().trim_start_matches("export ").starts_with(it));
+        let is_type = ["type ", "interface "]
+            .iter()
+            .any(|it| rename.definition.code().trim_start_matches("export ").starts_with(it));
         let keyword = if is_type { "export type" } else { "export" };
         let quote = if text.contains("from \"") { '"' } else { '\'' };
         let alias = match &offer.target {
-            _ if text.contains("module.exports") || text.contains("\nexports.") || text.starts_with("exports.") => {
+            _ if text.contains("module.exports")
+                || text.contains("\nexports.")
+                || text.starts_with("exports.") =>
+            {
                 format!("module.exports.{old} = module.exports.{new}")
             }
             Some(Reference { module: Some(module), path }) => {

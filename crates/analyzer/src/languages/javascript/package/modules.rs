@@ -49,44 +49,74 @@ impl Reader<'_> {
             ModuleDeclaration::ImportDeclaration(it) => {
                 for name in it.specifiers.iter().flatten() {
                     let member = match name {
-                        ImportDeclarationSpecifier::ImportSpecifier(it) => Some(it.imported.name().as_str()),
-                        ImportDeclarationSpecifier::ImportDefaultSpecifier(_) => Some(DEFAULT_EXPORT),
+                        ImportDeclarationSpecifier::ImportSpecifier(it) => {
+                            Some(it.imported.name().as_str())
+                        }
+                        ImportDeclarationSpecifier::ImportDefaultSpecifier(_) => {
+                            Some(DEFAULT_EXPORT)
+                        }
                         ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => None,
                     };
                     let target = Some(Reference::imported(&it.source.value, member));
-                    bindings.locals.push(Item::link(Kind::Alias, &name.local().name, span(name), target));
+                    bindings.locals.push(Item::link(
+                        Kind::Alias,
+                        &name.local().name,
+                        span(name),
+                        target,
+                    ));
                 }
             }
             ModuleDeclaration::ExportDeclaration(it) => {
                 bindings.exports.extend(self.declaration(&it.declaration, whole));
             }
             ModuleDeclaration::ExportNamedDeclaration(it) => {
-                let each = it.specifiers.iter().map(|name| listed(name, Reference::local([name.local.name().as_str()])));
+                let each = it
+                    .specifiers
+                    .iter()
+                    .map(|name| listed(name, Reference::local([name.local.name().as_str()])));
                 bindings.exports.extend(each);
             }
             ModuleDeclaration::ExportFromDeclaration(it) => {
-                let target = |name: &ast::ExportSpecifier<'_>| Reference::imported(&it.source.value, [name.local.name().as_str()]);
-                bindings.exports.extend(it.specifiers.iter().map(|name| listed(name, target(name))));
+                let target = |name: &ast::ExportSpecifier<'_>| {
+                    Reference::imported(&it.source.value, [name.local.name().as_str()])
+                };
+                bindings
+                    .exports
+                    .extend(it.specifiers.iter().map(|name| listed(name, target(name))));
             }
             ModuleDeclaration::ExportAllDeclaration(it) => {
-                let item = alias(&it.source.value, whole, Reference::imported(&it.source.value, []));
+                let item =
+                    alias(&it.source.value, whole, Reference::imported(&it.source.value, []));
                 bindings.exports.push(match &it.exported {
-                    Some(name) => Item { name: name.name().as_str().into(), name_span: span(name), ..item },
+                    Some(name) => {
+                        Item { name: name.name().as_str().into(), name_span: span(name), ..item }
+                    }
                     None => Item { kind: Kind::Glob, name_span: span(&it.source), ..item },
                 });
             }
             ModuleDeclaration::ExportDefaultDeclaration(it) => {
-                let head = self.named(DEFAULT_EXPORT, Span::new(whole.start, whole.start + 1), whole);
+                let head =
+                    self.named(DEFAULT_EXPORT, Span::new(whole.start, whole.start + 1), whole);
                 let (item, id) = match &it.declaration {
-                    ExportDefaultDeclarationKind::FunctionDeclaration(it) => (self.function(head, it), it.id.as_ref()),
-                    ExportDefaultDeclarationKind::ClassDeclaration(it) => (self.class(head, it), it.id.as_ref()),
-                    ExportDefaultDeclarationKind::TSInterfaceDeclaration(it) => (self.interface(head, it), Some(&it.id)),
+                    ExportDefaultDeclarationKind::FunctionDeclaration(it) => {
+                        (self.function(head, it), it.id.as_ref())
+                    }
+                    ExportDefaultDeclarationKind::ClassDeclaration(it) => {
+                        (self.class(head, it), it.id.as_ref())
+                    }
+                    ExportDefaultDeclarationKind::TSInterfaceDeclaration(it) => {
+                        (self.interface(head, it), Some(&it.id))
+                    }
                     other => (self.value(head, other.to_expression()), None),
                 };
-                bindings.locals.extend(id.map(|id| Item { name: id.name.as_str().into(), ..item.clone() }));
+                bindings
+                    .locals
+                    .extend(id.map(|id| Item { name: id.name.as_str().into(), ..item.clone() }));
                 bindings.exports.push(item);
             }
-            ModuleDeclaration::TSExportAssignment(it) => self.export_whole(&it.expression, whole, bindings),
+            ModuleDeclaration::TSExportAssignment(it) => {
+                self.export_whole(&it.expression, whole, bindings)
+            }
             ModuleDeclaration::TSNamespaceExportDeclaration(_) => {}
         }
     }
@@ -100,7 +130,11 @@ impl Bindings {
         for export in &self.exports {
             // An export of a binding stands for that binding, which may have the same name.
             let bound = match &export.target {
-                Some(Reference { module: None, path }) if export.kind == Kind::Alias && path.len() == 1 => by_name.get(&path[0]),
+                Some(Reference { module: None, path })
+                    if export.kind == Kind::Alias && path.len() == 1 =>
+                {
+                    by_name.get(&path[0])
+                }
                 _ => None,
             };
             let Some(bound) = bound else {
@@ -111,12 +145,19 @@ impl Bindings {
                 name: export.name.clone(),
                 exposure: export.exposure,
                 is_excused: export.is_excused || local.is_excused,
-                name_span: if local.kind == Kind::Alias { export.name_span } else { local.name_span },
+                name_span: if local.kind == Kind::Alias {
+                    export.name_span
+                } else {
+                    local.name_span
+                },
                 ..(*local).clone()
             }));
         }
         for item in members.iter_mut().filter(|it| it.kind.is_named()) {
-            if ["_", "unstable_", "experimental_", "UNSAFE_", "ɵ"].iter().any(|it| item.name.starts_with(it)) {
+            if ["_", "unstable_", "experimental_", "UNSAFE_", "ɵ"]
+                .iter()
+                .any(|it| item.name.starts_with(it))
+            {
                 item.exposure = item.exposure.min(Exposure::Incidental);
             }
         }

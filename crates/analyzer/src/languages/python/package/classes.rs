@@ -10,14 +10,30 @@ use crate::languages::python::span;
 
 /// Bases that bring no member which a class is likely to override.
 const BARE_BASES: [&str; 11] = [
-    "ABC", "Enum", "Flag", "Generic", "IntEnum", "IntFlag", "NamedTuple", "Protocol", "StrEnum",
-    "TypedDict", "object",
+    "ABC",
+    "Enum",
+    "Flag",
+    "Generic",
+    "IntEnum",
+    "IntFlag",
+    "NamedTuple",
+    "Protocol",
+    "StrEnum",
+    "TypedDict",
+    "object",
 ];
 const RECORD_DECORATORS: [&str; 3] = ["dataclass", "define", "frozen"];
 /// The special methods that users' code depends on directly.
 const PROTOCOL_METHODS: [&str; 9] = [
-    "__aenter__", "__aiter__", "__await__", "__call__", "__contains__", "__enter__", "__getitem__",
-    "__iter__", "__len__",
+    "__aenter__",
+    "__aiter__",
+    "__await__",
+    "__call__",
+    "__contains__",
+    "__enter__",
+    "__getitem__",
+    "__iter__",
+    "__len__",
 ];
 
 impl Reader<'_> {
@@ -32,7 +48,12 @@ impl Reader<'_> {
                 Some(name) => bare.push(*name),
                 None => {
                     let label = path.as_ref().and_then(|it| it.last().copied()).unwrap_or_default();
-                    item.members.push(Item::link(Kind::Base, label, span(base), path.map(Reference::local)));
+                    item.members.push(Item::link(
+                        Kind::Base,
+                        label,
+                        span(base),
+                        path.map(Reference::local),
+                    ));
                 }
             }
         }
@@ -40,11 +61,14 @@ impl Reader<'_> {
         let decorators = decorator_names(&class.decorator_list);
         let is_record = bare.contains(&"NamedTuple")
             || decorators.iter().any(|it| RECORD_DECORATORS.contains(it));
-        let has_fields = is_record || bare.iter().any(|it| it.ends_with("Enum") || *it == "TypedDict");
+        let has_fields =
+            is_record || bare.iter().any(|it| it.ends_with("Enum") || *it == "TypedDict");
         self.add_members(&mut item, &class.body, has_fields);
         if bare.contains(&"Protocol") {
             item.kind = Kind::Interface;
-            item.members.iter_mut().for_each(|it| it.is_required |= is_stub(self.source.code(it.span)));
+            item.members
+                .iter_mut()
+                .for_each(|it| it.is_required |= is_stub(self.source.code(it.span)));
         }
 
         let constructor = item.members.iter().find(|it| it.name == CONSTRUCTOR);
@@ -67,9 +91,13 @@ impl Reader<'_> {
             let found = match statement {
                 Stmt::FunctionDef(method) => {
                     let is_constructor = method.name.as_str() == "__init__";
-                    let exposure = if is_constructor { Exposure::Doubtful } else { Exposure::Incidental };
+                    let exposure =
+                        if is_constructor { Exposure::Doubtful } else { Exposure::Incidental };
                     let attributes = self.attributes(&method.body).into_iter();
-                    attributes.map(|it| it.exposed(exposure)).chain([self.function(method, true)]).collect()
+                    attributes
+                        .map(|it| it.exposed(exposure))
+                        .chain([self.function(method, true)])
+                        .collect()
                 }
                 Stmt::ClassDef(inner) => vec![self.class(inner).exposed(Exposure::Doubtful)],
                 _ => {
@@ -80,8 +108,12 @@ impl Reader<'_> {
             for mut member in found {
                 match member.name.as_str() {
                     "__init__" => member.name = CONSTRUCTOR.into(),
-                    "__getattr__" => member = Item::link(Kind::Base, "__getattr__", member.span, None),
-                    "__slots__" => member = Item::computed("", member.span, self.source.code(member.span)),
+                    "__getattr__" => {
+                        member = Item::link(Kind::Base, "__getattr__", member.span, None)
+                    }
+                    "__slots__" => {
+                        member = Item::computed("", member.span, self.source.code(member.span))
+                    }
                     name if name.starts_with('_') && !PROTOCOL_METHODS.contains(&name) => {
                         member.exposure = Exposure::Incidental;
                     }
@@ -99,7 +131,8 @@ impl Reader<'_> {
             found.extend(blocks(statement).into_iter().flat_map(|it| self.attributes(it)));
             for target in assignment(statement).0.into_iter().filter_map(Expr::as_attribute_expr) {
                 if target.value.as_name_expr().is_some_and(|it| it.id == "self" || it.id == "cls") {
-                    let item = Item::new(Kind::Value, &target.attr, span(&target.attr), span(statement));
+                    let item =
+                        Item::new(Kind::Value, &target.attr, span(&target.attr), span(statement));
                     found.push(marks::read(item, self.source));
                 }
             }
@@ -108,12 +141,14 @@ impl Reader<'_> {
     }
 
     fn record_parameters(&self, class: &ast::StmtClassDef) -> Vec<Parameter> {
-        let mut by_keyword = class.decorator_list.iter().any(|it| self.code(it).contains("kw_only=True"));
+        let mut by_keyword =
+            class.decorator_list.iter().any(|it| self.code(it).contains("kw_only=True"));
         let mut parameters = Vec::new();
         for field in class.body.iter().filter_map(Stmt::as_ann_assign_stmt) {
             let annotation = self.code(&*field.annotation);
             let value = field.value.as_deref().map(|it| self.code(it));
-            let options = value.filter(|it| it.split('(').next().is_some_and(|it| it.ends_with("field")));
+            let options =
+                value.filter(|it| it.split('(').next().is_some_and(|it| it.ends_with("field")));
             let says = |option| options.is_some_and(|it| it.contains(option));
             if annotation.ends_with("KW_ONLY") {
                 by_keyword = true;
@@ -121,8 +156,14 @@ impl Reader<'_> {
                 parameters.push(Parameter {
                     name: self.code(&*field.target).into(),
                     ty: None,
-                    passing: if by_keyword || says("kw_only=True") { Passing::Keyword } else { Passing::Either },
-                    is_optional: says("default") || says("factory") || (value.is_some() && options.is_none()),
+                    passing: if by_keyword || says("kw_only=True") {
+                        Passing::Keyword
+                    } else {
+                        Passing::Either
+                    },
+                    is_optional: says("default")
+                        || says("factory")
+                        || (value.is_some() && options.is_none()),
                 });
             }
         }

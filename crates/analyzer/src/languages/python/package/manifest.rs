@@ -67,8 +67,9 @@ pub fn around(tree: &dyn Tree, path: &str) -> Option<Package> {
         return None;
     }
     let is_program = !is_library && (COMMAND.is_match(&metadata) || has(root, &["Dockerfile"]));
-    let public =
-        |path: &str| Some(PublicModule::new(module_name(tree, root, &name, path)?, path.to_owned()));
+    let public = |path: &str| {
+        Some(PublicModule::new(module_name(tree, root, &name, path)?, path.to_owned()))
+    };
     let mut modules: Vec<_> = paths_below(tree, root).filter_map(public).collect();
     // The modules of a program are its internals.
     modules.retain(|module| !is_program || !module.name.contains('.'));

@@ -74,7 +74,8 @@ fn listing(rename: &Rename<'_>) -> Option<Edit> {
             true => format!("\n{}", source.indentation(at)),
             false => " ".to_owned(),
         };
-        let is_listed = source.text[start..].contains(&format!("{quote}{}{quote}", rename.old_name));
+        let is_listed =
+            source.text[start..].contains(&format!("{quote}{}{quote}", rename.old_name));
         let is_in_list = !source.before_on_line(at).contains(".append(");
         (!is_listed && is_in_list)
             .then(|| Edit::insert(at, format!("{quote}{}{quote},{gap}", rename.old_name)))

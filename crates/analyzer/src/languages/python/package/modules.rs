@@ -9,7 +9,8 @@ use crate::languages::python::span;
 
 pub const LISTING: &str = "__all__";
 /// Code that binds names which no statement shows.
-const DYNAMIC: [&str; 5] = ["def __getattr__", "globals()", "sys.modules[", "lazy.attach", "locals()"];
+const DYNAMIC: [&str; 5] =
+    ["def __getattr__", "globals()", "sys.modules[", "lazy.attach", "locals()"];
 
 #[derive(Default)]
 struct Listing<'a> {
@@ -46,14 +47,17 @@ impl Reader<'_> {
             match statement {
                 Stmt::FunctionDef(it) => items.push(self.function(it, false)),
                 Stmt::ClassDef(it) => items.push(self.class(it)),
-                Stmt::Import(it) => items.extend(it.names.iter().map(|name| plain_import(it, name))),
+                Stmt::Import(it) => {
+                    items.extend(it.names.iter().map(|name| plain_import(it, name)))
+                }
                 Stmt::ImportFrom(it) => {
                     items.extend(it.names.iter().map(|name| self.import_from(it, name)));
                 }
                 Stmt::If(it) if self.code(&*it.test).contains("__main__") => {}
                 Stmt::If(_) | Stmt::Try(_) | Stmt::With(_) | Stmt::For(_) | Stmt::Match(_) => {
                     let is_for_checkers = matches!(statement, Stmt::If(it) if self.code(&*it.test).contains("TYPE_CHECKING"));
-                    let most = if is_for_checkers { Exposure::Incidental } else { Exposure::Declared };
+                    let most =
+                        if is_for_checkers { Exposure::Incidental } else { Exposure::Declared };
                     for item in blocks(statement).into_iter().flat_map(|it| self.statements(it)) {
                         let exposure = item.exposure.min(most);
                         items.push(item.exposed(exposure));
@@ -88,12 +92,22 @@ impl Reader<'_> {
             || name.asname.as_ref().is_some_and(|it| it.id == name.name.id);
         let bound = name.asname.as_ref().unwrap_or(&name.name);
         let item = match bound.as_str() {
-            EVERYTHING => Item::link(Kind::Glob, &module, span(name), Some(Reference::imported(&module, []))),
-            own => Item::link(Kind::Alias, own, span(bound), Some(Reference::imported(&module, [name.name.as_str()]))),
+            EVERYTHING => {
+                Item::link(Kind::Glob, &module, span(name), Some(Reference::imported(&module, [])))
+            }
+            own => Item::link(
+                Kind::Alias,
+                own,
+                span(bound),
+                Some(Reference::imported(&module, [name.name.as_str()])),
+            ),
         };
         let exposure = match is_offered {
             // An `__init__` with code of its own also imports what that code needs.
-            true if item.kind == Kind::Alias && name.asname.is_none() && self.uses(import, bound) => {
+            true if item.kind == Kind::Alias
+                && name.asname.is_none()
+                && self.uses(import, bound) =>
+            {
                 Exposure::Doubtful
             }
             true => Exposure::Declared,
@@ -123,11 +137,13 @@ fn plain_import(import: &ast::StmtImport, name: &ast::Alias) -> Item {
 /// The blocks of a compound statement that share its scope.
 pub fn blocks(statement: &Stmt) -> Vec<&[Stmt]> {
     match statement {
-        Stmt::If(it) => {
-            [&it.body[..]].into_iter().chain(it.elif_else_clauses.iter().map(|it| &it.body[..])).collect()
-        }
+        Stmt::If(it) => [&it.body[..]]
+            .into_iter()
+            .chain(it.elif_else_clauses.iter().map(|it| &it.body[..]))
+            .collect(),
         Stmt::Try(it) => {
-            let handlers = it.handlers.iter().map(|ast::ExceptHandler::ExceptHandler(it)| &it.body[..]);
+            let handlers =
+                it.handlers.iter().map(|ast::ExceptHandler::ExceptHandler(it)| &it.body[..]);
             [&it.body[..], &it.orelse, &it.finalbody].into_iter().chain(handlers).collect()
         }
         Stmt::With(it) => vec![&it.body],
@@ -168,7 +184,8 @@ fn listing(body: &[Stmt]) -> Option<Listing<'_>> {
         let value = match (statement, assignment(statement)) {
             (Stmt::AugAssign(it), _) if is_listing(&it.target) => Some(&*it.value),
             (Stmt::Expr(it), _) => it.value.as_call_expr().and_then(|call| {
-                is_listing(&call.func.as_attribute_expr()?.value).then(|| call.arguments.args.first())?
+                is_listing(&call.func.as_attribute_expr()?.value)
+                    .then(|| call.arguments.args.first())?
             }),
             (_, (targets, value)) => value.filter(|_| targets.into_iter().any(is_listing)),
         };

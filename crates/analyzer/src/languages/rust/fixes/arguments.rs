@@ -22,7 +22,8 @@ pub fn without_view(node: &Node) -> &Node {
 pub fn chain_after(file: &File, call: Span) -> Vec<(&str, &Node)> {
     let (mut chain, mut end) = (Vec::new(), call);
     for node in file.module.ancestors(call).into_iter().rev() {
-        if let Some((_, name)) = node.as_call().and_then(Call::method).filter(|it| it.0.span == end) {
+        if let Some((_, name)) = node.as_call().and_then(Call::method).filter(|it| it.0.span == end)
+        {
             chain.push((name.as_str(), node));
             end = node.span;
         }
@@ -44,16 +45,28 @@ pub fn chain_break(source: &Source, offset: u32) -> String {
 pub fn mentions(file: &File, tokens: &Tokens<'_>, name: &str, at: Span) -> Vec<usize> {
     let function = file.module.functions[file.module.function_at(at)].span;
     let is_variable = |&it: &usize| {
-        let is_part = matches!(tokens.code(it.wrapping_sub(1)), "." | "::") || matches!(tokens.code(it + 1), "(" | "::" | "!");
+        let is_part = matches!(tokens.code(it.wrapping_sub(1)), "." | "::")
+            || matches!(tokens.code(it + 1), "(" | "::" | "!");
         (tokens.code(it) == name && !is_part) || tokens.code(it).contains(&format!("{{{name}"))
     };
-    (tokens.at(function.start as usize)..tokens.at(function.end as usize)).filter(is_variable).collect()
+    (tokens.at(function.start as usize)..tokens.at(function.end as usize))
+        .filter(is_variable)
+        .collect()
 }
 
 /// For a variable that is used once, `let name = value;` if that is all that its statement is.
-pub fn only_definition(file: &File, tokens: &Tokens<'_>, variable: &Node, value: Span) -> Option<Span> {
-    let [name, _] = mentions(file, tokens, variable.as_name()?, variable.span)[..] else { return None };
+pub fn only_definition(
+    file: &File,
+    tokens: &Tokens<'_>,
+    variable: &Node,
+    value: Span,
+) -> Option<Span> {
+    let [name, _] = mentions(file, tokens, variable.as_name()?, variable.span)[..] else {
+        return None;
+    };
     let end = tokens.at(value.end as usize);
-    let is_bare = tokens.code(name.wrapping_sub(1)) == "let" && tokens.at(value.start as usize) == name + 2 && tokens.code(end) == ";";
+    let is_bare = tokens.code(name.wrapping_sub(1)) == "let"
+        && tokens.at(value.start as usize) == name + 2
+        && tokens.code(end) == ";";
     is_bare.then(|| tokens.span(&(name - 1..end + 1)))
 }

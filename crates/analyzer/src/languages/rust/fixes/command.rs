@@ -31,7 +31,8 @@ pub fn list_arguments(flows: &[&Flow<'_>]) -> Option<Fix> {
     if !command.node.span.contains(format.whole) {
         let statement = only_definition(file, &tokens, line_of(command.call)?, format.whole)?;
         let is_alone = source.whole_lines(statement).trim() == source.code(statement);
-        let lines = Span::new(source.line_start(statement.start), source.line_end(statement.end) + 1);
+        let lines =
+            Span::new(source.line_start(statement.start), source.line_end(statement.end) + 1);
         edits.push(Edit::replace(if is_alone { lines } else { statement }, ""));
     }
     format.can_be_read_at(made.span.start).then(|| Fix::to(file, edits))
@@ -52,7 +53,8 @@ fn shell_of(call: &Call) -> Option<&Node> {
         NodeKind::Collection(_, items) => (receiver, items.first()?),
         _ => (receiver.as_call()?.method()?.0, receiver.as_call()?.positional(0)?),
     };
-    let new = made.as_call().filter(|it| it.callee.last_name().is_some_and(|name| name == "new"))?;
+    let new =
+        made.as_call().filter(|it| it.callee.last_name().is_some_and(|name| name == "new"))?;
     let program = new.positional(0)?.as_text()?.rsplit('/').next()?;
     (matches!(program, "sh" | "bash" | "dash" | "zsh") && option.as_text()? == "-c").then_some(made)
 }

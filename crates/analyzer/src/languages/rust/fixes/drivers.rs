@@ -11,7 +11,8 @@ use crate::source::{Source, has_word};
 use crate::taint::Flow;
 
 /// The methods of a prepared SQLite statement that take its parameters first.
-const STATEMENT_RUNNERS: [&str; 7] = ["query", "query_map", "query_row", "query_one", "query_and_then", "execute", "exists"];
+const STATEMENT_RUNNERS: [&str; 7] =
+    ["query", "query_map", "query_row", "query_one", "query_and_then", "execute", "exists"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Database {
@@ -54,14 +55,19 @@ impl Database {
             let mut found = all.filter(|(_, marks)| marks.iter().any(|it| text.contains(it)));
             found.next().map(|first| Some(first.0).filter(|_| found.next().is_none()))
         };
-        let types: [&[&str]; 3] = [&["Sqlite"], &["MySql", "Mysql"], &["PgPool", "PgConnection", "PgRow", "Postgres"]];
+        let types: [&[&str]; 3] =
+            [&["Sqlite"], &["MySql", "Mysql"], &["PgPool", "PgConnection", "PgRow", "Postgres"]];
         let features: [&[&str]; 3] = [&["\"sqlite\""], &["\"mysql\""], &["\"postgres\""]];
-        only(&file.source.text, types).or_else(|| manifests(project, file).find_map(|text| only(&text, features)))?
+        only(&file.source.text, types)
+            .or_else(|| manifests(project, file).find_map(|text| only(&text, features)))?
     }
 }
 
 fn manifests<'a>(project: &'a Project<'_>, file: &'a File) -> impl Iterator<Item = String> {
-    ancestors(&file.path).map(|it| join(it, "Cargo.toml")).filter(|it| project.tree.contains(it)).filter_map(|it| project.tree.text(&it))
+    ancestors(&file.path)
+        .map(|it| join(it, "Cargo.toml"))
+        .filter(|it| project.tree.contains(it))
+        .filter_map(|it| project.tree.text(&it))
 }
 
 impl Runner {
@@ -81,22 +87,43 @@ impl Runner {
             chain.iter().find(|it| it.0 != "bind")?;
             let passed = chain.iter().filter(|it| it.0 == "bind").map(|it| it.1.span).collect();
             let database = Database::behind(project, file)?;
-            return Some(Self { database, query, passed, reads_values_at: call.start, call, style: Style::Chained(bind) });
+            return Some(Self {
+                database,
+                query,
+                passed,
+                reads_values_at: call.start,
+                call,
+                style: Style::Chained(bind),
+            });
         }
         let manifest = manifests(project, file).next().unwrap_or_default();
-        let uses = |name: &str| library == name || (library == "?" && (has_word(&file.source.text, name) || has_word(&manifest, name)));
-        let list = match (uses("rusqlite"), ["postgres", "tokio_postgres", "deadpool_postgres"].into_iter().any(uses), method) {
+        let uses = |name: &str| {
+            library == name
+                || (library == "?"
+                    && (has_word(&file.source.text, name) || has_word(&manifest, name)))
+        };
+        let list = match (
+            uses("rusqlite"),
+            ["postgres", "tokio_postgres", "deadpool_postgres"].into_iter().any(uses),
+            method,
+        ) {
             (true, false, "prepare" | "prepare_cached") => run_of_statement(file, tokens, call)?,
             (true, false, "execute" | "query_row" | "query_one" | "query_row_and_then")
-            | (false, true, "execute" | "query" | "query_one" | "query_opt") => arguments.get(1)?.clone(),
+            | (false, true, "execute" | "query" | "query_one" | "query_opt") => {
+                arguments.get(1)?.clone()
+            }
             _ => return None,
         };
         let (place, passed) = (tokens.span(&list), values_in(tokens, &list)?);
         let (database, style) = match uses("rusqlite") {
-            true if tokens.code(list.start) == "params" => (Database::Sqlite, Style::Listed("params![", "", place)),
+            true if tokens.code(list.start) == "params" => {
+                (Database::Sqlite, Style::Listed("params![", "", place))
+            }
             true => (Database::Sqlite, Style::Listed("rusqlite::params![", "", place)),
             // A future that is kept for later would outlive the new strings.
-            false if !matches!(tokens.code(tokens.at(call.end as usize)), "." | "?") => return None,
+            false if !matches!(tokens.code(tokens.at(call.end as usize)), "." | "?") => {
+                return None;
+            }
             false => (Database::Postgres, Style::Listed("&[", "&", place)),
         };
         Some(Self { database, query, passed, reads_values_at: place.start, call, style })
@@ -107,10 +134,14 @@ impl Runner {
         let after = |count: usize| values.iter().filter(move |it| it.0 == count).map(|it| &it.1);
         match self.style {
             Style::Chained(bind) => {
-                let ends = [self.call].into_iter().chain(self.passed.iter().copied()).map(|it| it.end);
+                let ends =
+                    [self.call].into_iter().chain(self.passed.iter().copied()).map(|it| it.end);
                 let edits = ends.enumerate().map(|(count, end)| {
                     let gap = chain_break(source, end);
-                    Edit::insert(end, after(count).map(|it| format!("{gap}.{bind}({it})")).collect::<String>())
+                    Edit::insert(
+                        end,
+                        after(count).map(|it| format!("{gap}.{bind}({it})")).collect::<String>(),
+                    )
                 });
                 edits.filter(|it| !it.text.is_empty()).collect()
             }
@@ -119,7 +150,10 @@ impl Runner {
                     let old = self.passed.get(count).map(|it| source.code(*it).to_owned());
                     after(count).map(move |it| format!("{borrow}{it}")).chain(old)
                 });
-                vec![Edit::replace(place, format!("{opener}{}]", items.collect::<Vec<_>>().join(", ")))]
+                vec![Edit::replace(
+                    place,
+                    format!("{opener}{}]", items.collect::<Vec<_>>().join(", ")),
+                )]
             }
         }
     }
@@ -136,12 +170,16 @@ fn run_of_statement(file: &File, tokens: &Tokens<'_>, prepare: Span) -> Option<R
         };
     }
     if tokens.code(next) == ";" {
-        let name = tokens.at(prepare.start as usize).checked_sub(2).filter(|it| tokens.code(it + 1) == "=")?;
+        let name = tokens
+            .at(prepare.start as usize)
+            .checked_sub(2)
+            .filter(|it| tokens.code(it + 1) == "=")?;
         let [_, used] = mentions(file, tokens, tokens.code(name), prepare)[..] else { return None };
         let function = |at: usize| file.module.function_at(tokens.span(&(at..at + 1)));
         next = Some(used + 1).filter(|_| function(name) == function(used))?;
     }
-    let arguments = tokens.inside(next + 2).filter(|_| STATEMENT_RUNNERS.contains(&tokens.code(next + 1)))?;
+    let arguments =
+        tokens.inside(next + 2).filter(|_| STATEMENT_RUNNERS.contains(&tokens.code(next + 1)))?;
     tokens.split(arguments, &[","]).into_iter().next()
 }
 
@@ -149,7 +187,8 @@ fn run_of_statement(file: &File, tokens: &Tokens<'_>, prepare: Span) -> Option<R
 fn values_in(tokens: &Tokens<'_>, list: &Run) -> Option<Vec<Span>> {
     let is_prefix = |it: usize| matches!(tokens.code(it), "&" | "rusqlite" | "::" | "params" | "!");
     let open = list.clone().find(|&it| !is_prefix(it))?;
-    let inside = tokens.inside(open).filter(|it| it.end + 1 == list.end && tokens.code(open) != "{")?;
+    let inside =
+        tokens.inside(open).filter(|it| it.end + 1 == list.end && tokens.code(open) != "{")?;
     let items = tokens.split(inside, &[","]);
     // A pair in brackets is a named parameter.
     items.iter().map(|it| (tokens.code(it.start) != "(").then(|| tokens.span(it))).collect()

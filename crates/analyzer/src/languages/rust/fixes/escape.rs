@@ -42,7 +42,9 @@ pub fn escape_holes(flows: &[&Flow<'_>]) -> Option<Fix> {
     }
     if !file.source.text.contains(SIGNATURE) {
         let is_free = !has_word(&file.source.text, NAME);
-        edits.push(is_free.then(|| Edit::insert(end_of_product(file, &tokens), format!("\n\n{SIGNATURE}{BODY}")))?);
+        edits.push(is_free.then(|| {
+            Edit::insert(end_of_product(file, &tokens), format!("\n\n{SIGNATURE}{BODY}"))
+        })?);
     }
     Some(Fix::to(file, edits))
 }
@@ -53,7 +55,8 @@ fn wrapped(tokens: &Tokens<'_>, argument: Span) -> Option<Vec<Edit>> {
     let whole = Span::new(tokens.span(&(first..first)).start, argument.end);
     let mut outermost = tokens.outermost(first + 1..tokens.at(argument.end as usize));
     // `&` would bind only the first operand of anything else.
-    let is_one_operand = !outermost.any(|it| matches!(tokens.code(it), "+" | "-" | "*" | "as" | "{"));
+    let is_one_operand =
+        !outermost.any(|it| matches!(tokens.code(it), "+" | "-" | "*" | "as" | "{"));
     let borrow = if tokens.code(first) == "&" { "" } else { "&" };
     is_one_operand.then(|| Edit::wrap(whole, format!("{NAME}({borrow}"), ")"))
 }
@@ -66,7 +69,8 @@ fn is_in_inline_module(tokens: &Tokens<'_>, place: Span) -> bool {
 
 /// The end of the last line before the file's tests.
 fn end_of_product(file: &File, tokens: &Tokens<'_>) -> u32 {
-    let mut starts = file.module.tests.iter().filter(|it| it.end as usize >= file.source.text.trim_end().len());
+    let mut starts =
+        file.module.tests.iter().filter(|it| it.end as usize >= file.source.text.trim_end().len());
     let next = starts.next().map_or(tokens.all().end, |it| tokens.at(it.start as usize));
     file.source.line_end(tokens.span(&(next.saturating_sub(1)..next)).end)
 }

@@ -23,7 +23,9 @@ pub struct Format<'f> {
 impl<'f> Format<'f> {
     pub fn of(file: &'f File, tokens: &Tokens<'_>, template: &'f Node) -> Option<Self> {
         let NodeKind::Template(parts) = &template.kind else { return None };
-        let Kind::Close(open) = tokens.kind(tokens.at(template.span.end as usize - 1))? else { return None };
+        let Kind::Close(open) = tokens.kind(tokens.at(template.span.end as usize - 1))? else {
+            return None;
+        };
         let listed = tokens.split(tokens.inside(open)?, &[","]);
         let listed = match tokens.code(open.checked_sub(2)?) {
             "format" => &listed[..],
@@ -32,32 +34,48 @@ impl<'f> Format<'f> {
         };
         let (first, arguments) = listed.split_first().filter(|it| it.0.len() == 1)?;
         let literal = tokens.span(first);
-        let mut holes = parts.iter().filter(|it| it.as_text().is_none() || !literal.contains(it.span));
+        let mut holes =
+            parts.iter().filter(|it| it.as_text().is_none() || !literal.contains(it.span));
         let (mut pieces, mut places) = (Vec::new(), Vec::new());
         for (range, segment) in segments(tokens.code(first.start)) {
-            places.push(Span::new(literal.start + range.start as u32, literal.start + range.end as u32));
+            places.push(Span::new(
+                literal.start + range.start as u32,
+                literal.start + range.end as u32,
+            ));
             pieces.push(match segment {
                 Segment::Char(c) => Piece::Char(c),
                 // A variable that is declared as a number is written as any other value is.
                 Segment::Hole(code) => Piece::Hole(match holes.next()? {
-                    Node { kind: NodeKind::Formatted { value, .. }, .. } if !code.contains(':') => value,
+                    Node { kind: NodeKind::Formatted { value, .. }, .. } if !code.contains(':') => {
+                        value
+                    }
                     hole => hole,
                 }),
             });
         }
         let arguments = arguments.iter().map(|it| tokens.span(it)).collect();
-        Some(Self { source: &file.source, whole: template.span, literal, arguments, pieces, places })
+        Some(Self {
+            source: &file.source,
+            whole: template.span,
+            literal,
+            arguments,
+            pieces,
+            places,
+        })
     }
 
     /// Whether each hole is a variable's name or takes the next argument, with no style.
     pub fn is_plain(&self) -> bool {
         let holes = self.holes().map(|(at, hole)| (self.source.code(self.places[at]), hole));
-        let mut counted = holes.filter(|(code, hole)| !self.literal.contains(hole.span) || code.contains(':'));
+        let mut counted =
+            holes.filter(|(code, hole)| !self.literal.contains(hole.span) || code.contains(':'));
         self.source.code(self.whole).contains("format!") && counted.all(|(code, _)| code == "{}")
     }
 
     pub fn holes(&self) -> impl Iterator<Item = (usize, &'f Node)> {
-        self.pieces.iter().enumerate().filter_map(|(at, piece)| if let Piece::Hole(hole) = piece { Some((at, *hole)) } else { None })
+        self.pieces.iter().enumerate().filter_map(|(at, piece)| {
+            if let Piece::Hole(hole) = piece { Some((at, *hole)) } else { None }
+        })
     }
 
     /// With any `&`, `?` or cast, which are no part of its node.
@@ -70,7 +88,10 @@ impl<'f> Format<'f> {
         let between = self.source.code(Span::new(self.whole.end, offset));
         let mut is_touched = false;
         for (_, hole) in self.holes() {
-            hole.walk(&mut |node| is_touched |= node.as_name().is_some_and(|it| !it.ends_with("::") && has_word(between, it)));
+            hole.walk(&mut |node| {
+                is_touched |=
+                    node.as_name().is_some_and(|it| !it.ends_with("::") && has_word(between, it))
+            });
         }
         !is_touched
     }
@@ -80,7 +101,10 @@ impl<'f> Format<'f> {
         let code = |hole: &Node| self.source.code(self.argument_of(hole).unwrap_or(hole.span));
         if let [Piece::Hole(only)] = pieces
             && code(only).trim_start_matches('&') == self.source.code(only.span)
-            && matches!(only.kind, NodeKind::Name(_) | NodeKind::Field(..) | NodeKind::Index(..) | NodeKind::Call(_))
+            && matches!(
+                only.kind,
+                NodeKind::Name(_) | NodeKind::Field(..) | NodeKind::Index(..) | NodeKind::Call(_)
+            )
         {
             return format!("{}.to_string()", self.source.code(only.span));
         }
@@ -91,7 +115,9 @@ impl<'f> Format<'f> {
                 Piece::Char(c @ ('{' | '}')) if has_holes => text.extend([c, c]),
                 Piece::Char('\'') => text.push('\''),
                 Piece::Char(c) => text.extend(c.escape_debug()),
-                Piece::Hole(hole) if self.literal.contains(hole.span) => text += &format!("{{{}}}", code(hole)),
+                Piece::Hole(hole) if self.literal.contains(hole.span) => {
+                    text += &format!("{{{}}}", code(hole))
+                }
                 Piece::Hole(hole) => {
                     text += "{}";
                     arguments += &format!(", {}", code(hole));
@@ -109,8 +135,11 @@ impl<'f> Format<'f> {
 
     /// Puts text in place of some pieces, and drops their arguments. The rest keeps its layout.
     pub fn replace(&self, replaced: &[(Range<usize>, String)]) -> Vec<Edit> {
-        let place = |range: &Range<usize>| Span::new(self.places[range.start].start, self.places[range.end - 1].end);
-        let mut edits: Vec<_> = replaced.iter().map(|(range, text)| Edit::replace(place(range), text)).collect();
+        let place = |range: &Range<usize>| {
+            Span::new(self.places[range.start].start, self.places[range.end - 1].end)
+        };
+        let mut edits: Vec<_> =
+            replaced.iter().map(|(range, text)| Edit::replace(place(range), text)).collect();
         let is_replaced = |at: &usize| replaced.iter().any(|it| it.0.contains(at));
         if self.becomes_literal(replaced) {
             for (at, piece) in self.pieces.iter().enumerate().filter(|it| !is_replaced(&it.0)) {
@@ -118,13 +147,22 @@ impl<'f> Format<'f> {
                     edits.push(Edit::replace(self.places[at], *brace));
                 }
             }
-            let around = [Span::new(self.whole.start, self.literal.start), Span::new(self.literal.end, self.whole.end)];
+            let around = [
+                Span::new(self.whole.start, self.literal.start),
+                Span::new(self.literal.end, self.whole.end),
+            ];
             edits.extend(around.map(|it| Edit::replace(it, "")));
             return edits;
         }
-        let dropped: Vec<_> = self.holes().filter(|it| is_replaced(&it.0)).filter_map(|it| self.argument_of(it.1)).collect();
+        let dropped: Vec<_> = self
+            .holes()
+            .filter(|it| is_replaced(&it.0))
+            .filter_map(|it| self.argument_of(it.1))
+            .collect();
         let ends_before = [self.literal].into_iter().chain(self.arguments.iter().copied());
-        for (before, argument) in ends_before.zip(&self.arguments).filter(|it| dropped.contains(it.1)) {
+        for (before, argument) in
+            ends_before.zip(&self.arguments).filter(|it| dropped.contains(it.1))
+        {
             edits.push(Edit::replace(Span::new(before.end, argument.end), ""));
         }
         edits

@@ -33,9 +33,11 @@ pub fn bind_values(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
     if argument.span != string.span {
         only_definition(file, &tokens, argument, string.span)?;
     }
-    let runner = Runner::of(project, flow, &tokens).filter(|it| format.can_be_read_at(it.reads_values_at))?;
+    let runner = Runner::of(project, flow, &tokens)
+        .filter(|it| format.can_be_read_at(it.reads_values_at))?;
 
-    let text: String = format.pieces.iter().map(|it| if let Piece::Char(c) = it { *c } else { '_' }).collect();
+    let text: String =
+        format.pieces.iter().map(|it| if let Piece::Char(c) = it { *c } else { '_' }).collect();
     let numbered: Vec<_> = NUMBERED.captures_iter(&text).collect();
     let highest = numbered.iter().filter_map(|it| it[2].parse::<usize>().ok()).max();
     let is_postgres = runner.database == Database::Postgres;
@@ -44,7 +46,12 @@ pub fn bind_values(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
         return None;
     }
     let style = if sign.is_some() { "numbered" } else { runner.database.name() };
-    let driver = file.language.models().driver.iter().find(|it| it.modules.iter().any(|name| name == style))?;
+    let driver = file
+        .language
+        .models()
+        .driver
+        .iter()
+        .find(|it| it.modules.iter().any(|name| name == style))?;
     let tainted = tainted_holes(flows, file, string)?;
     let is_tainted = |hole: &Node| tainted.iter().any(|span| hole.span.contains(*span));
     let query = Rewriter::new(driver, &is_tainted, runner.passed.len()).rewrite(&format.pieces)?;
@@ -57,15 +64,21 @@ pub fn bind_values(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
             return None;
         }
         let number = runner.passed.len() + index + 1;
-        replaced.push((range, sign.as_ref().map_or("?".to_owned(), |sign| format!("{sign}{number}"))));
+        replaced
+            .push((range, sign.as_ref().map_or("?".to_owned(), |sign| format!("{sign}{number}"))));
         values.push((parameter.after, format.spelled(&parameter.value)));
     }
     let mut edits = format.replace(&replaced);
     edits.extend(runner.pass(source, &values));
     if format.becomes_literal(&replaced) {
         // It is now a `&str` already.
-        let around = [Span::new(runner.query.start, argument.span.start), Span::new(argument.span.end, runner.query.end)];
-        edits.extend(around.into_iter().filter(|it| it.start < it.end).map(|it| Edit::replace(it, "")));
+        let around = [
+            Span::new(runner.query.start, argument.span.start),
+            Span::new(argument.span.end, runner.query.end),
+        ];
+        edits.extend(
+            around.into_iter().filter(|it| it.start < it.end).map(|it| Edit::replace(it, "")),
+        );
     }
     Some(Fix::to(file, edits))
 }
@@ -73,8 +86,12 @@ pub fn bind_values(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
 /// The pieces that a parameter stands for, with their quotes.
 fn range_of(format: &Format<'_>, parameter: &Parameter<'_>) -> Option<Range<usize>> {
     let mut pieces = parameter.value.iter().enumerate();
-    let (leading, first) = pieces.find_map(|(at, it)| if let Piece::Hole(hole) = it { Some((at, *hole)) } else { None })?;
+    let (leading, first) = pieces
+        .find_map(|(at, it)| if let Piece::Hole(hole) = it { Some((at, *hole)) } else { None })?;
     let start = format.holes().find(|it| std::ptr::eq(it.1, first))?.0.checked_sub(leading)?;
-    let quotes = usize::from(matches!(format.pieces.get(start.checked_sub(1)?), Some(Piece::Char('\'' | '"'))));
+    let quotes = usize::from(matches!(
+        format.pieces.get(start.checked_sub(1)?),
+        Some(Piece::Char('\'' | '"'))
+    ));
     Some(start - quotes..start + parameter.value.len() + quotes)
 }

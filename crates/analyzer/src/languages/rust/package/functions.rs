@@ -7,7 +7,8 @@ use crate::languages::package::trees::{child_of_kind, field, inside, spell, toke
 use crate::languages::package::*;
 
 /// An argument of the first type is coerced to the second.
-const COERCIONS: [(&str, &str); 3] = [("&String", "&str"), ("&PathBuf", "&Path"), ("&OsString", "&OsStr")];
+const COERCIONS: [(&str, &str); 3] =
+    [("&String", "&str"), ("&PathBuf", "&Path"), ("&OsString", "&OsStr")];
 
 impl Reader<'_> {
     /// A reader for the inside of `node`, which may bring type parameters.
@@ -21,10 +22,12 @@ impl Reader<'_> {
     pub fn function(&self, marked: Marked<'_, '_>) -> Option<Item> {
         let (node, inner) = (marked.node, self.within(marked.node));
         let modifiers = child_of_kind(node, "function_modifiers").map_or("", |it| self.text(it));
-        let mut signature = Signature { is_async: modifiers.contains("async"), ..Signature::default() };
+        let mut signature =
+            Signature { is_async: modifiers.contains("async"), ..Signature::default() };
         for parameter in inside(node, "parameters") {
             let pattern = field(parameter, "pattern");
-            if parameter.kind() == "self_parameter" || pattern.is_some_and(|it| it.kind() == "self") {
+            if parameter.kind() == "self_parameter" || pattern.is_some_and(|it| it.kind() == "self")
+            {
                 let written = self.text(parameter);
                 signature.receiver = match written.split_once('&') {
                     Some((_, rest)) if rest.contains("mut ") => Receiver::Mutable,
@@ -32,9 +35,14 @@ impl Reader<'_> {
                     None => Receiver::Owned,
                 };
             } else if let Some(ty) = field(parameter, "type") {
-                let name = pattern.filter(|it| it.kind() == "identifier").map_or("", |it| self.text(it));
+                let name =
+                    pattern.filter(|it| it.kind() == "identifier").map_or("", |it| self.text(it));
                 let ty = inner.ty(ty).map(|ty| coerced(&ty).into());
-                signature.parameters.push(Parameter { name: name.into(), ty, ..Parameter::default() });
+                signature.parameters.push(Parameter {
+                    name: name.into(),
+                    ty,
+                    ..Parameter::default()
+                });
             }
         }
         // Such a function is awaited like an `async` one.
@@ -43,7 +51,10 @@ impl Reader<'_> {
         let body = field(node, "body").map(|it| self.span(it).start);
         Some(Item {
             is_required: self.implied.is_some() && body.is_none(),
-            types: result.map(|it| inner.ty(it).filter(|it| !it.contains("Future"))).into_iter().collect(),
+            types: result
+                .map(|it| inner.ty(it).filter(|it| !it.contains("Future")))
+                .into_iter()
+                .collect(),
             signature: Some(signature),
             body,
             ..self.named(Kind::Function, field(node, "name")?, marked)
@@ -52,7 +63,8 @@ impl Reader<'_> {
 
     pub fn ty(&self, node: Node<'_>) -> Type {
         let keeps = |it: Node<'_>, parent: Node<'_>| {
-            let is_qualifier = parent.kind() == "scoped_type_identifier" && field(parent, "name") != Some(it);
+            let is_qualifier =
+                parent.kind() == "scoped_type_identifier" && field(parent, "name") != Some(it);
             !is_qualifier && !matches!(it.kind(), "lifetime" | "dyn")
         };
         let mut tokens = tokens(node, self.code(), &keeps);

@@ -44,7 +44,10 @@ pub fn read(source: &Source) -> Option<Item> {
         implied: None,
     };
     let mut module = Item::module(reader.parse()?);
-    module.is_excused = source.text.lines().any(|it| it.starts_with("#![deprecated") || it.starts_with("#![doc(hidden"));
+    module.is_excused = source
+        .text
+        .lines()
+        .any(|it| it.starts_with("#![deprecated") || it.starts_with("#![doc(hidden"));
     module.members.extend(reader.exported_macros());
     Some(module)
 }
@@ -73,7 +76,8 @@ impl<'s> Reader<'s> {
         let mut all = Vec::new();
         for node in children(block) {
             let own = self.span(node);
-            let attributes = attributes_in(self.source.code(Span::new(start.min(own.start), own.start)));
+            let attributes =
+                attributes_in(self.source.code(Span::new(start.min(own.start), own.start)));
             let span = Span::new(own.start - attributes.len() as u32, own.end);
             all.push(Marked { node, span, attributes });
             start = own.end;
@@ -91,7 +95,8 @@ impl<'s> Reader<'s> {
     }
 
     pub fn named(&self, kind: Kind, name: Node<'_>, marked: Marked<'_, '_>) -> Item {
-        let is_public = child_of_kind(marked.node, "visibility_modifier").is_some_and(|it| self.text(it) == "pub");
+        let is_public = child_of_kind(marked.node, "visibility_modifier")
+            .is_some_and(|it| self.text(it) == "pub");
         let mut exposure = self.implied.unwrap_or(Exposure::public_if(is_public));
         let own = self.text(name).trim_start_matches("r#");
         if marked.has("doc(hidden)") || own.starts_with("__") {
@@ -99,7 +104,8 @@ impl<'s> Reader<'s> {
         }
         let mut item = Item::new(kind, own, self.span(name), marked.span).exposed(exposure);
         marks::note(&mut item, marked.attributes);
-        item.is_excused |= marked.lines("cfg").any(|it| it.contains("unstable") || it.contains("deprecated("));
+        item.is_excused |=
+            marked.lines("cfg").any(|it| it.contains("unstable") || it.contains("deprecated("));
         item
     }
 
@@ -111,7 +117,10 @@ impl<'s> Reader<'s> {
             "macro_invocation" => return self.macro_call(marked).unwrap_or_default(),
             "declaration_list" => return self.members(node),
             "expression_statement" | "foreign_mod_item" => {
-                return children(node).into_iter().flat_map(|node| self.item(Marked { node, ..marked })).collect();
+                return children(node)
+                    .into_iter()
+                    .flat_map(|node| self.item(Marked { node, ..marked }))
+                    .collect();
             }
             "function_item" | "function_signature_item" => self.function(marked),
             "struct_item" | "union_item" | "enum_item" => self.data_type(marked),
@@ -119,11 +128,15 @@ impl<'s> Reader<'s> {
             "impl_item" => self.implementation(marked),
             "type_item" => self.type_alias(marked),
             "mod_item" => self.module(marked),
-            "const_item" | "static_item" | "associated_type" => plain(Kind::Value).map(|item| Item {
-                is_required: self.implied.is_some() && field(node, "value").is_none(),
-                ..item
-            }),
-            "extern_crate_declaration" => field(node, "alias").or(field(node, "name")).map(|name| self.named(Kind::Value, name, marked)),
+            "const_item" | "static_item" | "associated_type" => {
+                plain(Kind::Value).map(|item| Item {
+                    is_required: self.implied.is_some() && field(node, "value").is_none(),
+                    ..item
+                })
+            }
+            "extern_crate_declaration" => field(node, "alias")
+                .or(field(node, "name"))
+                .map(|name| self.named(Kind::Value, name, marked)),
             _ => None,
         };
         one.into_iter().collect()
@@ -138,7 +151,8 @@ impl<'s> Reader<'s> {
             module.members = inner.members(body);
         } else {
             let given = marked.lines("path").find_map(|it| it.split('"').nth(1));
-            let specifier = given.map_or(format!("self::{}", inner.modules.join("::")), str::to_owned);
+            let specifier =
+                given.map_or(format!("self::{}", inner.modules.join("::")), str::to_owned);
             (module.kind, module.target) = (Kind::Alias, Some(Reference::imported(&specifier, [])));
         }
         Some(module)

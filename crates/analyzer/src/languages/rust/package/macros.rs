@@ -43,7 +43,9 @@ impl<'s> Reader<'s> {
         let tokens = Tokens::of(self.source.code(part)).ok()?;
         let opening = tokens.outermost(tokens.all()).filter(|it| tokens.code(*it) == "{");
         let spans = opening.map(|it| tokens.span(&(it..tokens.after(it))));
-        Some(spans.map(|it| Span::new(part.start + it.start + 1, part.start + it.end - 1)).collect())
+        Some(
+            spans.map(|it| Span::new(part.start + it.start + 1, part.start + it.end - 1)).collect(),
+        )
     }
 
     /// Wherever such a macro is defined, it is imported from the crate's root.
@@ -63,6 +65,7 @@ impl<'s> Reader<'s> {
         });
         let members: Vec<_> = definitions.collect();
         let root = Some(Reference::imported("crate", []));
-        (!members.is_empty()).then(|| Item { members, ..Item::link(Kind::Extension, "", Span::default(), root) })
+        (!members.is_empty())
+            .then(|| Item { members, ..Item::link(Kind::Extension, "", Span::default(), root) })
     }
 }

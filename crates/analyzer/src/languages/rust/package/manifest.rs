@@ -21,7 +21,8 @@ pub fn around(tree: &dyn Tree, path: &str) -> Option<Package> {
     let folder = folder_of(tree, path)?;
     let manifest = read(tree, folder)?;
     let outer = join(folder, MANIFEST);
-    let workspace = ancestors(&outer).find_map(|it| Some((it, read(tree, it)?.remove("workspace")?)));
+    let workspace =
+        ancestors(&outer).find_map(|it| Some((it, read(tree, it)?.remove("workspace")?)));
     let setting = |key: &str| match manifest.get("package")?.get(key)? {
         Value::Table(_) => workspace.as_ref()?.1.get("package")?.get(key),
         value => Some(value),
@@ -31,7 +32,11 @@ pub fn around(tree: &dyn Tree, path: &str) -> Option<Package> {
     let is_withheld = setting("publish")
         .is_some_and(|it| it.as_bool() == Some(false) || it.as_array().is_some_and(Vec::is_empty));
     let version = setting("version").and_then(Value::as_str);
-    if is_withheld || version == Some("0.0.0") || !tree.contains(&root) || below(parent(&root), path).is_none() {
+    if is_withheld
+        || version == Some("0.0.0")
+        || !tree.contains(&root)
+        || below(parent(&root), path).is_none()
+    {
         return None;
     }
     // The registry takes no crate without a description, so beside a program it is that one's insides.

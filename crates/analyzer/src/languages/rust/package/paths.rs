@@ -16,18 +16,34 @@ impl<'s> Reader<'s> {
         items
     }
 
-    fn use_tree(&self, tree: Node<'_>, prefix: &[&'s str], marked: Marked<'_, '_>, items: &mut Vec<Item>) {
-        let extended = |path: Option<Node<'_>>| [prefix, &path.map(|it| self.segments(it)).unwrap_or_default()].concat();
+    fn use_tree(
+        &self,
+        tree: Node<'_>,
+        prefix: &[&'s str],
+        marked: Marked<'_, '_>,
+        items: &mut Vec<Item>,
+    ) {
+        let extended = |path: Option<Node<'_>>| {
+            [prefix, &path.map(|it| self.segments(it)).unwrap_or_default()].concat()
+        };
         match tree.kind() {
-            "use_list" => children(tree).into_iter().for_each(|it| self.use_tree(it, prefix, marked, items)),
+            "use_list" => {
+                children(tree).into_iter().for_each(|it| self.use_tree(it, prefix, marked, items))
+            }
             "scoped_use_list" => {
                 let prefix = extended(field(tree, "path"));
-                inside(tree, "list").into_iter().for_each(|it| self.use_tree(it, &prefix, marked, items));
+                inside(tree, "list")
+                    .into_iter()
+                    .for_each(|it| self.use_tree(it, &prefix, marked, items));
             }
             "use_wildcard" => {
                 let path = extended(children(tree).first().copied());
                 let target = Some(self.reference(&path));
-                items.push(Item { name: path.join("::").into(), target, ..self.named(Kind::Glob, tree, marked) });
+                items.push(Item {
+                    name: path.join("::").into(),
+                    target,
+                    ..self.named(Kind::Glob, tree, marked)
+                });
             }
             _ => {
                 let alias = field(tree, "alias");
@@ -36,7 +52,8 @@ impl<'s> Reader<'s> {
                     path.pop();
                 }
                 let name = alias.map(|it| self.text(it)).or(path.last().copied()).unwrap_or("_");
-                let item = self.named(Kind::Alias, alias.or(field(tree, "name")).unwrap_or(tree), marked);
+                let item =
+                    self.named(Kind::Alias, alias.or(field(tree, "name")).unwrap_or(tree), marked);
                 let item = Item { name: name.into(), target: Some(self.reference(&path)), ..item };
                 items.extend((name != "_").then_some(item));
             }
@@ -46,7 +63,11 @@ impl<'s> Reader<'s> {
     /// The names of a path or a type, without its arguments.
     pub fn segments(&self, path: Node<'_>) -> Vec<&'s str> {
         let written = self.text(path).split('<').next().unwrap_or_default();
-        written.split("::").map(|it| it.trim().trim_start_matches("r#")).filter(|it| !it.is_empty()).collect()
+        written
+            .split("::")
+            .map(|it| it.trim().trim_start_matches("r#"))
+            .filter(|it| !it.is_empty())
+            .collect()
     }
 
     pub fn reference(&self, path: &[&str]) -> Reference {
@@ -59,7 +80,10 @@ impl<'s> Reader<'s> {
             ["self", rest @ ..] => from_file(self.modules.len(), rest),
             _ if ups == 0 => Reference::local(path.iter().copied()),
             _ if ups <= self.modules.len() => from_file(self.modules.len() - ups, &path[ups..]),
-            _ => Reference::imported(&path[self.modules.len()..ups].join("::"), path[ups..].iter().copied()),
+            _ => Reference::imported(
+                &path[self.modules.len()..ups].join("::"),
+                path[ups..].iter().copied(),
+            ),
         }
     }
 }

@@ -6,8 +6,22 @@ use crate::languages::package::*;
 
 /// The traits that users rely on, and that no blanket implementation can bring instead.
 const COMMON_TRAITS: [&str; 16] = [
-    "Clone", "Copy", "Debug", "Default", "Deserialize", "Display", "Eq", "Error", "FromStr",
-    "Future", "Hash", "Iterator", "Ord", "PartialEq", "PartialOrd", "Serialize",
+    "Clone",
+    "Copy",
+    "Debug",
+    "Default",
+    "Deserialize",
+    "Display",
+    "Eq",
+    "Error",
+    "FromStr",
+    "Future",
+    "Hash",
+    "Iterator",
+    "Ord",
+    "PartialEq",
+    "PartialOrd",
+    "Serialize",
 ];
 
 impl<'s> Reader<'s> {
@@ -28,7 +42,12 @@ impl<'s> Reader<'s> {
             let names = list.split([',', ')']).filter_map(|it| it.trim().rsplit("::").next());
             for name in names.filter(|it| !it.is_empty()) {
                 item.members.push(match COMMON_TRAITS.contains(&name) {
-                    true => Item::new(Kind::Conformance, &conformance(name), item.name_span, item.name_span),
+                    true => Item::new(
+                        Kind::Conformance,
+                        &conformance(name),
+                        item.name_span,
+                        item.name_span,
+                    ),
                     false => Item::computed(name, item.name_span, ""),
                 });
             }
@@ -42,11 +61,13 @@ impl<'s> Reader<'s> {
     /// Fields or variants.
     fn parts(&self, body: tree_sitter::Node<'_>) -> Vec<Item> {
         let parts = self.marked(body, self.span(body).start + 1).into_iter().filter_map(|part| {
-            let name = field(part.node, "name").filter(|_| matches!(part.node.kind(), "field_declaration" | "enum_variant"))?;
+            let name = field(part.node, "name")
+                .filter(|_| matches!(part.node.kind(), "field_declaration" | "enum_variant"))?;
             let mut item = self.named(Kind::Field, name, part);
             item.is_required = true;
             item.types = field(part.node, "type").map(|it| self.ty(it)).into_iter().collect();
-            item.openness = if part.has("non_exhaustive") { Openness::Sealed } else { Openness::Seldom };
+            item.openness =
+                if part.has("non_exhaustive") { Openness::Sealed } else { Openness::Seldom };
             item.members = field(part.node, "body").map(|it| self.parts(it)).unwrap_or_default();
             Some(item)
         });
@@ -55,7 +76,8 @@ impl<'s> Reader<'s> {
 
     pub fn type_alias(&self, marked: Marked<'_, '_>) -> Option<Item> {
         let ty = field(marked.node, "type")?;
-        let is_path = matches!(ty.kind(), "type_identifier" | "scoped_type_identifier" | "generic_type");
+        let is_path =
+            matches!(ty.kind(), "type_identifier" | "scoped_type_identifier" | "generic_type");
         let target = is_path.then(|| self.reference(&self.segments(ty)));
         let kind = if is_path { Kind::Alias } else { Kind::Value };
         Some(Item { target, ..self.named(kind, field(marked.node, "name")?, marked) })
@@ -69,10 +91,21 @@ impl<'s> Reader<'s> {
         item.members = inner.members(field(node, "body")?);
         for bound in inside(node, "bounds").into_iter().filter(|it| it.kind() != "lifetime") {
             let path = self.segments(bound);
-            if path.iter().any(|it| ["sealed", "private"].iter().any(|word| it.to_lowercase().contains(word))) {
+            if path
+                .iter()
+                .any(|it| ["sealed", "private"].iter().any(|word| it.to_lowercase().contains(word)))
+            {
                 item.openness = Openness::Sealed;
-            } else if let Some(name) = path.last().filter(|it| !COMMON_TRAITS.contains(it) && !["Send", "Sync", "Sized"].contains(it)) {
-                item.members.push(Item::link(Kind::Base, name, self.span(bound), Some(self.reference(&path))));
+            } else if let Some(name) = path
+                .last()
+                .filter(|it| !COMMON_TRAITS.contains(it) && !["Send", "Sync", "Sized"].contains(it))
+            {
+                item.members.push(Item::link(
+                    Kind::Base,
+                    name,
+                    self.span(bound),
+                    Some(self.reference(&path)),
+                ));
             }
         }
         Some(item)
@@ -93,10 +126,19 @@ impl<'s> Reader<'s> {
         if let Some(written) = implemented.filter(|_| child_of_kind(node, "!").is_none()) {
             let name = self.segments(written).pop()?;
             if COMMON_TRAITS.contains(&name) {
-                members.push(Item::new(Kind::Conformance, &conformance(name), self.span(written), marked.span));
+                members.push(Item::new(
+                    Kind::Conformance,
+                    &conformance(name),
+                    self.span(written),
+                    marked.span,
+                ));
             } else if name == "Deref" {
-                let target = members.iter().find(|it| it.name == "Target").and_then(|it| it.target.clone());
-                members.push(Item::link(Kind::Base, name, self.span(written), target).exposed(Exposure::Incidental));
+                let target =
+                    members.iter().find(|it| it.name == "Target").and_then(|it| it.target.clone());
+                members.push(
+                    Item::link(Kind::Base, name, self.span(written), target)
+                        .exposed(Exposure::Incidental),
+                );
             }
         }
         let target = Some(self.reference(&path));

@@ -30,7 +30,8 @@ pub static RULE: Rule = Rule {
 };
 
 const HELP: &str = "Pass in what this module needs, or move it to a module that both may import.";
-const UNREAD_HELP: &str = "Mend it, or write it with constants alone. Until then review-cycle does not check it.";
+const UNREAD_HELP: &str =
+    "Mend it, or write it with constants alone. Until then review-cycle does not check it.";
 
 /// One tool's settings for one folder.
 #[derive(PartialEq)]
@@ -74,7 +75,8 @@ const TOOLS: [Tool; 2] = [
 fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
     let mut found = Vec::new();
     for tool in &TOOLS {
-        let sources = scope.new.files.iter().map(|it| it.path.as_str()).filter(|it| (tool.covers)(it));
+        let sources =
+            scope.new.files.iter().map(|it| it.path.as_str()).filter(|it| (tool.covers)(it));
         let changed = scope.change.files.iter().map(|it| it.path());
         let settings = changed.filter(|it| tool.file_names.contains(&cycle::files::file_name(it)));
         for folder in BTreeSet::from_iter(sources.chain(settings).flat_map(ancestors)) {
@@ -87,7 +89,8 @@ fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
         let cycles = import_cycle::check(scope);
         found.retain(|it| {
             let is_same = |cycle: &Candidate<'p>| {
-                cycle.severity <= it.severity && cycle.trace.iter().any(|(place, _)| *place == it.place)
+                cycle.severity <= it.severity
+                    && cycle.trace.iter().any(|(place, _)| *place == it.place)
             };
             !is_cycle(it) || !cycles.iter().any(is_same)
         });
@@ -130,8 +133,11 @@ fn in_folder<'p>(scope: &Scope<'p>, tool: &Tool, folder: &str) -> Vec<Candidate<
     }
     // Said once, when it is written, and not at every later change.
     let file = new.and_then(|it| project.plain(&it.path));
-    for (name, file) in after.unread.iter().filter(|it| !before.unread.contains(it)).zip(file.into_iter().cycle()) {
-        let fault = misfit(file, name.clone(), format!("{name} cannot be read as data"), UNREAD_HELP);
+    for (name, file) in
+        after.unread.iter().filter(|it| !before.unread.contains(it)).zip(file.into_iter().cycle())
+    {
+        let fault =
+            misfit(file, name.clone(), format!("{name} cannot be read as data"), UNREAD_HELP);
         found.push(Candidate { severity: Severity::Warning, ..fault });
     }
     found

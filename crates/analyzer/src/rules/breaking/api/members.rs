@@ -34,7 +34,12 @@ impl<'p> Api<'_, 'p> {
         self.find_unseen(scope, name, &mut FxHashSet::default())
     }
 
-    fn find_unseen(&self, scope: &[Declaration<'p>], name: &str, seen: &mut FxHashSet<Declaration<'p>>) -> Vec<Offer<'p>> {
+    fn find_unseen(
+        &self,
+        scope: &[Declaration<'p>],
+        name: &str,
+        seen: &mut FxHashSet<Declaration<'p>>,
+    ) -> Vec<Offer<'p>> {
         let Some(first) = scope.first().filter(|it| seen.insert(**it)) else { return Vec::new() };
         let habits = first.dialect.habits();
         // Only macros are added to a module from outside, and to look for them is costly.
@@ -43,10 +48,13 @@ impl<'p> Api<'_, 'p> {
             false => self.parts(scope),
         };
         let own = parts.iter().flat_map(|it| it.named(name));
-        let mut offers: Vec<_> = own.map(|it| Offer { declaration: it, entry: it, exposure: it.exposure }).collect();
+        let mut offers: Vec<_> =
+            own.map(|it| Offer { declaration: it, entry: it, exposure: it.exposure }).collect();
         let is_complete = match habits.has_overloads {
             true => name == CONSTRUCTOR,
-            false => offers.iter().any(|it| it.exposure > Exposure::Private || !habits.hides_unexported),
+            false => {
+                offers.iter().any(|it| it.exposure > Exposure::Private || !habits.hides_unexported)
+            }
         };
         if is_complete {
             return offers;
@@ -75,7 +83,9 @@ impl<'p> Api<'_, 'p> {
 
     /// Whether code that cannot be read may define `name` in the scope.
     pub fn may_hide(&self, scope: &[Declaration<'p>], name: &str) -> bool {
-        self.unknowns(scope, Exposure::Private).iter().any(|it| it.kind != Kind::Computed || has_word(&it.text, name))
+        self.unknowns(scope, Exposure::Private)
+            .iter()
+            .any(|it| it.kind != Kind::Computed || has_word(&it.text, name))
     }
 
     /// The globs and bases that lead out of sight, and the code that computes names.
@@ -86,16 +96,21 @@ impl<'p> Api<'_, 'p> {
             kind => kind == Kind::Computed,
         });
         // A macro beside a type may add to it.
-        for ty in scope.iter().filter(|it| it.kind != Kind::Module && it.dialect.habits().has_bare_paths) {
+        for ty in
+            scope.iter().filter(|it| it.kind != Kind::Module && it.dialect.habits().has_bare_paths)
+        {
             let beside = ty.parent().into_iter().flat_map(Declaration::members);
-            unknowns.extend(beside.filter(|it| it.kind == Kind::Computed && has_word(&it.text, &ty.name)));
+            unknowns.extend(
+                beside.filter(|it| it.kind == Kind::Computed && has_word(&it.text, &ty.name)),
+            );
         }
         unknowns
     }
 
     /// The members of the scope, and of all that links of at least this exposure lead to.
     fn reachable(&self, scope: &[Declaration<'p>], least: Exposure) -> Vec<Declaration<'p>> {
-        let (mut members, mut pending, mut seen) = (Vec::new(), scope.to_vec(), FxHashSet::default());
+        let (mut members, mut pending, mut seen) =
+            (Vec::new(), scope.to_vec(), FxHashSet::default());
         while let Some(next) = pending.pop() {
             if seen.insert(next) {
                 for part in self.parts(&[next]) {
@@ -132,7 +147,9 @@ impl<'p> Api<'_, 'p> {
         }
         let unit = owner.dialect.unit(self.side.project.tree, path);
         let store = |index: Rc<Extensions<'p>>| {
-            self.extensions.borrow_mut().extend(unit.iter().chain([&path]).map(|it| (*it, index.clone())));
+            self.extensions
+                .borrow_mut()
+                .extend(unit.iter().chain([&path]).map(|it| (*it, index.clone())));
             index
         };
         // Following a block's target may come back here.
@@ -149,7 +166,11 @@ impl<'p> Api<'_, 'p> {
 
 impl Presence {
     /// Judges `gone` by what could not be read in its scope before and after.
-    pub fn of(gone: Declaration<'_>, before: &[Declaration<'_>], after: &[Declaration<'_>]) -> Self {
+    pub fn of(
+        gone: Declaration<'_>,
+        before: &[Declaration<'_>],
+        after: &[Declaration<'_>],
+    ) -> Self {
         let name = gone.name.trim_start_matches("impl ");
         let each = after.iter().map(|unknown| {
             let is_new = !before.iter().any(|it| it.name == unknown.name);
@@ -159,11 +180,23 @@ impl Presence {
                 Kind::Computed if has_word(&unknown.text, name) => Self::Likely,
                 Kind::Computed if is_new => Self::Possible,
                 Kind::Computed => Self::Absent,
-                _ if is_declared_base && is_own => if is_new { Self::Possible } else { Self::Absent },
+                _ if is_declared_base && is_own => {
+                    if is_new {
+                        Self::Possible
+                    } else {
+                        Self::Absent
+                    }
+                }
                 _ if is_new => Self::Likely,
                 Kind::Glob => Self::Absent,
                 _ if gone.is_override == Some(true) => Self::Likely,
-                _ if is_declared_base && gone.kind != Kind::Function && gone.signature.is_none() && !gone.types.is_empty() => Self::Absent,
+                _ if is_declared_base
+                    && gone.kind != Kind::Function
+                    && gone.signature.is_none()
+                    && !gone.types.is_empty() =>
+                {
+                    Self::Absent
+                }
                 _ if BARE_BASES.iter().any(|it| unknown.name.ends_with(it)) => Self::Absent,
                 _ => Self::Possible,
             }

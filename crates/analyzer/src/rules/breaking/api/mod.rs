@@ -43,7 +43,8 @@ impl<'a, 'p> Api<'a, 'p> {
     /// Those of `paths` that parse, read in one batch.
     pub fn roots(&self, paths: &[&str]) -> Vec<Declaration<'p>> {
         use rayon::prelude::*;
-        let (changed, same): (Vec<_>, Vec<_>) = paths.iter().partition(|it| self.side.is_changed(it));
+        let (changed, same): (Vec<_>, Vec<_>) =
+            paths.iter().partition(|it| self.side.is_changed(it));
         let files = [self.side.project.files(&changed), self.shared.files(&same)].concat();
         let mut roots: Vec<_> = files.into_par_iter().filter_map(Declaration::root).collect();
         roots.sort_by_key(|it| &it.file.path);

@@ -63,12 +63,19 @@ impl<'p> Api<'_, 'p> {
     }
 
     pub fn import(&self, importer: &str, module: &Name, path: &[Name]) -> Target<'p> {
-        let Some((file, rest)) = self.locate(importer, module, path) else { return Target::default() };
+        let Some((file, rest)) = self.locate(importer, module, path) else {
+            return Target::default();
+        };
         self.descend(Target::of(self.module(&file)), &rest)
     }
 
     /// The file that an import leads to, and what is left of the path there.
-    pub fn locate(&self, importer: &str, module: &Name, path: &[Name]) -> Option<(String, Vec<Name>)> {
+    pub fn locate(
+        &self,
+        importer: &str,
+        module: &Name,
+        path: &[Name],
+    ) -> Option<(String, Vec<Name>)> {
         let habits = crate::languages::of(importer)?.dialect()?.habits();
         // Whether a module is public is said where it is declared, so it is reached from there.
         let member = path.first().filter(|_| !habits.has_bare_paths && !habits.shares_folder);
@@ -80,7 +87,11 @@ impl<'p> Api<'_, 'p> {
         };
         match self.side.project.resolver(importer)?.resolve(importer, &import) {
             // A module's declaration that leads to no file.
-            Resolved::File { path: file, member: Some(_) } if file == importer && path.is_empty() => None,
+            Resolved::File { path: file, member: Some(_) }
+                if file == importer && path.is_empty() =>
+            {
+                None
+            }
             Resolved::File { path: file, member: taken } => {
                 let taken = taken.iter().flat_map(|it| match member {
                     Some(_) => vec![it.clone()],
@@ -103,7 +114,10 @@ impl<'p> Api<'_, 'p> {
             } else if let Some(submodule) = self.submodule(*first, name) {
                 Target::of(vec![submodule])
             } else {
-                let is_listed = target.found.iter().all(|it| matches!(it.kind, Kind::Module | Kind::Class | Kind::Interface));
+                let is_listed = target
+                    .found
+                    .iter()
+                    .all(|it| matches!(it.kind, Kind::Module | Kind::Class | Kind::Interface));
                 let is_missing = is_listed && !self.may_hide(&target.found, name);
                 Target { found: Vec::new(), missing: is_missing.then(|| name.clone()) }
             };
@@ -122,7 +136,9 @@ impl<'p> Api<'_, 'p> {
     pub fn bindings(&self, scope: Declaration<'p>, name: &str) -> Vec<Declaration<'p>> {
         for around in std::iter::successors(Some(scope), |it| it.parent()) {
             let found: Vec<_> = match around.kind {
-                Kind::Module => self.find(&[around], name).iter().map(|it| it.declaration).collect(),
+                Kind::Module => {
+                    self.find(&[around], name).iter().map(|it| it.declaration).collect()
+                }
                 _ => around.named(name).collect(),
             };
             if !found.is_empty() {
@@ -134,7 +150,8 @@ impl<'p> Api<'_, 'p> {
         let neighbours = resolver.map(|it| it.neighbours(scope.file, name)).unwrap_or_default();
         let roots = neighbours.iter().filter_map(|it| self.root(it));
         // Imports hold only in their own file.
-        let is_import = |it: &Declaration<'_>| it.kind == Kind::Alias && it.exposure == Exposure::Private;
+        let is_import =
+            |it: &Declaration<'_>| it.kind == Kind::Alias && it.exposure == Exposure::Private;
         roots.flat_map(|it| it.named(name)).filter(|it| !is_import(it)).collect()
     }
 
@@ -145,7 +162,9 @@ impl<'p> Api<'_, 'p> {
         }
         let package = self.import(&scope.file.path, name, &[]);
         match package.found.is_empty() {
-            true => Target::of(self.import(&scope.file.path, &"crate".into(), std::slice::from_ref(name)).found),
+            true => Target::of(
+                self.import(&scope.file.path, &"crate".into(), std::slice::from_ref(name)).found,
+            ),
             false => package,
         }
     }

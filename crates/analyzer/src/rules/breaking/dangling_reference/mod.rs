@@ -11,7 +11,9 @@ use super::api::{Api, Target};
 use crate::candidate::{Candidate, Identity};
 use crate::file::{File, Place};
 use crate::ir::{Call, NodeKind};
-use crate::languages::package::{self, CONSTRUCTOR, Declaration, Passing, Receiver, Signature, paths_below};
+use crate::languages::package::{
+    self, CONSTRUCTOR, Declaration, Passing, Receiver, Signature, paths_below,
+};
 use crate::paths::{parent, stem};
 use crate::rules::{Check, Rule};
 use crate::scope::Scope;
@@ -77,10 +79,18 @@ fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
             let Some((name, message)) = sides.fault(file, &used) else { continue };
             // Code that expects an import to fail has another way.
             let is_guarded = used.call.is_none()
-                && file.module.ancestors(used.span).iter().any(|it| matches!(it.kind, NodeKind::Try { .. }));
+                && file
+                    .module
+                    .ancestors(used.span)
+                    .iter()
+                    .any(|it| matches!(it.kind, NodeKind::Try { .. }));
             if !is_guarded && !reported.contains(&name) {
-                let candidate = Candidate::new(Place { file, span: used.span }, message, HELP.to_owned());
-                found.push(Candidate { identity: Identity { code: name.clone(), ..Identity::default() }, ..candidate });
+                let candidate =
+                    Candidate::new(Place { file, span: used.span }, message, HELP.to_owned());
+                found.push(Candidate {
+                    identity: Identity { code: name.clone(), ..Identity::default() },
+                    ..candidate
+                });
                 reported.push(name);
             }
         }
@@ -94,36 +104,61 @@ impl<'p> Sides<'_, 'p> {
         let (reference, root) = (&used.reference, Declaration::root(file)?);
         let old_path = self.scope.new.counterpart(&file.path);
         let before = match (&reference.module, old_path) {
-            (Some(module), _) => self.old.import(old_path.unwrap_or(&file.path), module, &reference.path),
+            (Some(module), _) => {
+                self.old.import(old_path.unwrap_or(&file.path), module, &reference.path)
+            }
             (None, path) => self.old.resolve(self.old.root(path?)?, reference),
         };
         let was = *before.found.first()?;
         let after = self.new.resolve(root, reference);
-        let gone = |name: &str| Some((name.to_owned(), format!("`{name}` is used here, but the change removes it")));
+        let gone = |name: &str| {
+            Some((name.to_owned(), format!("`{name}` is used here, but the change removes it")))
+        };
         if let Some(name) = &after.missing {
             return gone(name);
         }
         match (&reference.module, reference.path.first()) {
             _ if !after.found.is_empty() => {
                 let (call, name) = (used.call?, reference.path.last().unwrap_or(&was.item().name));
-                let is_broken = fits(&self.old, &before, call, used)? && !fits(&self.new, &after, call, used)?;
-                is_broken.then(|| (name.to_string(), format!("This call no longer fits the parameters of `{name}`")))
+                let is_broken =
+                    fits(&self.old, &before, call, used)? && !fits(&self.new, &after, call, used)?;
+                is_broken.then(|| {
+                    (
+                        name.to_string(),
+                        format!("This call no longer fits the parameters of `{name}`"),
+                    )
+                })
             }
             (Some(module), _) => {
-                let (target, _) = self.old.locate(old_path.unwrap_or(&file.path), module, &reference.path)?;
+                let (target, _) =
+                    self.old.locate(old_path.unwrap_or(&file.path), module, &reference.path)?;
                 // It may have been rewritten in a language that has no front end.
                 let mut beside = paths_below(self.scope.change.new, parent(&target));
-                let is_left = beside.any(|it| parent(it) == parent(&target) && stem(it) == stem(&target));
-                let is_lost = !is_left && self.new.locate(&file.path, module, &reference.path).is_none();
-                let name = if root.dialect.habits().imports_classes { reference.path.first()? } else { module };
+                let is_left =
+                    beside.any(|it| parent(it) == parent(&target) && stem(it) == stem(&target));
+                let is_lost =
+                    !is_left && self.new.locate(&file.path, module, &reference.path).is_none();
+                let name = if root.dialect.habits().imports_classes {
+                    reference.path.first()?
+                } else {
+                    module
+                };
                 is_lost.then(|| gone(name))?
             }
             (None, Some(name)) => {
-                let is_builtin = root.dialect.habits().builtins.split_whitespace().any(|it| it == name);
-                let is_unbound = self.new.bindings(root, name).is_empty() && !self.new.may_hide(&self.new.module(&file.path), name);
-                let is_nested = root.all().any(|it| it.name == *name && it.kind.is_named() && it.kind != package::Kind::Function);
-                let is_bound_in_code = !crate::ir::Bindings::of(&file.module.functions[crate::ir::TOP_LEVEL]).definitions(name).is_empty();
-                (is_unbound && !is_builtin && !is_nested && !is_bound_in_code).then(|| gone(name))?
+                let is_builtin =
+                    root.dialect.habits().builtins.split_whitespace().any(|it| it == name);
+                let is_unbound = self.new.bindings(root, name).is_empty()
+                    && !self.new.may_hide(&self.new.module(&file.path), name);
+                let is_nested = root.all().any(|it| {
+                    it.name == *name && it.kind.is_named() && it.kind != package::Kind::Function
+                });
+                let is_bound_in_code =
+                    !crate::ir::Bindings::of(&file.module.functions[crate::ir::TOP_LEVEL])
+                        .definitions(name)
+                        .is_empty();
+                (is_unbound && !is_builtin && !is_nested && !is_bound_in_code)
+                    .then(|| gone(name))?
             }
             (None, None) => None,
         }
@@ -134,20 +169,28 @@ impl<'p> Sides<'_, 'p> {
 fn fits<'p>(api: &Api<'_, 'p>, target: &Target<'p>, call: &Call, used: &Use<'_>) -> Option<bool> {
     let is_class = target.found.iter().all(|it| it.kind == package::Kind::Class);
     let forms = match is_class {
-        true => api.follow_all(api.find(&target.found, CONSTRUCTOR).iter().map(|it| it.declaration)).found,
+        true => {
+            api.follow_all(api.find(&target.found, CONSTRUCTOR).iter().map(|it| it.declaration))
+                .found
+        }
         false => target.found.clone(),
     };
     let habits = forms.first()?.dialect.habits();
     // In Go, one call can supply several arguments.
     let is_spread = call.arguments.iter().any(|it| matches!(it.value.kind, NodeKind::Spread(_)))
-        || (habits.shares_folder && matches!(&call.arguments[..], [only] if only.value.as_call().is_some()));
-    let is_inherited = habits.has_overloads && !is_class && forms.iter().filter_map(|it| it.parent()).any(|it| it.links().next().is_some());
+        || (habits.shares_folder
+            && matches!(&call.arguments[..], [only] if only.value.as_call().is_some()));
+    let is_inherited = habits.has_overloads
+        && !is_class
+        && forms.iter().filter_map(|it| it.parent()).any(|it| it.links().next().is_some());
     if is_spread || is_inherited {
         return None;
     }
     let each = forms.iter().map(|form| {
-        let signature = form.signature.as_ref().filter(|it| !it.is_lenient && it.wrappers.is_empty())?;
-        (signature.receiver == Receiver::None || is_class || used.is_on_self).then(|| accepts(signature, call))
+        let signature =
+            form.signature.as_ref().filter(|it| !it.is_lenient && it.wrappers.is_empty())?;
+        (signature.receiver == Receiver::None || is_class || used.is_on_self)
+            .then(|| accepts(signature, call))
     });
     Some(each.collect::<Option<Vec<_>>>()?.contains(&true))
 }
@@ -159,7 +202,9 @@ fn accepts(signature: &Signature, call: &Call) -> bool {
     let by_keyword = signature.parameters.iter().filter(|it| it.passing == Passing::Keyword);
     let mut unfilled = positional.iter().copied().skip(count).chain(by_keyword);
     (count <= positional.len() || signature.takes(Passing::Rest))
-        && unfilled.all(|it| !it.is_required() || (it.has_keyword() && keywords.contains(&it.name.as_str())))
+        && unfilled.all(|it| {
+            !it.is_required() || (it.has_keyword() && keywords.contains(&it.name.as_str()))
+        })
         && keywords.iter().all(|it| match signature.keyword(it) {
             Some(_) => !is_filled(it),
             None => signature.takes(Passing::KeywordRest),

@@ -30,7 +30,8 @@ pub fn of<'p>(file: &'p File, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Use<'p>> 
         call: None,
         is_on_self: false,
     });
-    let mut reader = Reader { module, is_wanted, bindings: FxHashMap::default(), uses: imports.collect() };
+    let mut reader =
+        Reader { module, is_wanted, bindings: FxHashMap::default(), uses: imports.collect() };
     module.functions[TOP_LEVEL].body.iter().for_each(|it| reader.visit(it, None));
     reader.uses
 }
@@ -68,25 +69,39 @@ impl<'p> Reader<'_, 'p> {
 
     fn add(&mut self, span: Span, path: &[&Name], call: Option<&'p Call>) {
         let (module, Some((&first, rest))) = (self.module, path.split_first()) else { return };
-        let local = |first: &Name| Reference::local([first].iter().chain(rest).map(|it| it.as_str()));
+        let local =
+            |first: &Name| Reference::local([first].iter().chain(rest).map(|it| it.as_str()));
         let (mut reference, mut is_on_self) = (local(first), false);
         for id in module.scopes(module.function_at(span)) {
             let function = &module.functions[id];
             let class = function.class.map(|it| &module.classes[it]);
             if function.receiver.as_ref() == Some(first) {
-                let Some(class) = class.filter(|_| call.is_some() && rest.len() == 1) else { return };
+                let Some(class) = class.filter(|_| call.is_some() && rest.len() == 1) else {
+                    return;
+                };
                 (reference, is_on_self) = (local(&class.name), true);
                 break;
             }
             let is_member = |class: &Class| {
-                class.fields.iter().any(|it| it.name == *first) || class.methods.iter().any(|it| module.functions[*it].name == *first)
+                class.fields.iter().any(|it| it.name == *first)
+                    || class.methods.iter().any(|it| module.functions[*it].name == *first)
             };
             if class.is_some_and(is_member) {
                 return;
             }
-            match self.bindings.entry(id).or_insert_with(|| Bindings::of(function)).definitions(first) {
+            match self
+                .bindings
+                .entry(id)
+                .or_insert_with(|| Bindings::of(function))
+                .definitions(first)
+            {
                 [] => {}
-                [Definition::Assigned(_, Assign { value: Node { kind: NodeKind::Import(import), .. }, .. })] => {
+                [
+                    Definition::Assigned(
+                        _,
+                        Assign { value: Node { kind: NodeKind::Import(import), .. }, .. },
+                    ),
+                ] => {
                     reference = imported(&module.imports[*import]);
                     reference.path.extend(rest.iter().copied().cloned());
                     break;

@@ -44,13 +44,17 @@ impl<'p> Address<'p> {
             None => (verb, path.map(str::to_owned)),
         };
         let words = words(verb);
-        let method = METHODS.into_iter().find(|method| words.iter().rev().take(2).any(|it| it == method));
+        let method =
+            METHODS.into_iter().find(|method| words.iter().rev().take(2).any(|it| it == method));
         if method.is_none() && !words.last().is_some_and(|it| ANY_METHOD.contains(&it.as_str())) {
             return None;
         }
         let start = file.source.start_of_comments_above(span.start);
         Some(Self {
-            place: Place { file, span: Span::new(span.start, span.end.min(file.source.line_end(span.start))) },
+            place: Place {
+                file,
+                span: Span::new(span.start, span.end.min(file.source.line_end(span.start))),
+            },
             method,
             path,
             handler: route.function().to_owned(),
@@ -60,10 +64,25 @@ impl<'p> Address<'p> {
 
     /// The parts of the path, with every parameter spelled alike.
     pub fn segments(&self) -> Vec<&str> {
-        let path = self.path.as_deref().unwrap_or_default().trim_start_matches('^').trim_end_matches(['$', '?']);
+        let path = self
+            .path
+            .as_deref()
+            .unwrap_or_default()
+            .trim_start_matches('^')
+            .trim_end_matches(['$', '?']);
         let path = path.split("?<").next().unwrap_or(path);
         let parts = path.split('/').filter(|it| !it.is_empty());
-        parts.map(|it| if it.contains([':', '<', '>', '{', '(', ')', '[', '*']) { PARAMETER } else { it }).collect()
+        parts
+            .map(
+                |it| {
+                    if it.contains([':', '<', '>', '{', '(', ')', '[', '*']) {
+                        PARAMETER
+                    } else {
+                        it
+                    }
+                },
+            )
+            .collect()
     }
 
     /// Whether `self` may answer the requests that `old` did. A prefix may have moved to a router.
@@ -75,7 +94,13 @@ impl<'p> Address<'p> {
         let has_shared_word = new_path.iter().any(|it| *it != PARAMETER && old_path.contains(it));
         self.method.zip(old.method).is_none_or(|(new, old)| new == old)
             && match self.path {
-                Some(_) => is_tail && (is_same_handler || has_shared_word || new_path.len() == old_path.len() || self.place.file.path != old.place.file.path),
+                Some(_) => {
+                    is_tail
+                        && (is_same_handler
+                            || has_shared_word
+                            || new_path.len() == old_path.len()
+                            || self.place.file.path != old.place.file.path)
+                }
                 None => is_same_handler || old.handler.is_empty(),
             }
     }
@@ -92,7 +117,8 @@ fn annotated<'p>(route: &Route<'p>) -> Option<(&'p str, Option<&'p str>)> {
     let name = |annotation: &'p str| annotation.split(['(', ' ']).next().unwrap_or_default();
     let is_verb = |it: &&'p str| {
         let verb = name(it).trim_end_matches("Mapping");
-        verb.starts_with(char::is_uppercase) && METHODS.iter().any(|method| method.eq_ignore_ascii_case(verb))
+        verb.starts_with(char::is_uppercase)
+            && METHODS.iter().any(|method| method.eq_ignore_ascii_case(verb))
     };
     let verb = annotations().find(is_verb)?;
     let holder = annotations().find(|it| name(it) == "Path").unwrap_or(verb);
@@ -113,7 +139,8 @@ fn by_file_name(file: &File) -> Vec<Address<'_>> {
         return Vec::new();
     }
     let folders = parent(&file.path).split('/').skip_while(|it| *it != root).skip(1);
-    let path = format!("/{}", folders.filter(|it| !it.starts_with('(')).collect::<Vec<_>>().join("/"));
+    let path =
+        format!("/{}", folders.filter(|it| !it.starts_with('(')).collect::<Vec<_>>().join("/"));
     let exports = file.module.exports.iter().filter_map(|export| {
         let method = METHODS.into_iter().find(|it| it.to_uppercase() == export.name)?;
         let Span { start, end } = export.span;

@@ -68,7 +68,9 @@ fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
     }
     let mut added = Address::all(&scope.new.files);
     let quoted = |files: &[&File], routes: &[Address<'_>], path: &str| {
-        let count = |text: &str| ['"', '\'', '`'].map(|it| text.matches(&format!("{it}{path}{it}")).count());
+        let count = |text: &str| {
+            ['"', '\'', '`'].map(|it| text.matches(&format!("{it}{path}{it}")).count())
+        };
         let all: usize = files.iter().flat_map(|it| count(&it.source.text)).sum();
         all.saturating_sub(routes.iter().filter(|it| it.path.as_deref() == Some(path)).count())
     };
@@ -78,12 +80,14 @@ fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
             && path.len() > 1
             && quoted(&scope.new.files, &added, path) > quoted(&scope.old().files, &gone, path)
     };
-    let is_kept: Vec<_> = gone.iter().map(|it| it.path.as_deref().is_none_or(|path| is_moved(it, path))).collect();
+    let is_kept: Vec<_> =
+        gone.iter().map(|it| it.path.as_deref().is_none_or(|path| is_moved(it, path))).collect();
     let mut is_kept = is_kept.into_iter();
     gone.retain(|old| {
         let file = scope.old().counterpart(&old.place.file.path);
         let is_same = |new: &Address<'_>| {
-            (Some(new.place.file.path.as_str()), new.method, &new.path) == (file, old.method, &old.path)
+            (Some(new.place.file.path.as_str()), new.method, &new.path)
+                == (file, old.method, &old.path)
         };
         let same = added.iter().position(is_same).map(|index| added.swap_remove(index));
         // A file that is not reviewed may still hold the route.
@@ -98,11 +102,20 @@ fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
     gone.iter().filter_map(|it| describe(scope, &notices, it)).collect()
 }
 
-fn describe<'p>(scope: &Scope<'p>, notices: &Notices, route: &Address<'p>) -> Option<Candidate<'p>> {
+fn describe<'p>(
+    scope: &Scope<'p>,
+    notices: &Notices,
+    route: &Address<'p>,
+) -> Option<Candidate<'p>> {
     let path = route.path.as_deref().filter(|it| !PRIVATE.is_match(it))?;
     let segments = route.segments();
-    let fixed = segments.split(|it| *it == "{}").rfind(|it| !it.is_empty()).map(|it| format!("/{}", it.join("/")));
-    if fixed.as_deref().is_some_and(|it| notices.quote(it)) || (route.handler.len() > 6 && notices.quote(&route.handler)) {
+    let fixed = segments
+        .split(|it| *it == "{}")
+        .rfind(|it| !it.is_empty())
+        .map(|it| format!("/{}", it.join("/")));
+    if fixed.as_deref().is_some_and(|it| notices.quote(it))
+        || (route.handler.len() > 6 && notices.quote(&route.handler))
+    {
         return None;
     }
     let method = route.method.map(|it| it.to_uppercase() + " ").unwrap_or_default();
@@ -114,7 +127,11 @@ fn describe<'p>(scope: &Scope<'p>, notices: &Notices, route: &Address<'p>) -> Op
     Some(Candidate {
         side: Side::Old,
         severity: if has_own_client { Severity::Warning } else { Severity::Critical },
-        identity: Identity { function: route.handler.clone(), code: format!("{method}{path}"), ..Identity::default() },
+        identity: Identity {
+            function: route.handler.clone(),
+            code: format!("{method}{path}"),
+            ..Identity::default()
+        },
         ..Candidate::new(route.place, format!("{title} is no longer answered"), HELP.to_owned())
     })
 }
@@ -123,8 +140,13 @@ fn describe<'p>(scope: &Scope<'p>, notices: &Notices, route: &Address<'p>) -> Op
 fn edits_client(scope: &Scope<'_>, route: &Address<'_>, path: &str) -> bool {
     const CLIENTS: [&str; 7] = ["html", "js", "jsx", "svelte", "ts", "tsx", "vue"];
     scope.change.files.iter().any(|file| {
-        let Some(old) = file.old.as_deref().filter(|it| CLIENTS.contains(&files::extension(it))) else { return false };
-        let uses = |tree, file: Option<&str>| file.and_then(|it| read_text(tree, it)).map_or(0, |it| it.matches(path).count());
+        let Some(old) = file.old.as_deref().filter(|it| CLIENTS.contains(&files::extension(it)))
+        else {
+            return false;
+        };
+        let uses = |tree, file: Option<&str>| {
+            file.and_then(|it| read_text(tree, it)).map_or(0, |it| it.matches(path).count())
+        };
         old != route.place.file.path
             && !files::is_test(old)
             && uses(scope.change.old, Some(old)) > uses(scope.change.new, file.new.as_deref())

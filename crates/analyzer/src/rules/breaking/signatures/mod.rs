@@ -32,24 +32,38 @@ pub fn differences<'p>(
     let unserved = old.iter().filter_map(|&was| {
         let each = new.iter().map(|&now| Some((was, now, compare(api, was, now)?)));
         let is_added = |now: Declaration<'_>| !old.iter().any(|it| it.signature == now.signature);
-        let nearest = each.collect::<Option<Vec<_>>>()?.into_iter().min_by_key(|(_, now, difference)| {
-            (now.kind != was.kind, !is_same_overload(was, *now), !is_added(*now), difference.is_certain)
-        });
+        let nearest =
+            each.collect::<Option<Vec<_>>>()?.into_iter().min_by_key(|(_, now, difference)| {
+                (
+                    now.kind != was.kind,
+                    !is_same_overload(was, *now),
+                    !is_added(*now),
+                    difference.is_certain,
+                )
+            });
         nearest.filter(|(_, _, it)| !it.subject.as_ref().is_some_and(|it| is_deprecated(was, it)))
     });
     unserved.collect()
 }
 
 /// Compares a constructor with the one that a class has when it declares none.
-pub fn against_none(old: Option<Declaration<'_>>, new: Option<Declaration<'_>>) -> Option<Difference> {
-    let signature = |it: Option<Declaration<'_>>| it.map_or(Some(Signature::default()), |it| it.signature.clone());
+pub fn against_none(
+    old: Option<Declaration<'_>>,
+    new: Option<Declaration<'_>>,
+) -> Option<Difference> {
+    let signature = |it: Option<Declaration<'_>>| {
+        it.map_or(Some(Signature::default()), |it| it.signature.clone())
+    };
     parameters::compare(&signature(old)?, &signature(new)?)
 }
 
 /// Where overloads are declared apart, callers see either them or the implementation, not both.
 fn callable_forms<'p>(all: &[Declaration<'p>]) -> Vec<Declaration<'p>> {
     let is_callable = |it: &&Declaration<'_>| it.signature.is_some();
-    let has_stubs = all.iter().filter(is_callable).any(|it| it.body.is_none() && it.dialect.habits().hides_unexported);
+    let has_stubs = all
+        .iter()
+        .filter(is_callable)
+        .any(|it| it.body.is_none() && it.dialect.habits().hides_unexported);
     let has_signature = all.iter().any(|it| is_callable(&it));
     let is_hidden = |it: &Declaration<'_>| match it.signature {
         Some(_) => has_stubs && it.body.is_some(),
@@ -66,14 +80,20 @@ pub fn is_same_overload(a: Declaration<'_>, b: Declaration<'_>) -> bool {
             && pairs.all(|(a, b)| a.ty == b.ty || a.ty.is_none() || b.ty.is_none()))
 }
 
-fn compare<'p>(api: &Api<'_, 'p>, old: Declaration<'p>, new: Declaration<'p>) -> Option<Difference> {
+fn compare<'p>(
+    api: &Api<'_, 'p>,
+    old: Declaration<'p>,
+    new: Declaration<'p>,
+) -> Option<Difference> {
     let habits = old.dialect.habits();
     let is_final = |it: Declaration<'_>| {
         let head = it.file.source.code(Span::new(it.span.start, it.name_span.start));
         has_word(head, "final") || has_word(head, "sealed")
     };
     match (old.kind, new.kind, &old.signature, &new.signature) {
-        (Kind::Field, Kind::Function, ..) => Some(Difference::new("can no longer be read as a field", true)),
+        (Kind::Field, Kind::Function, ..) => {
+            Some(Difference::new("can no longer be read as a field", true))
+        }
         (Kind::Function, Kind::Field, ..) => Some(Difference::new("can no longer be called", true)),
         (Kind::Field, Kind::Field, ..) => types::results(api, old, new),
         (Kind::Class | Kind::Interface, ..) if habits.has_overloads => {
@@ -81,11 +101,17 @@ fn compare<'p>(api: &Api<'_, 'p>, old: Declaration<'p>, new: Declaration<'p>) ->
                 .then(|| Difference::new("can no longer be extended", true))
         }
         (_, _, Some(before), Some(_)) if !is_same_overload(old, new) => {
-            let types: Vec<_> = before.parameters.iter().map(|it| it.ty.as_deref().unwrap_or("_")).collect();
-            Some(Difference::new(format!("no longer has the form that takes `({})`", types.join(", ")), true))
+            let types: Vec<_> =
+                before.parameters.iter().map(|it| it.ty.as_deref().unwrap_or("_")).collect();
+            Some(Difference::new(
+                format!("no longer has the form that takes `({})`", types.join(", ")),
+                true,
+            ))
         }
         // A new decorator may be what keeps old calls working.
-        (_, _, Some(before), Some(after)) if after.wrappers.iter().all(|it| before.wrappers.contains(it)) => {
+        (_, _, Some(before), Some(after))
+            if after.wrappers.iter().all(|it| before.wrappers.contains(it)) =>
+        {
             let is_typed = habits.has_overloads || !habits.plain_types.is_empty();
             let parameters = match (habits.has_overloads, is_typed) {
                 (true, _) => None,
@@ -102,9 +128,10 @@ fn compare<'p>(api: &Api<'_, 'p>, old: Declaration<'p>, new: Declaration<'p>) ->
 /// How a call is made, apart from its arguments.
 fn manner(old: &Signature, new: &Signature, is_typed: bool) -> Option<Difference> {
     let (text, is_certain) = match (old.receiver, new.receiver) {
-        _ if old.is_async != new.is_async => {
-            (if new.is_async { "must now be awaited" } else { "can no longer be awaited" }, !is_typed || new.is_async)
-        }
+        _ if old.is_async != new.is_async => (
+            if new.is_async { "must now be awaited" } else { "can no longer be awaited" },
+            !is_typed || new.is_async,
+        ),
         (before, after) if before == after => return None,
         (Receiver::None, _) => ("now needs an object to be called on", is_typed),
         (_, Receiver::None) if is_typed => ("is no longer an instance method", true),
@@ -124,10 +151,15 @@ fn is_deprecated(function: Declaration<'_>, parameter: &str) -> bool {
     let class = function.parent().filter(|_| function.name == CONSTRUCTOR);
     let start = source.start_of_comments_above(class.unwrap_or(function).span.start);
     let lines: Vec<_> = source.code(Span::new(start, function.span.end)).lines().collect();
-    let marked = lines.iter().enumerate().filter(|(_, line)| line.to_ascii_lowercase().contains("deprecat"));
+    let marked =
+        lines.iter().enumerate().filter(|(_, line)| line.to_ascii_lowercase().contains("deprecat"));
     marked.into_iter().any(|(at, line)| {
         // A parameter that is itself named so says nothing about its neighbours.
-        let is_parameter = function.signature.iter().flat_map(|it| &it.parameters).any(|it| it.name.contains("deprecat") && has_word(line, &it.name));
+        let is_parameter = function
+            .signature
+            .iter()
+            .flat_map(|it| &it.parameters)
+            .any(|it| it.name.contains("deprecat") && has_word(line, &it.name));
         let near = &lines[at.saturating_sub(NEAR_LINES)..lines.len().min(at + NEAR_LINES)];
         !is_parameter && near.iter().any(|it| has_word(it, parameter))
     })

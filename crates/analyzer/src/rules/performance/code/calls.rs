@@ -34,7 +34,9 @@ impl<'a> Code<'a> {
 
     /// The call of a method on this code.
     pub fn method_call(self) -> Option<Self> {
-        self.ancestors().nth(1).filter(|it| it.node().as_call().is_some() && it.receiver() == Some(self))
+        self.ancestors()
+            .nth(1)
+            .filter(|it| it.node().as_call().is_some() && it.receiver() == Some(self))
     }
 
     /// The call that this code is the receiver or an argument of.
@@ -91,24 +93,26 @@ impl<'a> Code<'a> {
     }
 
     pub fn as_slice(self) -> Option<Slice<'a>> {
-        let (whole, bounds): (_, Vec<_>) = match (self.syntax(), self.applies(&self.costs().calls.slices)) {
-            (NodeKind::Index(_, key), _) => {
-                let (whole, bounds) = self.pair()?;
-                if key.as_call().is_some() && bounds.name() == Some("slice") {
-                    (whole, bounds.arguments().map(Self::text).collect())
-                } else {
-                    let (start, end) = bounds.text().split_once("..").filter(|_| key.as_text().is_none())?;
-                    (whole, vec![start, end])
+        let (whole, bounds): (_, Vec<_>) =
+            match (self.syntax(), self.applies(&self.costs().calls.slices)) {
+                (NodeKind::Index(_, key), _) => {
+                    let (whole, bounds) = self.pair()?;
+                    if key.as_call().is_some() && bounds.name() == Some("slice") {
+                        (whole, bounds.arguments().map(Self::text).collect())
+                    } else {
+                        let (start, end) =
+                            bounds.text().split_once("..").filter(|_| key.as_text().is_none())?;
+                        (whole, vec![start, end])
+                    }
                 }
-            }
-            (_, Some(Application { subject, arguments })) => match arguments[..] {
-                [both] if self.name() == Some("[:]") => {
-                    (subject?, both.children().map(Self::text).collect())
-                }
-                _ => (subject?, arguments.into_iter().map(Self::text).collect()),
-            },
-            _ => return None,
-        };
+                (_, Some(Application { subject, arguments })) => match arguments[..] {
+                    [both] if self.name() == Some("[:]") => {
+                        (subject?, both.children().map(Self::text).collect())
+                    }
+                    _ => (subject?, arguments.into_iter().map(Self::text).collect()),
+                },
+                _ => return None,
+            };
         let bound = |position: usize| bounds.get(position).copied().unwrap_or_default();
         Some(Slice { whole, start: bound(0), end: bound(1) })
     }
@@ -125,9 +129,9 @@ impl<'a> Code<'a> {
                 self.child(0).filter(|it| matches!(it.syntax(), NodeKind::Spread(_)))
             }
             NodeKind::Comprehension(..) => self.child(0)?.child(1),
-            NodeKind::Call(_) => {
-                [&calls.views, &calls.clones, &calls.collectors].into_iter().find_map(|it| self.subject_of(it))
-            }
+            NodeKind::Call(_) => [&calls.views, &calls.clones, &calls.collectors]
+                .into_iter()
+                .find_map(|it| self.subject_of(it)),
             _ => None,
         }
     }
@@ -152,7 +156,9 @@ impl<'a> Code<'a> {
     /// The far end of a range of numbers.
     pub fn range_limit(self) -> Option<Self> {
         let bounds: Vec<_> = match self.syntax() {
-            NodeKind::Call(_) => self.applies(&self.costs().calls.ranges).map(|_| self.arguments().collect())?,
+            NodeKind::Call(_) => {
+                self.applies(&self.costs().calls.ranges).map(|_| self.arguments().collect())?
+            }
             _ => return None,
         };
         match bounds[..] {
@@ -173,7 +179,9 @@ impl<'a> Code<'a> {
                 };
                 self.children().flat_map(parts).collect()
             }
-            NodeKind::Collection(..) | NodeKind::Record(_) => self.children().filter_map(spread).collect(),
+            NodeKind::Collection(..) | NodeKind::Record(_) => {
+                self.children().filter_map(spread).collect()
+            }
             _ => {
                 let Some(call) = self.applies(&self.costs().calls.joins) else { return Vec::new() };
                 match call.subject {

@@ -21,7 +21,8 @@ impl<'a> Code<'a> {
     }
 
     fn package_value(self, name: &str) -> Option<Self> {
-        self.top_level_value(name).or_else(|| self.neighbours(name).find_map(|it| it.top_level_value(name)))
+        self.top_level_value(name)
+            .or_else(|| self.neighbours(name).find_map(|it| it.top_level_value(name)))
     }
 
     /// The function, the class or the top level of the file that this expression names.
@@ -35,13 +36,17 @@ impl<'a> Code<'a> {
                 _ if !in_other_files => None,
                 NodeKind::Name(name) => self.package_value(name),
                 NodeKind::Import(id) => match self.files.project().imports(self.file()).get(*id)? {
-                    Resolved::File { path, member: Some(name) } => self.files.top_level(path)?.package_value(name),
+                    Resolved::File { path, member: Some(name) } => {
+                        self.files.top_level(path)?.package_value(name)
+                    }
                     Resolved::File { path, member: None } => self.files.top_level(path),
                     Resolved::Library(_) => None,
                 },
-                NodeKind::Field(_, name) => {
-                    self.child(0)?.definition(true).filter(|it| it.parent().is_none())?.package_value(name)
-                }
+                NodeKind::Field(_, name) => self
+                    .child(0)?
+                    .definition(true)
+                    .filter(|it| it.parent().is_none())?
+                    .package_value(name),
                 _ => None,
             };
             next?.definition(in_other_files)
@@ -81,7 +86,8 @@ impl<'a> Code<'a> {
     /// What this call passes for a parameter of `function`.
     pub fn argument_for(self, function: &Function, position: usize) -> Option<Self> {
         let (call, param) = (self.node().as_call()?, function.params.get(position)?);
-        let given = call.keyword(&param.name).or(call.positional(position)).filter(|_| !param.is_rest)?;
+        let given =
+            call.keyword(&param.name).or(call.positional(position)).filter(|_| !param.is_rest)?;
         self.arguments().find(|it| std::ptr::eq(it.node(), given))
     }
 
@@ -113,10 +119,17 @@ impl<'a> Code<'a> {
         let mut parts: Vec<_> = classes.map(|it| (self.at(0), it)).collect();
         if in_other_files && parts.iter().all(|it| it.1.role == ClassRole::Extension) {
             let elsewhere = || match name.split_once('.') {
-                Some((module, name)) => self.top_level_value(module)?.definition(true)?.package_value(name),
+                Some((module, name)) => {
+                    self.top_level_value(module)?.definition(true)?.package_value(name)
+                }
                 None => self.package_value(name),
             };
-            parts.extend(elsewhere().and_then(|it| it.definition(true)?.parts_of_class()).into_iter().flatten());
+            parts.extend(
+                elsewhere()
+                    .and_then(|it| it.definition(true)?.parts_of_class())
+                    .into_iter()
+                    .flatten(),
+            );
         }
         parts
     }
@@ -131,7 +144,8 @@ impl<'a> Code<'a> {
     /// The value that a field has in its class's body.
     pub fn initial_value(self) -> Option<Self> {
         let (top, field) = self.field()?;
-        let id = top.outline.initial_values.get(&std::ptr::from_ref(field.value.as_ref()?).addr())?;
+        let id =
+            top.outline.initial_values.get(&std::ptr::from_ref(field.value.as_ref()?).addr())?;
         Some(top.at(*id)).filter(|it| !it.is_absent())
     }
 }

@@ -9,7 +9,9 @@ impl<'a> Code<'a> {
     pub fn kind(self) -> Option<Kind> {
         self.ask(Question::Kind, || match self.syntax() {
             NodeKind::Constant(Constant::Null) => None,
-            NodeKind::Constant(Constant::Text(_)) if self.text().starts_with(['b', 'B']) && self.text().ends_with(['"', '\'']) => {
+            NodeKind::Constant(Constant::Text(_))
+                if self.text().starts_with(['b', 'B']) && self.text().ends_with(['"', '\'']) =>
+            {
                 Some(Kind::Bytes)
             }
             NodeKind::Constant(Constant::Text(_)) | NodeKind::Template(_) => Some(Kind::Text),
@@ -70,7 +72,9 @@ impl<'a> Code<'a> {
 
     /// What the callers in this file pass for this parameter.
     pub fn given(self) -> Vec<Self> {
-        let Some((variable, (position, _))) = self.variable().zip(self.param()) else { return Vec::new() };
+        let Some((variable, (position, _))) = self.variable().zip(self.param()) else {
+            return Vec::new();
+        };
         let function = self.at(variable.declaration);
         let callers = function.callers().into_iter();
         let given = callers.filter_map(|it| it.argument_for(function.function(), position));
@@ -84,26 +88,31 @@ impl<'a> Code<'a> {
         }
         if let Some(items) = self.subject_of(&costs.calls.collectors) {
             let rest = self.file().source.code(Span::new(items.span().end, self.span().end));
-            return rest.split(|c: char| !c.is_alphanumeric()).find_map(|word| {
-                self.kind_of_type(word.strip_prefix("to").unwrap_or(word))
-            });
+            return rest
+                .split(|c: char| !c.is_alphanumeric())
+                .find_map(|word| self.kind_of_type(word.strip_prefix("to").unwrap_or(word)));
         }
         let made = costs.containers.iter().find(|it| self.applies(&it.1.makers).is_some());
-        made.map(|it| *it.0).or_else(|| self.constructed_kind()).or_else(|| {
-            let is_chained = self.subject_of(&costs.calls.views).and_then(Self::kind) == Some(Kind::Iterable);
-            is_chained.then_some(Kind::Iterable)
-        }).or_else(|| {
-            let function = self.callee(true)?;
-            match function.function().returns {
-                Some(_) => self.declared_kind(),
-                None => common_kind(function.returned().into_iter()),
-            }
-        })
+        made.map(|it| *it.0)
+            .or_else(|| self.constructed_kind())
+            .or_else(|| {
+                let is_chained = self.subject_of(&costs.calls.views).and_then(Self::kind)
+                    == Some(Kind::Iterable);
+                is_chained.then_some(Kind::Iterable)
+            })
+            .or_else(|| {
+                let function = self.callee(true)?;
+                match function.function().returns {
+                    Some(_) => self.declared_kind(),
+                    None => common_kind(function.returned().into_iter()),
+                }
+            })
     }
 
     /// The kind that this call of a type, or of one of its static methods, makes.
     pub fn constructed_kind(self) -> Option<Kind> {
-        let owner = self.receiver().and_then(Self::name).filter(|it| it.starts_with(char::is_uppercase));
+        let owner =
+            self.receiver().and_then(Self::name).filter(|it| it.starts_with(char::is_uppercase));
         self.kind_of_type(self.name()?).or_else(|| self.kind_of_type(owner?))
     }
 

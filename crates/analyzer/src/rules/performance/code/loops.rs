@@ -38,25 +38,39 @@ impl<'a> Code<'a> {
         if let NodeKind::Loop(repeat) = self.syntax() {
             let over = match (&repeat.each, &repeat.condition) {
                 (Some(_), _) => self.child(1),
-                (_, Some(_)) => self.child(0)?.operands(Operator::And).into_iter().find_map(Self::bound),
+                (_, Some(_)) => {
+                    self.child(0)?.operands(Operator::And).into_iter().find_map(Self::bound)
+                }
                 _ => None,
             };
             return Some(Repetition { code, form: Form::Loop, over });
         }
         self.as_function()?;
         let call = self.parent()?;
-        let over = [&calls.iterations, &calls.folds].into_iter().find_map(|it| call.subject_of(it)).or_else(|| {
-            call.subject_of(&calls.adaptors).filter(|it| it.kind() == Some(Kind::Iterable))
-        });
+        let over = [&calls.iterations, &calls.folds]
+            .into_iter()
+            .find_map(|it| call.subject_of(it))
+            .or_else(|| {
+                call.subject_of(&calls.adaptors).filter(|it| it.kind() == Some(Kind::Iterable))
+            });
         if over.is_some() {
             return Some(Repetition { code, form: Form::Callback, over });
         }
         if let Some(subscription) = call.applies(&calls.subscriptions)
-            && subscription.arguments.first()?.node().as_text().is_some_and(|it| calls.events.has(it))
+            && subscription
+                .arguments
+                .first()?
+                .node()
+                .as_text()
+                .is_some_and(|it| calls.events.has(it))
         {
             return Some(Repetition { code, form: Form::Events, over: subscription.subject });
         }
-        (!self.self_calls().is_empty()).then_some(Repetition { code, form: Form::Recursion, over: None })
+        (!self.self_calls().is_empty()).then_some(Repetition {
+            code,
+            form: Form::Recursion,
+            over: None,
+        })
     }
 
     /// The collection that a loop's condition waits to be empty, or the number that it counts to.
@@ -65,15 +79,21 @@ impl<'a> Code<'a> {
         match self.syntax() {
             NodeKind::Name(_) | NodeKind::Field(..) => Some(self.counted()),
             NodeKind::Not(_) => self.child(0)?.subject_of(&calls.emptiness),
-            NodeKind::Binary(Operator::Less | Operator::LessOrEqual, ..) => Some(self.child(1)?.counted()),
-            NodeKind::Binary(Operator::Greater | Operator::GreaterOrEqual | Operator::NotEqual, ..) => {
+            NodeKind::Binary(Operator::Less | Operator::LessOrEqual, ..) => {
+                Some(self.child(1)?.counted())
+            }
+            NodeKind::Binary(
+                Operator::Greater | Operator::GreaterOrEqual | Operator::NotEqual,
+                ..,
+            ) => {
                 let (left, right) = self.pair()?;
                 let start = left.values().first().copied().filter(|it| it.counted() != *it);
                 right.integer().map(|_| start.unwrap_or(left).counted())
             }
-            _ => self.measured().or_else(|| self.subject_of(&calls.emptiness)).or_else(|| {
-                self.descendants().find_map(|it| it.subject_of(&calls.takes))
-            }),
+            _ => self
+                .measured()
+                .or_else(|| self.subject_of(&calls.emptiness))
+                .or_else(|| self.descendants().find_map(|it| it.subject_of(&calls.takes))),
         }
     }
 
@@ -81,7 +101,9 @@ impl<'a> Code<'a> {
     pub fn self_calls(self) -> Vec<Self> {
         let calls = self.outline.namesake_calls[self.function_id()].iter().map(|&id| self.at(id));
         // Another object of the class is as often a delegate as a child.
-        let is_direct = |it: &Self| it.receiver().is_none_or(|own| own.node().as_name().is_some() && own.param().is_none());
+        let is_direct = |it: &Self| {
+            it.receiver().is_none_or(|own| own.node().as_name().is_some() && own.param().is_none())
+        };
         calls.filter(|it| is_direct(it) && it.callee(false) == Some(self)).collect()
     }
 
@@ -91,20 +113,29 @@ impl<'a> Code<'a> {
         for outer in self.ancestors() {
             match outer.syntax() {
                 _ if outer.as_function().is_some() => {
-                    let Some(repetition) = outer.as_repetition().filter(|_| exit < Exit::Everything) else { break };
+                    let Some(repetition) =
+                        outer.as_repetition().filter(|_| exit < Exit::Everything)
+                    else {
+                        break;
+                    };
                     found.push(repetition);
                     if repetition.form != Form::Callback {
                         break;
                     }
                     exit = Exit::Nothing;
                 }
-                NodeKind::Loop(repeat) if repeat.each.is_some() && outer.child(1) == Some(inner) => {}
+                NodeKind::Loop(repeat)
+                    if repeat.each.is_some() && outer.child(1) == Some(inner) => {}
                 NodeKind::Loop(_) if exit == Exit::Nothing => found.extend(outer.as_repetition()),
-                NodeKind::Loop(_) | NodeKind::Switch { .. } if exit == Exit::Loop => exit = Exit::Nothing,
+                NodeKind::Loop(_) | NodeKind::Switch { .. } if exit == Exit::Loop => {
+                    exit = Exit::Nothing
+                }
                 NodeKind::Block(nodes) => {
                     let last = nodes.last().map_or(Exit::Nothing, exit_by);
                     let goes_on = || {
-                        outer.descendants().any(|it| matches!(it.syntax(), NodeKind::Continue) && it.id > inner.id)
+                        outer
+                            .descendants()
+                            .any(|it| matches!(it.syntax(), NodeKind::Continue) && it.id > inner.id)
                     };
                     if last > exit && !goes_on() {
                         exit = last;
@@ -142,7 +173,9 @@ impl<'a> Repetition<'a> {
 
     /// Whether the expression can have another value on each pass.
     pub fn varies(self, expression: Code<'a>) -> bool {
-        let is_set_here = |it: Code<'a>| it.mentions().any(|own| self.code.contains(own) && own.definer().is_some());
+        let is_set_here = |it: Code<'a>| {
+            it.mentions().any(|own| self.code.contains(own) && own.definer().is_some())
+        };
         expression.free_variables().any(|it| self.renews(it) || is_set_here(it))
     }
 
@@ -168,10 +201,13 @@ impl<'a> Repetition<'a> {
             (Role::Receiver, _) => false,
             (Role::Param(position), Form::Recursion) if declaration == self.code => {
                 self.code.self_calls().into_iter().any(|call| {
-                    call.argument_for(self.code.function(), position).is_none_or(|it| !it.is_same(name))
+                    call.argument_for(self.code.function(), position)
+                        .is_none_or(|it| !it.is_same(name))
                 })
             }
-            (Role::Param(_), Form::Callback) if declaration == self.code => name.callback_argument().is_none(),
+            (Role::Param(_), Form::Callback) if declaration == self.code => {
+                name.callback_argument().is_none()
+            }
             _ => self.code.contains(declaration),
         }
     }

@@ -81,7 +81,12 @@ impl<'a> Code<'a> {
         let named = self.node().as_call().map_or(self.node(), |it| &it.callee);
         match named.kind {
             NodeKind::Import(id) => self.file().module.imports[id].member.as_deref(),
-            _ => named.last_name()?.trim_start_matches('#').trim_end_matches("::").rsplit("::").next(),
+            _ => named
+                .last_name()?
+                .trim_start_matches('#')
+                .trim_end_matches("::")
+                .rsplit("::")
+                .next(),
         }
     }
 
@@ -154,7 +159,8 @@ impl<'a> Code<'a> {
     /// The values that a function can give.
     pub fn returned(self) -> Vec<Self> {
         let is_own = |it: &Self| {
-            matches!(it.syntax(), NodeKind::Return(Some(_))) && it.function_id() == self.function_id()
+            matches!(it.syntax(), NodeKind::Return(Some(_)))
+                && it.function_id() == self.function_id()
         };
         self.descendants().filter(is_own).map(Self::result).collect()
     }
@@ -180,14 +186,18 @@ impl<'a> Code<'a> {
             NodeKind::Block(_) => parent.is_statement(),
             NodeKind::If { .. } => parent.child(0) != Some(self) && parent.is_statement(),
             NodeKind::Switch { .. } | NodeKind::Try { .. } => parent.is_statement(),
-            NodeKind::Loop(_) => parent.children().last() == Some(self) && !parent.is_comprehended(),
+            NodeKind::Loop(_) => {
+                parent.children().last() == Some(self) && !parent.is_comprehended()
+            }
             _ => parent.as_function().is_some(),
         })
     }
 
     /// Whether this loop is a clause of a comprehension.
     pub fn is_comprehended(self) -> bool {
-        let outer = self.ancestors().find(|it| !matches!(it.syntax(), NodeKind::Loop(_) | NodeKind::If { .. }));
+        let outer = self
+            .ancestors()
+            .find(|it| !matches!(it.syntax(), NodeKind::Loop(_) | NodeKind::If { .. }));
         outer.is_some_and(|it| matches!(it.syntax(), NodeKind::Comprehension(..)))
     }
 }

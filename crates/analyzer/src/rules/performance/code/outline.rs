@@ -7,7 +7,8 @@ use crate::ir::*;
 use crate::rules::performance::costs::Costs;
 
 /// Stands for a method and for the top level, which have no node of their own.
-static OPENING: Node = Node { span: Span { start: 0, end: 0 }, kind: NodeKind::Unknown(Vec::new()) };
+static OPENING: Node =
+    Node { span: Span { start: 0, end: 0 }, kind: NodeKind::Unknown(Vec::new()) };
 
 pub struct Outline<'p> {
     pub file: &'p File,
@@ -220,7 +221,8 @@ impl<'p> Reader<'p> {
     }
 
     fn declare(&mut self, name: &'p str, role: Role, declaration: usize, scope: usize) -> usize {
-        let (id, owner) = (self.outline.variables.len(), self.outline.entries[declaration].function);
+        let (id, owner) =
+            (self.outline.variables.len(), self.outline.entries[declaration].function);
         let (definitions, mentions) = (Vec::new(), Vec::new());
         self.outline.variables.push(Variable {
             name,

@@ -22,9 +22,15 @@ impl<'a> Code<'a> {
     fn is_writing_statement(self) -> bool {
         let statement = self.only_value().unwrap_or(self);
         let first = statement.descendants().find_map(|it| it.node().as_text().map(Name::as_str));
-        let verb = statement.node().as_call().and(statement.name()).or_else(|| first?.split_whitespace().next());
+        let verb = statement
+            .node()
+            .as_call()
+            .and(statement.name())
+            .or_else(|| first?.split_whitespace().next());
         verb.is_some_and(|it| {
-            ["insert", "update", "delete", "create", "alter", "drop", "replace"].iter().any(|own| it.eq_ignore_ascii_case(own))
+            ["insert", "update", "delete", "create", "alter", "drop", "replace"]
+                .iter()
+                .any(|own| it.eq_ignore_ascii_case(own))
         })
     }
 
@@ -39,9 +45,15 @@ impl<'a> Code<'a> {
         self.ask(Question::Origin, || match self.syntax() {
             _ if self.is_query() => Some(self),
             NodeKind::Name(_) => self.mentions().find_map(|it| match it.definer() {
-                Some(definer) if matches!(definer.syntax(), NodeKind::Assign(_)) => definer.child(1)?.source_query(),
+                Some(definer) if matches!(definer.syntax(), NodeKind::Assign(_)) => {
+                    definer.child(1)?.source_query()
+                }
                 // The rows are read into it.
-                _ => it.parent().filter(|call| call.is_query() && self.values().iter().all(|own| own.is_empty_container()) && self.param().is_none()),
+                _ => it.parent().filter(|call| {
+                    call.is_query()
+                        && self.values().iter().all(|own| own.is_empty_container())
+                        && self.param().is_none()
+                }),
             }),
             NodeKind::Field(_, name) if name == "rows" => self.child(0)?.source_query(),
             _ => self.viewed()?.source_query(),

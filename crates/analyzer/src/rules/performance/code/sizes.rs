@@ -33,8 +33,10 @@ impl<'a> Code<'a> {
     fn noun(self) -> Option<String> {
         let name = self.name()?.trim_end_matches(|c: char| c.is_ascii_digit());
         let word = last_word(name);
-        let rest = name.get(..name.len().saturating_sub(word.len())).map(last_word).unwrap_or_default();
-        let is_container = matches!(word.as_str(), "list" | "array" | "arr" | "vec" | "set" | "slice");
+        let rest =
+            name.get(..name.len().saturating_sub(word.len())).map(last_word).unwrap_or_default();
+        let is_container =
+            matches!(word.as_str(), "list" | "array" | "arr" | "vec" | "set" | "slice");
         Some(match (is_container && !rest.is_empty(), rest.strip_suffix('y')) {
             (false, _) => word,
             (true, _) if rest.ends_with('s') => rest,
@@ -44,7 +46,9 @@ impl<'a> Code<'a> {
     }
 
     pub fn is_named_as_few(self) -> bool {
-        let is_constant = |it: &str| it.len() > 1 && !it.contains(char::is_lowercase) && it.contains(char::is_uppercase);
+        let is_constant = |it: &str| {
+            it.len() > 1 && !it.contains(char::is_lowercase) && it.contains(char::is_uppercase)
+        };
         self.name().is_some_and(is_constant) || self.noun().is_some_and(|it| NAMES.few.has(&it))
     }
 
@@ -53,7 +57,10 @@ impl<'a> Code<'a> {
         let root = self.root();
         let is_of_item = root.variable().is_some_and(|it| match it.role {
             Role::Param(_) => !root.is_input(),
-            Role::Local => root.item_of().is_some() || root.only_value().is_some_and(|own| own.item_of().is_some()),
+            Role::Local => {
+                root.item_of().is_some()
+                    || root.only_value().is_some_and(|own| own.item_of().is_some())
+            }
             Role::Receiver => false,
         });
         !is_of_item && self.viewed().is_none() && self.noun().is_some_and(|it| NAMES.many.has(&it))
@@ -69,15 +76,20 @@ impl<'a> Code<'a> {
             };
         }
         if self.counted() != self {
-            let is_span = self.range_limit().is_some() && self.arguments().next().is_some_and(|start| {
-                self.range_limit().is_some_and(|it| it != start && it.operands(Operator::Add)[0].is_same(start))
-            });
+            let is_span = self.range_limit().is_some()
+                && self.arguments().next().is_some_and(|start| {
+                    self.range_limit().is_some_and(|it| {
+                        it != start && it.operands(Operator::Add)[0].is_same(start)
+                    })
+                });
             return if is_span { Size::Fixed } else { self.counted().size() };
         }
         match self.syntax() {
             NodeKind::Constant(_) | NodeKind::Template(_) => Size::Fixed,
             NodeKind::Collection(Shape::Results, _) => largest(self.child(0)),
-            NodeKind::Collection(..) | NodeKind::Record(_) | NodeKind::Binary(Operator::Add, ..) => largest(self.joined()),
+            NodeKind::Collection(..)
+            | NodeKind::Record(_)
+            | NodeKind::Binary(Operator::Add, ..) => largest(self.joined()),
             NodeKind::Binary(Operator::Or, ..) => largest(self.children()),
             NodeKind::If { .. } => largest(self.arguments().map(Self::result)),
             NodeKind::Name(_) => self.variable_size(),
@@ -123,7 +135,10 @@ impl<'a> Code<'a> {
         }
         if let Some(split) = self.applies(&calls.splits) {
             // A split on a mark gives the few parts of a name or a path; one on blanks gives a text's words.
-            let mark = split.arguments.first().map(|it| it.node().as_text().is_none_or(|own| !own.trim().is_empty()));
+            let mark = split
+                .arguments
+                .first()
+                .map(|it| it.node().as_text().is_none_or(|own| !own.trim().is_empty()));
             let most = if mark == Some(true) { Size::Unknown } else { Size::Grows };
             return largest(split.subject).min(most);
         }
@@ -137,12 +152,23 @@ impl<'a> Code<'a> {
             return largest(self.joined());
         }
         if self.constructed_kind().is_some() {
-            return if let [only] = self.arguments().collect::<Vec<_>>()[..] { only.size() } else { Size::Fixed };
+            return if let [only] = self.arguments().collect::<Vec<_>>()[..] {
+                only.size()
+            } else {
+                Size::Fixed
+            };
         }
         // What a function makes of its parameters is as large as its arguments, which are not followed.
         let returned = self.callee(false).map(Self::returned).filter(|it| !it.is_empty());
         match returned.map(largest) {
-            Some(Size::Grows) if self.arguments().next().is_none_or(|_| largest(self.arguments()) == Size::Grows) => Size::Grows,
+            Some(Size::Grows)
+                if self
+                    .arguments()
+                    .next()
+                    .is_none_or(|_| largest(self.arguments()) == Size::Grows) =>
+            {
+                Size::Grows
+            }
             Some(Size::Fixed) => Size::Fixed,
             _ => Size::Unknown,
         }
@@ -154,8 +180,14 @@ impl<'a> Code<'a> {
         let defined = |it: Self| match it.assigned() {
             Some(_) => Size::Fixed,
             // Part of a pattern.
-            None => match it.definer().filter(|own| matches!(own.syntax(), NodeKind::Assign(_))).and_then(|own| own.child(1)) {
-                Some(whole) if whole.is_of_request() || whole.underlying().is_query() => whole.size(),
+            None => match it
+                .definer()
+                .filter(|own| matches!(own.syntax(), NodeKind::Assign(_)))
+                .and_then(|own| own.child(1))
+            {
+                Some(whole) if whole.is_of_request() || whole.underlying().is_query() => {
+                    whole.size()
+                }
                 _ => Size::Unknown,
             },
         };
@@ -164,13 +196,21 @@ impl<'a> Code<'a> {
             Role::Receiver => Size::Unknown,
             // Whoever it is lent to fills it.
             Role::Local if added.is_none() && values.iter().all(|it| it.is_empty_container()) => {
-                let is_read_into = |it: Self| it.parent().is_some_and(|call| call.is_query() || call.applies(&it.costs().calls.reads).is_some());
+                let is_read_into = |it: Self| {
+                    it.parent().is_some_and(|call| {
+                        call.is_query() || call.applies(&it.costs().calls.reads).is_some()
+                    })
+                };
                 if self.mentions().any(is_read_into) { Size::Grows } else { Size::Unknown }
             }
             Role::Local => Size::Fixed,
         };
         let definitions = self.mentions().filter(|it| it.definer().is_some()).map(defined);
-        definitions.chain(added).chain([from_outside, largest(values)]).max().unwrap_or(Size::Unknown)
+        definitions
+            .chain(added)
+            .chain([from_outside, largest(values)])
+            .max()
+            .unwrap_or(Size::Unknown)
     }
 
     /// Whether callers choose this parameter. A callback gets one item, and a component what one screen shows.
@@ -178,7 +218,8 @@ impl<'a> Code<'a> {
         let Some(variable) = self.variable() else { return false };
         let function = self.at(variable.declaration);
         let own = function.function();
-        let is_component = own.name.starts_with(char::is_uppercase) && self.file().path.ends_with('x');
+        let is_component =
+            own.name.starts_with(char::is_uppercase) && self.file().path.ends_with('x');
         let is_callback = function.parent().is_some_and(|it| it.node().as_call().is_some());
         !is_component && !is_callback
     }
@@ -187,7 +228,9 @@ impl<'a> Code<'a> {
         if let Some(argument) = self.callback_argument() {
             return argument.size();
         }
-        let Some((variable, (_, param))) = self.variable().zip(self.param()) else { return Size::Unknown };
+        let Some((variable, (_, param))) = self.variable().zip(self.param()) else {
+            return Size::Unknown;
+        };
         if param.is_rest || !self.is_input() {
             return Size::Unknown;
         }
@@ -200,7 +243,12 @@ impl<'a> Code<'a> {
         match self.kind() {
             _ if self.noun().is_some_and(|it| NAMES.counts.has(&it)) => Size::Grows,
             Some(Kind::Text | Kind::Bytes | Kind::Single) => Size::Unknown,
-            None if is_counted || param.ty.is_some() || self.noun().is_some_and(|it| NAMES.scalars.has(&it)) => Size::Unknown,
+            None if is_counted
+                || param.ty.is_some()
+                || self.noun().is_some_and(|it| NAMES.scalars.has(&it)) =>
+            {
+                Size::Unknown
+            }
             _ => Size::Grows,
         }
     }
@@ -209,9 +257,16 @@ impl<'a> Code<'a> {
     fn added_size(self) -> Option<Size> {
         let is_stack = self.mentions().any(|it| it.is_popped());
         let sizes = self.mentions().filter_map(|site| {
-            let added = largest(site.addition()?).min(if site.is_updated() && self.kind() == Some(Kind::Text) { Size::Unknown } else { Size::Grows });
+            let added = largest(site.addition()?).min(
+                if site.is_updated() && self.kind() == Some(Kind::Text) {
+                    Size::Unknown
+                } else {
+                    Size::Grows
+                },
+            );
             let around = site.repetitions();
-            let passes = around.iter().filter(|it| it.keeps(site) && !it.caps(site)).map(|it| it.passes());
+            let passes =
+                around.iter().filter(|it| it.keeps(site) && !it.caps(site)).map(|it| it.passes());
             let outermost = around.last().map_or(site, |it| it.whole());
             let is_shared = self.variable().is_none_or(|it| it.owner != outermost.function_id());
             let size = passes.chain([added]).chain(is_shared.then_some(Size::Unknown)).max()?;
@@ -233,7 +288,10 @@ impl<'a> Repetition<'a> {
             (Form::Events, _) => Size::Grows,
             (Form::Recursion, _) => {
                 let calls = self.code.self_calls();
-                let branches = calls.len() > 1 || calls.iter().any(|it| it.repetitions().iter().any(|own| own.code != self.code));
+                let branches = calls.len() > 1
+                    || calls
+                        .iter()
+                        .any(|it| it.repetitions().iter().any(|own| own.code != self.code));
                 if branches { Size::Grows } else { Size::Unknown }
             }
             _ if self.is_work_list() || self.reads_input() => Size::Grows,
@@ -246,7 +304,8 @@ impl<'a> Repetition<'a> {
     pub fn is_work_list(self) -> bool {
         matches!(self.code.syntax(), NodeKind::Loop(it) if it.each.is_none())
             && self.over.is_some_and(|list| {
-                list.is_added_to_in(self.code) && !matches!(list.kind(), Some(Kind::Single | Kind::Text | Kind::Bytes) | None)
+                list.is_added_to_in(self.code)
+                    && !matches!(list.kind(), Some(Kind::Single | Kind::Text | Kind::Bytes) | None)
             })
     }
 
@@ -254,10 +313,14 @@ impl<'a> Repetition<'a> {
     fn reads_input(self) -> bool {
         let NodeKind::Loop(repeat) = self.code.syntax() else { return false };
         let is_read = |it: Code<'a>| {
-            it.applies(&it.costs().calls.reads).is_some_and(|read| read.subject.is_none_or(|from| !self.renews_root(from)))
-                && it.ancestors().find(|own| matches!(own.syntax(), NodeKind::Loop(_))) == Some(self.code)
+            it.applies(&it.costs().calls.reads)
+                .is_some_and(|read| read.subject.is_none_or(|from| !self.renews_root(from)))
+                && it.ancestors().find(|own| matches!(own.syntax(), NodeKind::Loop(_)))
+                    == Some(self.code)
         };
-        repeat.each.is_none() && self.over.is_none_or(|it| it.size() > Size::Fixed) && self.code.descendants().any(is_read)
+        repeat.each.is_none()
+            && self.over.is_none_or(|it| it.size() > Size::Fixed)
+            && self.code.descendants().any(is_read)
     }
 
     fn renews_root(self, value: Code<'a>) -> bool {
@@ -268,15 +331,28 @@ impl<'a> Repetition<'a> {
     pub fn caps(self, container: Code<'a>) -> bool {
         container.mentions().filter(|it| self.code.contains(*it)).any(|mention| {
             let mut lengths = mention.user().into_iter().chain(mention.parent());
-            let Some(length) = lengths.find(|it| it.measured() == Some(mention)) else { return false };
+            let Some(length) = lengths.find(|it| it.measured() == Some(mention)) else {
+                return false;
+            };
             let Some(test) = length.parent() else { return false };
             let compares = matches!(
                 test.syntax(),
-                NodeKind::Binary(Operator::Less | Operator::LessOrEqual | Operator::Greater | Operator::GreaterOrEqual | Operator::Equal, ..)
+                NodeKind::Binary(
+                    Operator::Less
+                        | Operator::LessOrEqual
+                        | Operator::Greater
+                        | Operator::GreaterOrEqual
+                        | Operator::Equal,
+                    ..
+                )
             );
-            compares && test.pair().is_some_and(|(left, limit)| {
-                left == length && limit.integer().is_none_or(|it| it > 1) && limit.counted() == limit && !self.varies(limit)
-            })
+            compares
+                && test.pair().is_some_and(|(left, limit)| {
+                    left == length
+                        && limit.integer().is_none_or(|it| it > 1)
+                        && limit.counted() == limit
+                        && !self.varies(limit)
+                })
         })
     }
 }

@@ -21,7 +21,8 @@ impl<'a> Code<'a> {
     /// The class whose instance this name is the receiver for.
     pub fn receiver_class(self) -> Option<&'a Class> {
         let (variable, module) = (self.variable()?, &self.file().module);
-        let class = module.functions[variable.owner].class.filter(|_| variable.role == Role::Receiver);
+        let class =
+            module.functions[variable.owner].class.filter(|_| variable.role == Role::Receiver);
         class.map(|id| &module.classes[id])
     }
 
@@ -44,10 +45,16 @@ impl<'a> Code<'a> {
     pub fn is_same(self, other: Self) -> bool {
         let parts_agree = || self.children().zip(other.children()).all(|(a, b)| a.is_same(b));
         match (self.syntax(), other.syntax()) {
-            (NodeKind::Name(a), NodeKind::Name(b)) => match self.receiver_class().zip(other.receiver_class()) {
-                Some((own, theirs)) => own.name == theirs.name,
-                None => a == b && self.variable().map(std::ptr::from_ref) == other.variable().map(std::ptr::from_ref),
-            },
+            (NodeKind::Name(a), NodeKind::Name(b)) => {
+                match self.receiver_class().zip(other.receiver_class()) {
+                    Some((own, theirs)) => own.name == theirs.name,
+                    None => {
+                        a == b
+                            && self.variable().map(std::ptr::from_ref)
+                                == other.variable().map(std::ptr::from_ref)
+                    }
+                }
+            }
             (NodeKind::Field(_, a), NodeKind::Field(_, b)) => a == b && parts_agree(),
             (NodeKind::Index(..), NodeKind::Index(..)) => parts_agree(),
             (NodeKind::Constant(a), NodeKind::Constant(b)) => a == b,
@@ -71,8 +78,9 @@ impl<'a> Code<'a> {
 
     /// The mentions of variables that are declared outside this code.
     pub fn free_variables(self) -> impl Iterator<Item = Self> {
-        self.descendants()
-            .filter(move |it| it.variable().is_some_and(|own| !self.contains(self.at(own.declaration))))
+        self.descendants().filter(move |it| {
+            it.variable().is_some_and(|own| !self.contains(self.at(own.declaration)))
+        })
     }
 
     /// The assignment or the loop that gives this very mention a value.
@@ -80,7 +88,10 @@ impl<'a> Code<'a> {
         let is_pattern = |it: &Self| {
             matches!(
                 it.syntax(),
-                NodeKind::Collection(..) | NodeKind::Record(_) | NodeKind::Spread(_) | NodeKind::Binary(Operator::Or, ..)
+                NodeKind::Collection(..)
+                    | NodeKind::Record(_)
+                    | NodeKind::Spread(_)
+                    | NodeKind::Binary(Operator::Or, ..)
             )
         };
         let outer = self.ancestors().find(|it| !is_pattern(it))?;
@@ -101,7 +112,9 @@ impl<'a> Code<'a> {
         }
         let position = target.children().position(|it| it == self)?;
         match (target.syntax(), value.syntax()) {
-            (NodeKind::Collection(_, names), NodeKind::Collection(_, values)) if names.len() == values.len() => {
+            (NodeKind::Collection(_, names), NodeKind::Collection(_, values))
+                if names.len() == values.len() =>
+            {
                 value.child(position)
             }
             (NodeKind::Collection(Shape::Results, _), _) if position == 0 => Some(value),
@@ -161,7 +174,9 @@ impl<'a> Code<'a> {
     /// Whether this very mention is `a` in `a[key] = value`.
     pub fn has_item_assigned(self) -> bool {
         self.parent().is_some_and(|it| {
-            matches!(it.syntax(), NodeKind::Index(..)) && it.child(0) == Some(self) && it.definer().is_some()
+            matches!(it.syntax(), NodeKind::Index(..))
+                && it.child(0) == Some(self)
+                && it.definer().is_some()
         })
     }
 

@@ -14,14 +14,19 @@ impl<'a> Code<'a> {
                 None => self.values().first()?.declared_type(),
             }),
             NodeKind::Field(..) => {
-                let declared = self.field().and_then(|(top, field)| Some((top, field.ty.as_ref()?)));
-                declared.or_else(|| self.annotation()).or_else(|| self.values().first()?.declared_type())
+                let declared =
+                    self.field().and_then(|(top, field)| Some((top, field.ty.as_ref()?)));
+                declared
+                    .or_else(|| self.annotation())
+                    .or_else(|| self.values().first()?.declared_type())
             }
             NodeKind::Await(_) => self.child(0)?.declared_type(),
             NodeKind::Assign(assign) => Some((self, assign.ty.as_ref()?)),
             _ if let Some(slice) = self.as_slice() => slice.whole.declared_type(),
             NodeKind::Index(..) => self.child(0)?.item_type(),
-            _ if let Some(original) = self.subject_of(&self.costs().calls.clones) => original.declared_type(),
+            _ if let Some(original) = self.subject_of(&self.costs().calls.clones) => {
+                original.declared_type()
+            }
             _ => self.callee(true).and_then(|it| Some((it, it.function().returns.as_ref()?))),
         })?;
         while let Some(inner) = ty.arguments.first()
@@ -38,7 +43,10 @@ impl<'a> Code<'a> {
             NodeKind::Assign(assign) if it.parent() == it.definer() => assign.ty.as_ref(),
             _ => None,
         };
-        let ty = self.param().and_then(|it| it.1.ty.as_ref()).or_else(|| self.mentions().find_map(assigned));
+        let ty = self
+            .param()
+            .and_then(|it| it.1.ty.as_ref())
+            .or_else(|| self.mentions().find_map(assigned));
         Some((self, ty?))
     }
 

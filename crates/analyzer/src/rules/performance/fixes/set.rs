@@ -43,17 +43,27 @@ impl<'a> Use<'a> {
 
     fn append(mention: Code<'a>) -> Option<Self> {
         let (statement, items): (_, Vec<_>) = match mention.method_call() {
-            Some(call) => (call, call.arguments().filter(|_| matches!(call.name(), Some("append" | "push" | "add"))).collect()),
+            Some(call) => (
+                call,
+                call.arguments()
+                    .filter(|_| matches!(call.name(), Some("append" | "push" | "add")))
+                    .collect(),
+            ),
             // Both mentions in `list = append(list, item)`.
             None => {
-                let statement = mention.ancestors().take(3).find(|it| matches!(it.syntax(), NodeKind::Assign(_)))?;
+                let statement = mention
+                    .ancestors()
+                    .take(3)
+                    .find(|it| matches!(it.syntax(), NodeKind::Assign(_)))?;
                 let (target, value) = statement.pair().filter(|it| it.0.is_same(mention))?;
-                let extends = matches!(value.syntax(), NodeKind::Collection(..)) && value.child(0)?.viewed()?.is_same(target);
+                let extends = matches!(value.syntax(), NodeKind::Collection(..))
+                    && value.child(0)?.viewed()?.is_same(target);
                 (statement, value.arguments().filter(|_| extends).collect())
             }
         };
         let [item] = items[..] else { return None };
-        (statement.is_statement() && !matches!(item.syntax(), NodeKind::Spread(_))).then_some(Self::Append(statement, item))
+        (statement.is_statement() && !matches!(item.syntax(), NodeKind::Spread(_)))
+            .then_some(Self::Append(statement, item))
     }
 }
 
@@ -61,33 +71,49 @@ impl<'a> Test<'a> {
     /// The test of which `list` is the subject: also `indexOf` compared with "not found".
     fn of(list: Code<'a>) -> Option<Self> {
         let search = list.user().or(list.parent())?;
-        let operation = Operation::at(search, &[Cost::Membership, Cost::Search]).filter(|it| it.subject == list && it.key_test.is_none())?;
+        let operation = Operation::at(search, &[Cost::Membership, Cost::Search])
+            .filter(|it| it.subject == list && it.key_test.is_none())?;
         let (item, spellings) = (*operation.keys.first()?, list.spellings());
         // Values that are compared for equality are of one type, so evidence on either side will do.
         let is_scalar = || item.is_scalar() || list.has_scalar_items();
         // An optional call has another result when the list is missing.
-        if list.text_between(list.span().end, search.span().end).starts_with('?') || list.source().before_on_line(list.span().start).ends_with('*') {
+        if list.text_between(list.span().end, search.span().end).starts_with('?')
+            || list.source().before_on_line(list.span().start).ends_with('*')
+        {
             return None;
         }
         let test = Self { search, whole: search, list, item, is_negated: false };
         if operation.cost == Cost::Membership {
-            return (spellings.hashes_everything || spellings.is_typed || is_scalar()).then_some(test);
+            return (spellings.hashes_everything || spellings.is_typed || is_scalar())
+                .then_some(test);
         }
         // Unlike a set, `indexOf` never finds NaN.
-        let whole = search.parent().filter(|_| search.name() == Some("indexOf") && spellings.set.test.is_some() && is_scalar())?;
+        let whole = search.parent().filter(|_| {
+            search.name() == Some("indexOf") && spellings.set.test.is_some() && is_scalar()
+        })?;
         let NodeKind::Binary(operator, ..) = whole.syntax() else { return None };
         let is_negated = match (operator, whole.child(1)?.text()) {
             (Operator::Equal, "-1") | (Operator::Less, "0") => true,
-            (Operator::NotEqual | Operator::Greater, "-1") | (Operator::GreaterOrEqual, "0") => false,
+            (Operator::NotEqual | Operator::Greater, "-1") | (Operator::GreaterOrEqual, "0") => {
+                false
+            }
             _ => return None,
         };
         Some(Self { whole, is_negated, ..test })
     }
 
     fn in_set(&self, set: &str, ty: &str) -> Option<Edit> {
-        let Some(template) = &self.list.spellings().set.test else { return Some(Edit::replace(self.list.span(), set)) };
-        let test = fill(template, &[("set", set), ("type", ty), ("item", self.search.last_argument_text()?)]);
-        Some(Edit::replace(self.whole.span(), if self.is_negated { format!("!{test}") } else { test }))
+        let Some(template) = &self.list.spellings().set.test else {
+            return Some(Edit::replace(self.list.span(), set));
+        };
+        let test = fill(
+            template,
+            &[("set", set), ("type", ty), ("item", self.search.last_argument_text()?)],
+        );
+        Some(Edit::replace(
+            self.whole.span(),
+            if self.is_negated { format!("!{test}") } else { test },
+        ))
     }
 }
 
@@ -97,10 +123,19 @@ fn as_set(list: Code<'_>, template: &str) -> Vec<Edit> {
     let has_literals = !list.spellings().has_braces;
     match list.syntax() {
         _ if list.is_empty_container() => vec![Edit::replace(span, fill(template, &[]))],
-        NodeKind::Collection(Shape::List, _) | NodeKind::Comprehension(Shape::List, _) if has_literals => {
-            vec![Edit::replace(Span::new(span.start, span.start + 1), "{"), Edit::replace(Span::new(span.end - 1, span.end), "}")]
+        NodeKind::Collection(Shape::List, _) | NodeKind::Comprehension(Shape::List, _)
+            if has_literals =>
+        {
+            vec![
+                Edit::replace(Span::new(span.start, span.start + 1), "{"),
+                Edit::replace(Span::new(span.end - 1, span.end), "}"),
+            ]
         }
-        NodeKind::Call(call) if has_literals && call.callee.as_name().is_some_and(|it| it == "list") => vec![Edit::replace(call.callee.span, "set")],
+        NodeKind::Call(call)
+            if has_literals && call.callee.as_name().is_some_and(|it| it == "list") =>
+        {
+            vec![Edit::replace(call.callee.span, "set")]
+        }
         _ => Edit::wrap(span, before, after),
     }
 }
@@ -108,11 +143,15 @@ fn as_set(list: Code<'_>, template: &str) -> Vec<Edit> {
 /// Makes the variable itself a set, if nothing needs its order or its duplicates.
 fn convert(list: Code<'_>) -> Option<Vec<Edit>> {
     let (variable, template) = (list.variable()?, list.spellings().set.convert.as_ref()?);
-    let value = list.only_value().filter(|_| variable.owner != TOP_LEVEL && list.annotation().is_none() && !list.has_too_many_mentions())?;
+    let value = list.only_value().filter(|_| {
+        variable.owner != TOP_LEVEL && list.annotation().is_none() && !list.has_too_many_mentions()
+    })?;
     let definition = value.parent().filter(|it| matches!(it.syntax(), NodeKind::Assign(_)))?;
     // Another name for the same list may see it change, and a cast would no longer fit.
-    if !matches!(value.syntax(), NodeKind::Collection(Shape::List, _) | NodeKind::Comprehension(..) | NodeKind::Call(_))
-        || !matches!(list.text_between(value.span().end, definition.span().end), "" | ";")
+    if !matches!(
+        value.syntax(),
+        NodeKind::Collection(Shape::List, _) | NodeKind::Comprehension(..) | NodeKind::Call(_)
+    ) || !matches!(list.text_between(value.span().end, definition.span().end), "" | ";")
     {
         return None;
     }
@@ -120,7 +159,9 @@ fn convert(list: Code<'_>) -> Option<Vec<Edit>> {
     for mention in list.mentions().filter(|it| Some(*it) != definition.child(0)) {
         edits.push(match Use::of(mention) {
             Use::Test(test) => test.in_set(variable.name, "")?,
-            Use::Append(call, _) => Edit::replace(call.node().as_call()?.callee.span, format!("{}.add", variable.name)),
+            Use::Append(call, _) => {
+                Edit::replace(call.node().as_call()?.callee.span, format!("{}.add", variable.name))
+            }
             Use::Other => return None,
         });
     }
@@ -132,11 +173,16 @@ fn add_beside<'a>(fault: &Fault<'a>, test: &Test<'a>, names: &mut NewNames) -> O
     let (list, spellings) = (test.list, test.list.spellings());
     let site = Site::of(fault).filter(|it| it.owns(list) && it.is_eager(fault))?;
     let ty = match spellings.is_typed {
-        true => list.item_key_type().or_else(|| test.item.key_type().filter(|_| spellings.borrows && !test.search.text().contains("Some(")))?,
+        true => list.item_key_type().or_else(|| {
+            test.item
+                .key_type()
+                .filter(|_| spellings.borrows && !test.search.text().contains("Some("))
+        })?,
         false => "",
     };
     let set = site.new_name(&[list.name()?, "set"], names)?;
-    let (mut edits, mut searches, mut grows) = (imports::add(list, &spellings.set.imports)?, Vec::new(), false);
+    let (mut edits, mut searches, mut grows) =
+        (imports::add(list, &spellings.set.imports)?, Vec::new(), false);
     for mention in list.mentions().filter(|it| site.statement.contains(*it)) {
         match Use::of(mention) {
             Use::Test(test) => {
@@ -155,7 +201,10 @@ fn add_beside<'a>(fault: &Fault<'a>, test: &Test<'a>, names: &mut NewNames) -> O
     let earlier = list.mentions().take_while(|it| !site.statement.contains(*it)).count();
     let starts_empty = earlier == 1
         && list.variable()?.role == Role::Local
-        && list.values().iter().all(|it| it.is_empty_container() && it.function_id() == site.statement.function_id())
+        && list
+            .values()
+            .iter()
+            .all(|it| it.is_empty_container() && it.function_id() == site.statement.function_id())
         && site.statement.repetitions().iter().all(|it| !it.keeps(list));
     let declare = (spellings.set.declare_empty.as_ref().filter(|_| starts_empty))
         .or(spellings.set.declare_growing.as_ref().filter(|_| grows))
@@ -167,7 +216,8 @@ fn add_beside<'a>(fault: &Fault<'a>, test: &Test<'a>, names: &mut NewNames) -> O
 
 /// The line that adds to the set what `statement` adds to the list.
 fn add_item<'a>(statement: Code<'a>, item: Code<'a>, set: &str) -> Option<Edit> {
-    let site = Site::around(statement).filter(|it| it.statement.span().start == statement.span().start && item.is_repeatable())?;
+    let site = Site::around(statement)
+        .filter(|it| it.statement.span().start == statement.span().start && item.is_repeatable())?;
     let spellings = item.spellings();
     let add = |item: &str| fill(&spellings.set.add, &[("set", set), ("item", item)]);
     if !spellings.borrows {
@@ -176,7 +226,11 @@ fn add_item<'a>(statement: Code<'a>, item: Code<'a>, set: &str) -> Option<Edit> 
     // The list takes the item away, so the set comes first.
     let written = statement.last_argument_text()?;
     let is_moved = written == item.text() && item.node().as_call().is_none();
-    Some(site.before(&add(&if is_moved { format!("{written}.clone()") } else { written.to_owned() })))
+    Some(site.before(&add(&if is_moved {
+        format!("{written}.clone()")
+    } else {
+        written.to_owned()
+    })))
 }
 
 /// Builds once, before the loop, a list that is written out in the search itself.
@@ -185,15 +239,26 @@ fn hoist<'a>(fault: &Fault<'a>, test: &Test<'a>, names: &mut NewNames) -> Option
     let (items, template) = (list.viewed()?, spellings.set.convert.as_ref()?);
     let key = match list.syntax() {
         NodeKind::Comprehension(..) => list.child(0)?.children().last()?,
-        _ => list.arguments().next().filter(|it| list.name() == Some("map") && it.children().count() == 1)?.result(),
+        _ => list
+            .arguments()
+            .next()
+            .filter(|it| list.name() == Some("map") && it.children().count() == 1)?
+            .result(),
     };
-    let site = Site::of(fault).filter(|it| it.owns(items) && key.is_repeatable() && list.kind() == Some(Kind::List))?;
-    if items.mentions().filter(|it| site.statement.contains(*it)).count() > 1 || site.may_change(key) {
+    let site = Site::of(fault)
+        .filter(|it| it.owns(items) && key.is_repeatable() && list.kind() == Some(Kind::List))?;
+    if items.mentions().filter(|it| site.statement.contains(*it)).count() > 1
+        || site.may_change(key)
+    {
         return None;
     }
     let owner = items.name()?;
-    let set = site.new_name(&[owner.strip_suffix('s').unwrap_or(owner), &format!("{}s", key.name()?)], names)?;
+    let set = site.new_name(
+        &[owner.strip_suffix('s').unwrap_or(owner), &format!("{}s", key.name()?)],
+        names,
+    )?;
     let value = edited(list.source(), list.span(), &as_set(list, template));
-    let declaration = fill(&spellings.set.declare.replace(template, "$list"), &[("set", &set), ("list", &value)]);
+    let declaration =
+        fill(&spellings.set.declare.replace(template, "$list"), &[("set", &set), ("list", &value)]);
     Some(vec![site.before(&declaration), test.in_set(&set, "")?])
 }

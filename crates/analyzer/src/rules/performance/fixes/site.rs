@@ -41,8 +41,9 @@ impl<'a> Code<'a> {
             NodeKind::Name(_) | NodeKind::Constant(_) => true,
             NodeKind::Field(..) | NodeKind::Index(..) => self.children().all(Self::is_repeatable),
             NodeKind::Call(call) if call.arguments.is_empty() => {
-                let is_pure = self.name().is_some_and(|it| it.strip_prefix("get").is_some_and(|own| own.starts_with(char::is_uppercase)))
-                    || self.applies(&self.spellings().scalar_makers).is_some();
+                let is_pure = self.name().is_some_and(|it| {
+                    it.strip_prefix("get").is_some_and(|own| own.starts_with(char::is_uppercase))
+                }) || self.applies(&self.spellings().scalar_makers).is_some();
                 is_pure && self.receiver().is_some_and(Self::is_repeatable)
             }
             _ => false,
@@ -52,7 +53,8 @@ impl<'a> Code<'a> {
 
 impl<'a> Site<'a> {
     pub fn of(fault: &Fault<'a>) -> Option<Self> {
-        let outermost = fault.outermost().filter(|it| matches!(it.form, Form::Loop | Form::Callback))?;
+        let outermost =
+            fault.outermost().filter(|it| matches!(it.form, Form::Loop | Form::Callback))?;
         Self::around(outermost.whole())
     }
 
@@ -62,32 +64,45 @@ impl<'a> Site<'a> {
         let mut outward = [code].into_iter().chain(code.ancestors());
         let statement = outward.find(|it| {
             it.parent().is_none_or(|parent| match parent.syntax() {
-                NodeKind::Block(_) if has_braces => parent.text().starts_with('{') && !it.text().starts_with('{'),
+                NodeKind::Block(_) if has_braces => {
+                    parent.text().starts_with('{') && !it.text().starts_with('{')
+                }
                 NodeKind::Block(_) => !parent.is_comprehended(),
                 _ => parent.as_function().is_some(),
             })
         })?;
-        let (source, start, function) = (code.source(), statement.span().start, statement.opening());
+        let (source, start, function) =
+            (code.source(), statement.span().start, statement.opening());
         // The body of a function may be a bare expression.
         let is_bare = function.parent().is_some()
             && function.function().name.is_empty() | has_braces
-            && !(has_braces && statement.span().end < function.span().end && function.text().ends_with('}'));
+            && !(has_braces
+                && statement.span().end < function.span().end
+                && function.text().ends_with('}'));
         let above = source.whole_lines(Span::at(source.line_start(start).saturating_sub(1))).trim();
-        let is_marked = has_braces && (above.starts_with("#[") || (above.ends_with(':') && !above.contains(' ')));
+        let is_marked = has_braces
+            && (above.starts_with("#[") || (above.ends_with(':') && !above.contains(' ')));
         (source.starts_line(start) && !is_bare && !is_marked).then_some(Self { statement })
     }
 
     /// Whether the variable has its value before the statement, and only this function can change it.
     pub fn owns(self, list: Code<'a>) -> bool {
-        let Some(variable) = list.variable().filter(|it| it.role != Role::Receiver) else { return false };
+        let Some(variable) = list.variable().filter(|it| it.role != Role::Receiver) else {
+            return false;
+        };
         let is_changed_elsewhere = |it: Code<'a>| {
-            it.function_id() != variable.owner && !self.statement.contains(it) && (it.definer().is_some() || it.user().is_some())
+            it.function_id() != variable.owner
+                && !self.statement.contains(it)
+                && (it.definer().is_some() || it.user().is_some())
         };
         let may_be_absent = list.param().is_some_and(|(_, param)| {
-            let rest = list.text_between(param.span.start, list.source().line_end(param.span.start));
+            let rest =
+                list.text_between(param.span.start, list.source().line_end(param.span.start));
             let written = rest.split([',', ')']).next().unwrap_or_default();
             param.default.as_ref().is_some_and(|it| matches!(it.kind, NodeKind::Constant(_)))
-                || written.split(|c: char| !c.is_alphanumeric()).any(|it| matches!(it, "None" | "Optional" | "Option" | "null" | "undefined" | "Nullable"))
+                || written.split(|c: char| !c.is_alphanumeric()).any(|it| {
+                    matches!(it, "None" | "Optional" | "Option" | "null" | "undefined" | "Nullable")
+                })
                 || written.contains("?:")
         });
         !may_be_absent
@@ -99,7 +114,8 @@ impl<'a> Site<'a> {
 
     /// Whether the statement sets a field that `key` reads, on any object.
     pub fn may_change(self, key: Code<'a>) -> bool {
-        let is_member = |it: &Code<'a>| matches!(it.syntax(), NodeKind::Field(..) | NodeKind::Index(..));
+        let is_member =
+            |it: &Code<'a>| matches!(it.syntax(), NodeKind::Field(..) | NodeKind::Index(..));
         let read: Vec<_> = key.descendants().filter(is_member).filter_map(Code::name).collect();
         self.statement.descendants().filter(is_member).any(|member| {
             member.name().is_some_and(|name| match name.strip_prefix("set") {
@@ -114,7 +130,9 @@ impl<'a> Site<'a> {
         let Some(repetition) = fault.outermost() else { return false };
         let spellings = self.statement.spellings();
         let mut chain = std::iter::successors(Some(repetition.whole()), |it| it.method_call());
-        !spellings.borrows || repetition.form == Form::Loop || chain.any(|it| it.applies(&spellings.consumers).is_some())
+        !spellings.borrows
+            || repetition.form == Form::Loop
+            || chain.any(|it| it.applies(&spellings.consumers).is_some())
     }
 
     pub fn before(self, lines: &str) -> Edit {
@@ -125,7 +143,10 @@ impl<'a> Site<'a> {
     /// `None` if other code follows on the statement's last line.
     pub fn after(self, lines: &str) -> Option<Edit> {
         let (source, end) = (self.statement.source(), self.statement.span().end);
-        let rest = self.statement.text_between(end, source.line_end(end)).trim_start_matches([';', ' ', '\t']);
+        let rest = self
+            .statement
+            .text_between(end, source.line_end(end))
+            .trim_start_matches([';', ' ', '\t']);
         let is_free = rest.is_empty() || rest.starts_with("//") || rest.starts_with('#');
         is_free.then(|| Edit::insert(source.line_end(end), format!("\n{}", self.laid_out(lines))))
     }
@@ -134,9 +155,11 @@ impl<'a> Site<'a> {
         let source = self.statement.source();
         let (own, all) = (source.indentation(self.statement.span().start), &source.text);
         let is_code = |line: &&str| !line.trim().is_empty() && !line.trim_start().starts_with('*');
-        let indented = all.lines().filter(is_code).map(|it| &it[..it.len() - it.trim_start().len()]);
+        let indented =
+            all.lines().filter(is_code).map(|it| &it[..it.len() - it.trim_start().len()]);
         let step = indented.into_iter().find(|it| !it.is_empty()).unwrap_or("    ");
-        let omits = self.statement.spellings().semicolons_are_optional && !all.lines().any(|it| it.ends_with(';'));
+        let omits = self.statement.spellings().semicolons_are_optional
+            && !all.lines().any(|it| it.ends_with(';'));
         let line = |it: &str| {
             let code = it.trim_start_matches('\t');
             let depth = step.repeat(it.len() - code.len());
@@ -153,12 +176,24 @@ impl<'a> Site<'a> {
             _ => (*word).to_owned(),
         };
         let base = words.iter().enumerate().map(spell).collect::<Vec<_>>().join(joint);
-        let functions = self.statement.ancestors().filter(|it| it.as_function().is_some() && it.parent().is_some());
+        let functions = self
+            .statement
+            .ancestors()
+            .filter(|it| it.as_function().is_some() && it.parent().is_some());
         let outermost = functions.last().unwrap_or(self.statement.at(0));
-        let region = if outermost.parent().is_some() { outermost.text() } else { &self.statement.source().text };
-        let candidates = (1..10).map(|number| if number == 1 { base.clone() } else { format!("{base}{number}") });
-        let mut free = candidates.map(|it| (outermost.function_id(), it)).filter(|it| !has_word(region, &it.1));
-        let name = free.find(|it| !names.contains(it)).filter(|_| base.chars().all(|c| c.is_alphanumeric() || c == '_'))?;
+        let region = if outermost.parent().is_some() {
+            outermost.text()
+        } else {
+            &self.statement.source().text
+        };
+        let candidates = (1..10)
+            .map(|number| if number == 1 { base.clone() } else { format!("{base}{number}") });
+        let mut free = candidates
+            .map(|it| (outermost.function_id(), it))
+            .filter(|it| !has_word(region, &it.1));
+        let name = free
+            .find(|it| !names.contains(it))
+            .filter(|_| base.chars().all(|c| c.is_alphanumeric() || c == '_'))?;
         names.push(name.clone());
         Some(name.1)
     }

@@ -100,6 +100,7 @@ pub struct Builder {
 
 pub fn fill(template: &str, values: &[(&str, &str)]) -> String {
     static HOLE: LazyLock<Regex> = LazyLock::new(|| fixed_regex(r"\$([a-z]+)"));
-    let value = |hole: &Captures<'_>| values.iter().find(|it| it.0 == &hole[1]).map_or("", |it| it.1);
+    let value =
+        |hole: &Captures<'_>| values.iter().find(|it| it.0 == &hole[1]).map_or("", |it| it.1);
     HOLE.replace_all(template, value).into_owned()
 }

@@ -15,7 +15,10 @@ pub fn by_assignment(assignment: Code<'_>) -> Option<Operation<'_>> {
 pub fn by_fold(call: Code<'_>) -> Option<Operation<'_>> {
     let fold = call.applies(&call.costs().calls.folds)?;
     let callback = fold.arguments.into_iter().find(|it| it.as_function().is_some())?;
-    let is_result = |it: Code<'_>| it.param().is_some_and(|own| own.0 == 0) && it.variable().is_some_and(|own| own.owner == callback.function_id());
+    let is_result = |it: Code<'_>| {
+        it.param().is_some_and(|own| own.0 == 0)
+            && it.variable().is_some_and(|own| own.owner == callback.function_id())
+    };
     callback.returned().into_iter().find_map(|value| replacement(value, value, &is_result))
 }
 
@@ -23,14 +26,18 @@ pub fn by_fold(call: Code<'_>) -> Option<Operation<'_>> {
 pub fn by_recursion(call: Code<'_>) -> Option<Operation<'_>> {
     let (position, whole) = call.arguments().find_map(|argument| {
         let whole = tail_of(argument)?;
-        Some((whole.param()?.0, whole)).filter(|it| call.argument_for(call.function(), it.0) == Some(argument))
+        Some((whole.param()?.0, whole))
+            .filter(|it| call.argument_for(call.function(), it.0) == Some(argument))
     })?;
-    let is_own = whole.variable()?.owner == call.function_id() && position < call.function().params.len();
+    let is_own =
+        whole.variable()?.owner == call.function_id() && position < call.function().params.len();
     (is_own && call.opening().self_calls() == [call]).then(|| shrink(call, whole))
 }
 
 fn tail_of(value: Code<'_>) -> Option<Code<'_>> {
-    let slice = value.as_slice().filter(|it| it.end.is_empty() && it.start.parse::<u32>().is_ok_and(|own| own > 0))?;
+    let slice = value
+        .as_slice()
+        .filter(|it| it.end.is_empty() && it.start.parse::<u32>().is_ok_and(|own| own > 0))?;
     (!value.costs().language.slice_copies.is_empty()).then_some(slice.whole)
 }
 
@@ -41,7 +48,11 @@ fn shrink<'a>(at: Code<'a>, whole: Code<'a>) -> Operation<'a> {
     Operation { implies_kind, ..Operation::new(at, Cost::Shrink, whole, on) }
 }
 
-fn replacement<'a>(at: Code<'a>, value: Code<'a>, is_old: &dyn Fn(Code<'a>) -> bool) -> Option<Operation<'a>> {
+fn replacement<'a>(
+    at: Code<'a>,
+    value: Code<'a>,
+    is_old: &dyn Fn(Code<'a>) -> bool,
+) -> Option<Operation<'a>> {
     if let NodeKind::If { .. } = value.syntax() {
         return value.arguments().find_map(|it| replacement(at, it.result(), is_old));
     }
@@ -55,12 +66,18 @@ fn replacement<'a>(at: Code<'a>, value: Code<'a>, is_old: &dyn Fn(Code<'a>) -> b
     let rebuild = |on| Operation::new(at, Cost::Rebuild, old, on);
     let is_compound = value.span() == at.span() && at != value;
     match value.syntax() {
-        NodeKind::Binary(Operator::Arithmetic, ..) => (!is_compound && language.keyed_operators).then(|| rebuild(KEYED)),
+        NodeKind::Binary(Operator::Arithmetic, ..) => {
+            (!is_compound && language.keyed_operators).then(|| rebuild(KEYED))
+        }
         NodeKind::Binary(..) | NodeKind::Template(_) => {
-            let kind = old.kind().or_else(|| value.kind().filter(|_| old.annotation().is_none()))?;
-            let is_appended = position == 0 && old == parts[0] && matches!(value.syntax(), NodeKind::Binary(..));
+            let kind =
+                old.kind().or_else(|| value.kind().filter(|_| old.annotation().is_none()))?;
+            let is_appended =
+                position == 0 && old == parts[0] && matches!(value.syntax(), NodeKind::Binary(..));
             let is_in_place = (is_compound && language.extended_in_place.contains(&kind))
-                || (is_appended && old.variable().is_some() && language.extended_in_place_locally.contains(&kind));
+                || (is_appended
+                    && old.variable().is_some()
+                    && language.extended_in_place_locally.contains(&kind));
             (language.sum_copies.contains(&kind) && !is_in_place)
                 .then(|| Operation { implies_kind: true, ..rebuild(&language.sum_copies) })
         }

@@ -27,10 +27,15 @@ impl<'a> Helpers<'a> {
         // Another file is read only for a call that hands it the same large collection on each pass.
         let is_lent = |argument: Code<'a>| {
             argument.mentions().next().is_some()
-                && call.repetitions().iter().any(|it| it.keeps(argument) && it.passes() == Size::Grows)
+                && call
+                    .repetitions()
+                    .iter()
+                    .any(|it| it.keeps(argument) && it.passes() == Size::Grows)
                 && argument.size() == Size::Grows
         };
-        let function = call.callee(false).or_else(|| call.arguments().any(is_lent).then(|| call.callee(true))?);
+        let function = call
+            .callee(false)
+            .or_else(|| call.arguments().any(is_lent).then(|| call.callee(true))?);
         function.map(|it| self.through(call, it, MAX_DEPTH)).unwrap_or_default()
     }
 
@@ -50,14 +55,27 @@ impl<'a> Helpers<'a> {
         for code in function.descendants().filter(|it| it.function_id() == function.function_id()) {
             match Operation::at(code, self.costs) {
                 Some(operation) => found.push(operation),
-                None if depth > 1 && let Some(inner) = code.callee(false) => found.extend(self.through(code, inner, depth - 1)),
+                None if depth > 1
+                    && let Some(inner) = code.callee(false) =>
+                {
+                    found.extend(self.through(code, inner, depth - 1))
+                }
                 None => {}
             }
         }
         found.retain(|it| {
             let container = it.subject.underlying();
-            let is_replaced = container.mentions().any(|own| function.contains(own) && own.is_reset());
-            let is_conditional = matches!(it.cost, Cost::Copy | Cost::Total | Cost::Sort | Cost::SearchEach | Cost::RebuildEach | Cost::Shrink);
+            let is_replaced =
+                container.mentions().any(|own| function.contains(own) && own.is_reset());
+            let is_conditional = matches!(
+                it.cost,
+                Cost::Copy
+                    | Cost::Total
+                    | Cost::Sort
+                    | Cost::SearchEach
+                    | Cost::RebuildEach
+                    | Cost::Shrink
+            );
             !is_conditional && !is_replaced && it.at.repetitions().is_empty()
         });
         for operation in &mut found {
@@ -67,13 +85,22 @@ impl<'a> Helpers<'a> {
     }
 }
 
-fn seen_from<'a>(call: Code<'a>, function: Code<'a>, inner: &Operation<'a>) -> Option<Operation<'a>> {
+fn seen_from<'a>(
+    call: Code<'a>,
+    function: Code<'a>,
+    inner: &Operation<'a>,
+) -> Option<Operation<'a>> {
     let anchor = inner.anchor.underlying();
     let root = anchor.root();
     let variable = root.variable()?;
     let is_own = variable.owner == function.function_id();
-    let is_of_call = |it: Code<'a>| it.variable().is_some_and(|own| own.owner == function.function_id() && own.role != Role::Receiver);
-    if anchor.free_variables().any(|it| it != root && is_of_call(it)) || inner.is_slow() == Some(false) {
+    let is_of_call = |it: Code<'a>| {
+        it.variable()
+            .is_some_and(|own| own.owner == function.function_id() && own.role != Role::Receiver)
+    };
+    if anchor.free_variables().any(|it| it != root && is_of_call(it))
+        || inner.is_slow() == Some(false)
+    {
         return None;
     }
     let outer = match variable.role {

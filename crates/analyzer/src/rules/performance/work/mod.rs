@@ -54,7 +54,10 @@ impl<'a> Operation<'a> {
         let found = match code.syntax() {
             NodeKind::Binary(Operator::In, ..) => {
                 let ((key, subject), on) = (code.pair()?, &code.costs().language.in_searches);
-                (!on.is_empty()).then(|| Self { keys: vec![key], ..Self::new(code, Cost::Membership, subject, on) })
+                (!on.is_empty()).then(|| Self {
+                    keys: vec![key],
+                    ..Self::new(code, Cost::Membership, subject, on)
+                })
             }
             NodeKind::Call(_) => scans::by_callback(code)
                 .or_else(|| copies::by_fold(code))
@@ -64,8 +67,12 @@ impl<'a> Operation<'a> {
             NodeKind::Assign(_) => copies::by_assignment(code),
             NodeKind::Unknown(_) if code.text().starts_with("del ") => {
                 let item = code.child(0).filter(|it| it.as_slice().is_none());
-                let (list, key) = item.filter(|it| matches!(it.syntax(), NodeKind::Index(..)))?.pair()?;
-                Some(Self { keys: vec![key], ..Self::new(code, Cost::Extraction, list, &[Kind::List]) })
+                let (list, key) =
+                    item.filter(|it| matches!(it.syntax(), NodeKind::Index(..)))?.pair()?;
+                Some(Self {
+                    keys: vec![key],
+                    ..Self::new(code, Cost::Extraction, list, &[Kind::List])
+                })
             }
             _ => None,
         };
@@ -82,8 +89,10 @@ impl<'a> Operation<'a> {
             let takes_callback = arguments.first().is_some_and(|it| it.as_function().is_some());
             let is_meant = priced.arguments.is_none_or(|count| count == arguments.len())
                 && (!takes_callback || matches!(priced.cost, Cost::Sort | Cost::Total))
-                && (priced.cost != Cost::Removal || !arguments.first().copied().is_some_and(is_position));
-            let mut keys: Vec<_> = arguments.into_iter().take(usize::from(!priced.at_front)).collect();
+                && (priced.cost != Cost::Removal
+                    || !arguments.first().copied().is_some_and(is_position));
+            let mut keys: Vec<_> =
+                arguments.into_iter().take(usize::from(!priced.at_front)).collect();
             if priced.searches_argument {
                 subject = std::mem::replace(keys.first_mut()?, subject);
             }
@@ -100,12 +109,19 @@ impl<'a> Operation<'a> {
     /// Whether the container is of a kind on which the operation is slow, if that is known.
     pub fn is_slow(&self) -> Option<bool> {
         match self.subject.kind() {
-            Some(kind) if self.on.is_empty() => Some(!matches!(kind, Kind::Text | Kind::Bytes | Kind::Single)),
+            Some(kind) if self.on.is_empty() => {
+                Some(!matches!(kind, Kind::Text | Kind::Bytes | Kind::Single))
+            }
             Some(kind) => Some(self.on.contains(&kind)),
             None if self.implies_kind => Some(true),
             // Strings have some of a list's methods.
-            None if self.at.node().as_call().is_some() && self.subject.costs().language.plurals_are_lists => {
-                (self.on.contains(&Kind::List) && self.subject.annotation().is_none() && self.subject.is_named_as_list()).then_some(true)
+            None if self.at.node().as_call().is_some()
+                && self.subject.costs().language.plurals_are_lists =>
+            {
+                (self.on.contains(&Kind::List)
+                    && self.subject.annotation().is_none()
+                    && self.subject.is_named_as_list())
+                .then_some(true)
             }
             None => None,
         }
@@ -114,7 +130,8 @@ impl<'a> Operation<'a> {
 
 /// Where one method removes by value or by position, the argument's type decides.
 fn is_position(argument: Code<'_>) -> bool {
-    let is_number = matches!(argument.syntax(), NodeKind::Binary(..)) || argument.integer().is_some();
+    let is_number =
+        matches!(argument.syntax(), NodeKind::Binary(..)) || argument.integer().is_some();
     argument.costs().language.removes_by_position
         && (is_number || argument.declared_type().is_some_and(|it| it.1.name == "int"))
 }

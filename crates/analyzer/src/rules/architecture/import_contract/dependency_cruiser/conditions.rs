@@ -36,7 +36,13 @@ impl Matcher {
     }
 
     /// An empty pattern or list is no condition at all, which gives `absent`.
-    pub fn is_match(&self, patterns: &Value, groups: &[String], path: &str, absent: bool) -> Option<bool> {
+    pub fn is_match(
+        &self,
+        patterns: &Value,
+        groups: &[String],
+        path: &str,
+        absent: bool,
+    ) -> Option<bool> {
         if items(patterns).iter().all(|it| it == "") {
             return Some(absent);
         }
@@ -58,7 +64,10 @@ impl Matcher {
         if from == Some(false) {
             return from;
         }
-        all([from, self.leads_to(&rule["to"], &self.groups(&rule["from"], &dependency.from), dependency)])
+        all([
+            from,
+            self.leads_to(&rule["to"], &self.groups(&rule["from"], &dependency.from), dependency),
+        ])
     }
 
     pub fn leads_to(&self, to: &Value, groups: &[String], dependency: &Dependency) -> Option<bool> {
@@ -72,7 +81,8 @@ impl Matcher {
                 "preCompilationOnly" => is(dependency.is("pre-compilation-only")),
                 "couldNotResolve" | "exoticallyRequired" => is(false),
                 "ancestor" if dependency.is("local") => {
-                    is(below(parent(&dependency.to), parent(&dependency.from)).is_some_and(|it| !it.is_empty()))
+                    is(below(parent(&dependency.to), parent(&dependency.from))
+                        .is_some_and(|it| !it.is_empty()))
                 }
                 key => OF_CHAINS.contains(&key).then_some(true),
             }

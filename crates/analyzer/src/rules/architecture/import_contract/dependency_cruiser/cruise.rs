@@ -34,7 +34,8 @@ impl Cruise {
     }
 
     fn includes(&self, path: &str) -> bool {
-        self.option_matches("includeOnly", path, true) && !self.option_matches("exclude", path, false)
+        self.option_matches("includeOnly", path, true)
+            && !self.option_matches("exclude", path, false)
     }
 
     pub fn reads(&self, path: &str) -> bool {
@@ -47,7 +48,8 @@ impl Cruise {
 
     /// `None` if the tool does not see the import.
     pub fn dependency<'p>(&self, project: &'p Project<'p>, edge: Edge<'p>) -> Option<Dependency> {
-        let (dependency, options) = (Dependency::of(project, self.home(), edge)?, &self.settings["options"]);
+        let (dependency, options) =
+            (Dependency::of(project, self.home(), edge)?, &self.settings["options"]);
         let sees_types = options.get("tsPreCompilationDeps").is_some_and(|it| *it != false)
             || matches!(options["parser"].as_str(), Some("tsc" | "swc"));
         let is_seen = self.reads(&dependency.from)
@@ -64,11 +66,15 @@ impl Cruise {
             return None;
         }
         let (route, library) = match edge.is_library {
-            true => (format!("{} -> {}", edge.importer(), edge.import.specifier), edge.import.specifier.as_str()),
+            true => (
+                format!("{} -> {}", edge.importer(), edge.import.specifier),
+                edge.import.specifier.as_str(),
+            ),
             false => (spelled(&chain), ""),
         };
         let message = format!("This import breaks the rule `{name}` in {}: {route}", self.path);
-        let term = format!("{}{name} {library}", if rule["to"]["circular"] == true { CYCLE } else { "" });
+        let term =
+            format!("{}{name} {library}", if rule["to"]["circular"] == true { CYCLE } else { "" });
         let breach = Breach::new(edge, term, message, rule["comment"].as_str().unwrap_or(HELP));
         Some(Breach { chain, severity: severity(&rule["severity"])?, ..breach })
     }

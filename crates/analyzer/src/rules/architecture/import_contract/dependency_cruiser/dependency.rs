@@ -24,8 +24,19 @@ const SECTIONS: [(&str, &str); 4] = [
 ];
 /// The types that the source shows an import to have or to lack, besides those of `SECTIONS`.
 const TYPES: [&str; 13] = [
-    "local", "core", "aliased", "type-only", "import", "export", "require", "dynamic-import",
-    "pre-compilation-only", "npm-no-pkg", "npm-unknown", "unknown", "undetermined",
+    "local",
+    "core",
+    "aliased",
+    "type-only",
+    "import",
+    "export",
+    "require",
+    "dynamic-import",
+    "pre-compilation-only",
+    "npm-no-pkg",
+    "npm-unknown",
+    "unknown",
+    "undetermined",
 ];
 
 pub struct Dependency {
@@ -73,7 +84,11 @@ impl Dependency {
                 || (matches!(it, "deprecated" | "npm-bundled") && self.is("local"))
                 || matches!(it, "type-import" | "jsdoc" | "triple-slash-type-reference")
         };
-        if names().any(|it| self.is(it)) { Some(true) } else { names().all(is_told).then_some(false) }
+        if names().any(|it| self.is(it)) {
+            Some(true)
+        } else {
+            names().all(is_told).then_some(false)
+        }
     }
 }
 
@@ -94,8 +109,11 @@ fn package<'p>(project: &'p Project<'p>, edge: Edge<'p>) -> Option<(String, Vec<
     let name = slash.map_or(specifier, |(at, _)| &specifier[..at]);
     let mut manifests = ancestors(edge.importer()).map(|folder| join(folder, "package.json"));
     let manifest = value_of(project, &manifests.find(|path| project.tree.contains(path))?);
-    let is_installed = |version: &str| !["workspace:", "file:", "link:", "*"].iter().any(|it| version.starts_with(it));
-    let listed = SECTIONS.iter().filter(|(key, _)| manifest[key][name].as_str().is_some_and(is_installed));
+    let is_installed = |version: &str| {
+        !["workspace:", "file:", "link:", "*"].iter().any(|it| version.starts_with(it))
+    };
+    let listed =
+        SECTIONS.iter().filter(|(key, _)| manifest[key][name].as_str().is_some_and(is_installed));
     let types: Vec<_> = listed.map(|(_, kind)| *kind).collect();
     (!types.is_empty()).then(|| (format!("node_modules/{specifier}/index.js"), types))
 }

@@ -19,13 +19,20 @@ impl Forbidden {
         let Self(cruise, rule) = self;
         let only = restriction(&rule["to"]["viaOnly"]);
         cruise.matcher.leads_to(&only, groups, dependency) == Some(true)
-            && cruise.matcher.is_match(&rule["to"]["viaNot"], groups, &dependency.to, false) == Some(false)
+            && cruise.matcher.is_match(&rule["to"]["viaNot"], groups, &dependency.to, false)
+                == Some(false)
     }
 
-    fn cycle<'p>(&self, project: &'p Project<'p>, edge: Edge<'p>, groups: &[String]) -> Option<Chain<'p>> {
+    fn cycle<'p>(
+        &self,
+        project: &'p Project<'p>,
+        edge: Edge<'p>,
+        groups: &[String],
+    ) -> Option<Chain<'p>> {
         let Self(cruise, rule) = self;
         let follows = |it: Edge<'p>| {
-            !it.is_library && cruise.dependency(project, it).is_some_and(|it| self.may_pass(groups, &it))
+            !it.is_library
+                && cruise.dependency(project, it).is_some_and(|it| self.may_pass(groups, &it))
         };
         let search = follows(edge).then(|| Search::new(project, &follows))?;
         let chain = search.forward(edge, |path| path == edge.importer()).pop()?;
@@ -34,7 +41,8 @@ impl Forbidden {
             steps.any(|it| cruise.matcher.leads_to(&via, groups, &it) == Some(true))
         };
         let to = &rule["to"];
-        (passes(restriction(&to["via"])) && passes(json!({ "pathNot": to["viaSomeNot"] }))).then_some(chain)
+        (passes(restriction(&to["via"])) && passes(json!({ "pathNot": to["viaSomeNot"] })))
+            .then_some(chain)
     }
 }
 
@@ -50,11 +58,14 @@ impl Contract for Forbidden {
         let is_seen = |edge: Edge<'p>| cruise.dependency(project, edge).is_some();
         let search = Search::new(project, &is_seen);
         let reaches = |edge: Edge<'p>| {
-            let starts = |path| matcher.selects(from, &[], &relative(cruise.home(), path)) == Some(true);
+            let starts =
+                |path| matcher.selects(from, &[], &relative(cruise.home(), path)) == Some(true);
             // With no groups, `$1` matches nothing, so only the imports of a file in `from` use them.
             let groups = matcher.groups(from, &relative(cruise.home(), edge.importer()));
             let is_goal = |it: Edge<'p>| {
-                cruise.dependency(project, it).is_some_and(|it| matcher.leads_to(to, &groups, &it) == Some(true))
+                cruise
+                    .dependency(project, it)
+                    .is_some_and(|it| matcher.leads_to(to, &groups, &it) == Some(true))
             };
             let ends = |path: &'p str| {
                 !project.tree.contains(path)

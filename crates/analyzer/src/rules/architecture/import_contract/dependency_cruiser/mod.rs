@@ -27,17 +27,24 @@ use crate::rules::architecture::contract::{Breach, Contract, misfit};
 use crate::rules::architecture::edge::{Edge, is_javascript};
 use crate::scope::Side;
 
-const REQUIRED_HELP: &str = "Add the import, or give the file a name or a place that the rule does not cover.";
+const REQUIRED_HELP: &str =
+    "Add the import, or give the file a name or a place that the rule does not cover.";
 
 struct Required(Rc<Cruise>, Value);
 struct Allowed(Rc<Cruise>);
 
 pub fn contracts(_: &Project<'_>, configuration: &Configuration) -> Contracts {
     let Configuration { path, value: settings } = configuration;
-    let cruise = Rc::new(Cruise { path: path.clone(), settings: settings.clone(), matcher: Matcher::default() });
+    let cruise = Rc::new(Cruise {
+        path: path.clone(),
+        settings: settings.clone(),
+        matcher: Matcher::default(),
+    });
     let mut all = Contracts::default();
     let options = ["exclude", "includeOnly", "doNotFollow"].map(|it| settings["options"].get(it));
-    let is_lost = ["forbidden", "required", "options"].iter().any(|it| settings.get(it).is_some_and(Value::is_null));
+    let is_lost = ["forbidden", "required", "options"]
+        .iter()
+        .any(|it| settings.get(it).is_some_and(Value::is_null));
     if !settings.is_object() || is_lost || !options.into_iter().flatten().all(is_known) {
         all.unread.push("The configuration for dependency-cruiser".to_owned());
         return all;
@@ -56,7 +63,9 @@ pub fn contracts(_: &Project<'_>, configuration: &Configuration) -> Contracts {
         }
     }
     match &settings["allowed"] {
-        Value::Array(rules) if rules.iter().all(is_known) => all.understood.push(Box::new(Allowed(cruise))),
+        Value::Array(rules) if rules.iter().all(is_known) => {
+            all.understood.push(Box::new(Allowed(cruise)))
+        }
         Value::Array(rules) if rules.iter().all(Value::is_null) => {}
         Value::Array(_) => all.unread.push("Part of `allowed`".to_owned()),
         _ => {}
@@ -81,10 +90,13 @@ impl Contract for Allowed {
         let breach = |&edge: &Edge<'p>| {
             let dependency = self.0.dependency(project, edge)?;
             // Unless the roots are known, a file that no rule names may lie outside the cruise.
-            let names_file = |rule: &Value| matcher.selects(&rule["from"], &[], &dependency.from) == Some(true);
+            let names_file =
+                |rule: &Value| matcher.selects(&rule["from"], &[], &dependency.from) == Some(true);
             let is_cruised = !items(&settings["roots"]).is_empty() || rules.iter().any(names_file);
-            let is_refused = rules.iter().all(|rule| matcher.fits(rule, &dependency) == Some(false));
-            (is_cruised && is_refused && !rules.is_empty()).then(|| self.0.breach(&whole, edge, vec![edge]))?
+            let is_refused =
+                rules.iter().all(|rule| matcher.fits(rule, &dependency) == Some(false));
+            (is_cruised && is_refused && !rules.is_empty())
+                .then(|| self.0.breach(&whole, edge, vec![edge]))?
         };
         edges.iter().filter_map(breach).collect()
     }
@@ -99,8 +111,11 @@ impl Contract for Required {
         let Self(cruise, rule) = self;
         let (matcher, name) = (&cruise.matcher, rule["name"].as_str().unwrap_or("unnamed"));
         let lacks = |&file: &&'p File| {
-            let path = below(cruise.home(), &file.path).filter(|it| is_javascript(it) && cruise.reads(it))?;
-            matcher.selects(&rule["module"], &[], path).filter(|it| *it && rule["to"]["reachable"] != true)?;
+            let path = below(cruise.home(), &file.path)
+                .filter(|it| is_javascript(it) && cruise.reads(it))?;
+            matcher
+                .selects(&rule["module"], &[], path)
+                .filter(|it| *it && rule["to"]["reachable"] != true)?;
             let groups = matcher.groups(&rule["module"], path);
             let may_serve = |edge: Edge<'p>| {
                 Dependency::of(side.project, cruise.home(), edge)
@@ -109,8 +124,16 @@ impl Contract for Required {
             if Edge::all_of(side.project, file).into_iter().any(may_serve) {
                 return None;
             }
-            let message = format!("This file lacks the import that the rule `{name}` in {} requires", cruise.path);
-            let fault = misfit(file, name.to_owned(), message, rule["comment"].as_str().unwrap_or(REQUIRED_HELP));
+            let message = format!(
+                "This file lacks the import that the rule `{name}` in {} requires",
+                cruise.path
+            );
+            let fault = misfit(
+                file,
+                name.to_owned(),
+                message,
+                rule["comment"].as_str().unwrap_or(REQUIRED_HELP),
+            );
             Some(Candidate { severity: severity(&rule["severity"])?, ..fault })
         };
         side.files.iter().filter_map(lacks).collect()

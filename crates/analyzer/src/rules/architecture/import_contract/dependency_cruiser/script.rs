@@ -6,8 +6,8 @@ use serde_json::{Map, Value};
 
 use crate::file::File;
 use crate::ir::{
-    Bindings, Call, Constant, DEFAULT_EXPORT, Definition, FunctionId, ImportId, Name, Node, NodeKind,
-    Operator, TOP_LEVEL,
+    Bindings, Call, Constant, DEFAULT_EXPORT, Definition, FunctionId, ImportId, Name, Node,
+    NodeKind, Operator, TOP_LEVEL,
 };
 use crate::paths::{join, parent};
 use crate::project::Project;
@@ -50,7 +50,9 @@ impl<'p> Reader<'p> {
             let text = &self.project.plain(path)?.source.text;
             self.spend(text.len())?;
             let is_shallow = || text.matches(['{', '[']).count() <= MAX_BRACKETS;
-            serde_json::from_str(text).ok().or_else(|| is_shallow().then(|| json5::from_str(text).ok())?)?
+            serde_json::from_str(text)
+                .ok()
+                .or_else(|| is_shallow().then(|| json5::from_str(text).ok())?)?
         } else {
             let file = self.project.file(path).ok()?;
             let mut names = [member.to_owned(), format!("exports.{member}")].into_iter();
@@ -80,13 +82,15 @@ impl<'p> Reader<'p> {
     fn variable(&mut self, file: &'p File, name: &str) -> Option<Value> {
         let (target, value) = self.definition(file, name)?;
         if let NodeKind::Record(entries) = &target.kind {
-            let (key, _) = entries.iter().find(|(_, it)| it.as_name().is_some_and(|it| it == name))?;
+            let (key, _) =
+                entries.iter().find(|(_, it)| it.as_name().is_some_and(|it| it == name))?;
             return self.field(file, value, key.as_text()?, &[]);
         }
         let mut value = self.value(file, value, &[]).filter(|_| target.as_name().is_some())?;
         // A list that grows later has items of which nothing is known.
         if let Some(items) = value.as_array_mut() {
-            items.extend(file.source.text.contains(&format!("{name}.push(")).then_some(Value::Null));
+            items
+                .extend(file.source.text.contains(&format!("{name}.push(")).then_some(Value::Null));
         }
         Some(value)
     }
@@ -103,10 +107,13 @@ impl<'p> Reader<'p> {
         match &node.kind {
             NodeKind::Constant(Constant::Bool(value)) => Some((*value).into()),
             NodeKind::Constant(Constant::Integer(value)) => Some((*value).into()),
-            NodeKind::Constant(Constant::Text(text)) => self.spend(text.len()).map(|()| text.as_str().into()),
+            NodeKind::Constant(Constant::Text(text)) => {
+                self.spend(text.len()).map(|()| text.as_str().into())
+            }
             NodeKind::Template(_) | NodeKind::Binary(Operator::Add, ..) => {
                 let parts = node.string_parts().into_iter();
-                let texts = parts.map(|it| Some(self.value(file, it, locals)?.as_str()?.to_owned()));
+                let texts =
+                    parts.map(|it| Some(self.value(file, it, locals)?.as_str()?.to_owned()));
                 texts.collect::<Option<String>>().map(Value::from)
             }
             NodeKind::Name(name) => match locals.iter().rfind(|(own, _)| own == name) {
@@ -119,7 +126,9 @@ impl<'p> Reader<'p> {
                 let mut all = Vec::new();
                 for item in items {
                     match &item.kind {
-                        NodeKind::Spread(inner) => all.extend(spread(self.value(file, inner, locals))),
+                        NodeKind::Spread(inner) => {
+                            all.extend(spread(self.value(file, inner, locals)))
+                        }
                         _ => all.push(self.value(file, item, locals).unwrap_or_default()),
                     }
                 }
@@ -131,12 +140,19 @@ impl<'p> Reader<'p> {
         }
     }
 
-    fn record(&mut self, file: &'p File, entries: &'p [(Node, Node)], locals: Locals<'_>) -> Map<String, Value> {
+    fn record(
+        &mut self,
+        file: &'p File,
+        entries: &'p [(Node, Node)],
+        locals: Locals<'_>,
+    ) -> Map<String, Value> {
         let mut all = Map::new();
         for (key, value) in entries {
             let added = match (&value.kind, key.as_text()) {
                 (NodeKind::Spread(inner), _) => self.value(file, inner, locals),
-                (_, Some(key)) => Some(serde_json::json!({ key.as_str(): self.value(file, value, locals) })),
+                (_, Some(key)) => {
+                    Some(serde_json::json!({ key.as_str(): self.value(file, value, locals) }))
+                }
                 (_, None) => None,
             };
             match added {
@@ -147,7 +163,13 @@ impl<'p> Reader<'p> {
         all
     }
 
-    fn field(&mut self, file: &'p File, object: &'p Node, name: &str, locals: Locals<'_>) -> Option<Value> {
+    fn field(
+        &mut self,
+        file: &'p File,
+        object: &'p Node,
+        name: &str,
+        locals: Locals<'_>,
+    ) -> Option<Value> {
         match &object.kind {
             NodeKind::Import(id) => self.import(file, *id, Some(name)),
             NodeKind::Constant(Constant::Regex(literal)) if name == "source" => {
@@ -191,7 +213,8 @@ impl<'p> Reader<'p> {
                 Some(items.into())
             }
             "map" | "flatMap" => {
-                let results = items.into_iter().map(|item| self.apply(file, first, vec![item], locals));
+                let results =
+                    items.into_iter().map(|item| self.apply(file, first, vec![item], locals));
                 Some(match method.as_str() {
                     "map" => results.map(Option::unwrap_or_default).collect(),
                     _ => results.flat_map(spread).collect(),
@@ -202,7 +225,13 @@ impl<'p> Reader<'p> {
     }
 
     /// Fills the arguments into a function that is nothing but one `return`.
-    fn apply(&mut self, file: &'p File, callee: &'p Node, given: Vec<Value>, locals: Locals<'_>) -> Option<Value> {
+    fn apply(
+        &mut self,
+        file: &'p File,
+        callee: &'p Node,
+        given: Vec<Value>,
+        locals: Locals<'_>,
+    ) -> Option<Value> {
         let (id, outer): (FunctionId, _) = match &callee.kind {
             NodeKind::Function(id) => (*id, locals),
             _ => match self.definition(file, callee.as_name()?)?.1.kind {
@@ -211,7 +240,9 @@ impl<'p> Reader<'p> {
             },
         };
         let function = &file.module.functions[id];
-        let [Node { kind: NodeKind::Return(Some(result)), .. }] = &function.body[..] else { return None };
+        let [Node { kind: NodeKind::Return(Some(result)), .. }] = &function.body[..] else {
+            return None;
+        };
         self.spend(outer.iter().map(|(_, value)| value.to_string().len()).sum())?;
         let values = given.into_iter().chain(std::iter::repeat(Value::Null));
         let own = function.params.iter().zip(values).map(|(param, value)| {

@@ -31,20 +31,27 @@ pub fn read<'p>(project: &'p Project<'p>, path: &str) -> Option<Value> {
     Some(settings.into())
 }
 
-fn extended<'p>(project: &'p Project<'p>, path: &str, budget: &mut usize) -> Option<Map<String, Value>> {
+fn extended<'p>(
+    project: &'p Project<'p>,
+    path: &str,
+    budget: &mut usize,
+) -> Option<Map<String, Value>> {
     *budget = budget.checked_sub(1)?;
     let Value::Object(mut own) = value_of(project, path) else { return None };
     let Some(bases) = own.remove("extends") else { return Some(own) };
     for name in if bases.is_null() { &[Value::Null][..] } else { items(&bases) } {
         let base = name.as_str().and_then(|name| {
-            let mut paths = ["", ".js", ".cjs", ".mjs", ".json"].map(|end| join(parent(path), name) + end).into_iter();
+            let mut paths = ["", ".js", ".cjs", ".mjs", ".json"]
+                .map(|end| join(parent(path), name) + end)
+                .into_iter();
             match paths.find(|it| project.tree.contains(it)) {
                 Some(path) => extended(project, &path, budget),
                 None => preset(name),
             }
         });
         // What an unknown base allows is not known.
-        let unknown = || Map::from_iter(["allowed", "forbidden"].map(|key| (key.to_owned(), json!([null]))));
+        let unknown =
+            || Map::from_iter(["allowed", "forbidden"].map(|key| (key.to_owned(), json!([null]))));
         inherit(&mut own, base.unwrap_or_else(unknown));
     }
     Some(own)
@@ -63,7 +70,8 @@ fn inherit(own: &mut Map<String, Value>, base: Map<String, Value>) {
         match (own.get_mut(&key), inherited) {
             (Some(Value::Array(rules)), Value::Array(inherited)) => {
                 for rule in inherited {
-                    let is_namesake = |it: &&mut Value| it["name"].is_string() && it["name"] == rule["name"];
+                    let is_namesake =
+                        |it: &&mut Value| it["name"].is_string() && it["name"] == rule["name"];
                     match rules.iter_mut().find(is_namesake) {
                         Some(namesake) => fill(namesake, rule),
                         None => rules.push(rule),
@@ -89,7 +97,8 @@ fn roots<'p>(project: &'p Project<'p>, folder: &str) -> Vec<String> {
     let scripts = manifest["scripts"].as_object().into_iter().flat_map(Map::values);
     let commands = scripts.filter_map(Value::as_str).flat_map(|it| it.split(['&', '|', ';', '>']));
     let is_tool = |word: &&str| word.contains("depcruise") || word.contains("dependency-cruise");
-    let words = commands.flat_map(|it| it.split_whitespace().skip_while(move |it| !is_tool(it)).skip(1));
+    let words =
+        commands.flat_map(|it| it.split_whitespace().skip_while(move |it| !is_tool(it)).skip(1));
     let is_source = |root: &String| {
         let inside = format!("{}/", join(folder, root));
         root.is_empty() || project.tree.paths().iter().any(|path| path.starts_with(&inside))

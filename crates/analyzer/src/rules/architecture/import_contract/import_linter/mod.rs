@@ -47,7 +47,8 @@ pub fn contracts(project: &Project<'_>, configuration: &Configuration) -> Contra
     let Configuration { path, value: settings } = configuration;
     let packages = [list(&settings["root_package"]), list(&settings["root_packages"])].concat();
     let mut all = Contracts::default();
-    all.unread.extend(packages.is_empty().then(|| "The configuration for import-linter".to_owned()));
+    all.unread
+        .extend(packages.is_empty().then(|| "The configuration for import-linter".to_owned()));
     let modules = Modules::new(project.tree, parent(path), packages);
     for contract in items(&settings["contracts"]) {
         let [name, kind] = ["name", "type"].map(|key| contract[key].as_str().unwrap_or_default());
@@ -100,8 +101,9 @@ impl Contract for Separation {
         let Self { common, terms, .. } = self;
         let (name, counts) = (|it| common.modules.name(it), |edge: Edge<'p>| common.counts(edge));
         let search = Search::new(project, &counts);
-        let objection =
-            |first: Edge<'p>, last: Edge<'p>| terms.objection(&name(first.importer()), &name(last.target));
+        let objection = |first: Edge<'p>, last: Edge<'p>| {
+            terms.objection(&name(first.importer()), &name(last.target))
+        };
         let breach = |&edge: &Edge<'p>| {
             let (starts, ends) = (|it| terms.starts(&name(it)), |it| terms.ends(&name(it)));
             let chain = search.through(edge, starts, ends, |a, b| objection(a, b).is_some())?;
@@ -124,13 +126,16 @@ impl Contract for Separation {
             let is_ignored = ignored.iter().any(|name| child == format!("{container}.{name}"));
             let unchanged = side.project.tree.paths().iter().filter(|it| !side.is_changed(it));
             let mut unchanged = unchanged.filter_map(|path| modules.of_file(path));
-            if is_ignored || !seen.insert(child.to_owned()) || unchanged.any(|it| is_within(child, &it)) {
+            if is_ignored
+                || !seen.insert(child.to_owned())
+                || unchanged.any(|it| is_within(child, &it))
+            {
                 return None;
             }
-            let message = format!("`{child}` is no layer of {}, which is exhaustive", self.common.title);
+            let message =
+                format!("`{child}` is no layer of {}, which is exhaustive", self.common.title);
             Some(misfit(file, child.to_owned(), message, UNLISTED_HELP))
         };
         side.files.iter().filter_map(unlisted).collect()
     }
 }
-

@@ -22,7 +22,8 @@ impl Modules {
                 let mut usual = [join(home, &own), join(home, &format!("src/{own}"))].into_iter();
                 usual.find(|folder| within().any(|path| below(folder, path).is_some()))
             };
-            let nearest = regular.min_by_key(|it| (cycle::files::is_test(it), it.matches('/').count()));
+            let nearest =
+                regular.min_by_key(|it| (cycle::files::is_test(it), it.matches('/').count()));
             nearest.map(str::to_owned).or_else(namespace)
         };
         Self(packages.into_iter().filter_map(|it| Some((folder_of(&it)?, it))).collect())
@@ -30,7 +31,8 @@ impl Modules {
 
     /// `None` for a file outside the root packages.
     pub fn of_file(&self, path: &str) -> Option<String> {
-        let (rest, package) = self.0.iter().find_map(|(it, package)| Some((below(it, path)?, package)))?;
+        let (rest, package) =
+            self.0.iter().find_map(|(it, package)| Some((below(it, path)?, package)))?;
         let name = format!("{package}.{}", rest.strip_suffix(".py")?.replace('/', "."));
         Some(name.strip_suffix(".__init__").unwrap_or(&name).to_owned())
     }
@@ -40,7 +42,9 @@ impl Modules {
         let is_own = self.0.iter().any(|(_, package)| is_within(package, target));
         self.of_file(target).unwrap_or_else(|| match is_own {
             true => target.to_owned(),
-            false => target.split(['.', '/']).find(|it| *it != "src").unwrap_or_default().to_owned(),
+            false => {
+                target.split(['.', '/']).find(|it| *it != "src").unwrap_or_default().to_owned()
+            }
         })
     }
 
@@ -48,7 +52,8 @@ impl Modules {
     pub fn matching(&self, tree: &dyn Tree, patterns: &[String]) -> BTreeSet<String> {
         let mut found = BTreeSet::new();
         for module in tree.paths().iter().filter_map(|path| self.of_file(path)) {
-            let matched = lineage(&module).filter(|name| patterns.iter().any(|it| matches(it, name)));
+            let matched =
+                lineage(&module).filter(|name| patterns.iter().any(|it| matches(it, name)));
             found.extend(matched.map(str::to_owned));
         }
         found

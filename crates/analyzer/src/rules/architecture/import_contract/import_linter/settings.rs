@@ -38,7 +38,8 @@ fn sections(text: &str) -> Vec<(&str, Map<String, Value>)> {
             if let Some(Value::String(value)) = keys.and_then(|keys| keys.get_mut(key)) {
                 value.extend(["\n", content]);
             }
-        } else if let Some((name, _)) = content.strip_prefix('[').and_then(|it| it.rsplit_once(']')) {
+        } else if let Some((name, _)) = content.strip_prefix('[').and_then(|it| it.rsplit_once(']'))
+        {
             sections.push((name, Map::new()));
             open = None;
         } else if let Some(((key, value), keys)) = content.split_once(['=', ':']).zip(keys) {

@@ -41,7 +41,8 @@ impl AcyclicSiblings {
         let mut near = shared.iter().rev().take(self.depth.saturating_add(1));
         let is_checked = near.any(|(name, _)| self.ancestors.iter().any(|it| matches(it, name)));
         let are_siblings = package != from && package != to;
-        (is_checked && are_siblings && self.skipped.owner(package).is_none()).then(|| package.to_owned())
+        (is_checked && are_siblings && self.skipped.owner(package).is_none())
+            .then(|| package.to_owned())
     }
 
     /// Each of `edges` leads from one child of `package` to another.
@@ -93,7 +94,8 @@ impl Contract for AcyclicSiblings {
             }
         }
         let search = Search::new(project, &counts);
-        let cycles = |(package, edges): (&String, &Vec<_>)| self.cycles(project, &search, package, edges);
+        let cycles =
+            |(package, edges): (&String, &Vec<_>)| self.cycles(project, &search, package, edges);
         by_package.iter().flat_map(cycles).collect()
     }
 }

@@ -6,11 +6,18 @@ use super::modules::{Selection, child, is_within};
 use super::settings::{flag, list};
 
 pub enum Terms {
-    Forbidden { sources: Selection, forbidden: Selection, is_direct_only: bool },
+    Forbidden {
+        sources: Selection,
+        forbidden: Selection,
+        is_direct_only: bool,
+    },
     Independence(Selection),
     /// From the top down.
     Layers(Vec<Layer>),
-    Protected { protected: Selection, allowed: Selection },
+    Protected {
+        protected: Selection,
+        allowed: Selection,
+    },
 }
 
 pub struct Layer {
@@ -45,7 +52,9 @@ impl Terms {
     /// Whether a chain that breaks the terms may start at the module, which none passes through.
     pub fn starts(&self, module: &str) -> bool {
         match self {
-            Self::Forbidden { sources, is_direct_only: false, .. } => sources.owner(module).is_some(),
+            Self::Forbidden { sources, is_direct_only: false, .. } => {
+                sources.owner(module).is_some()
+            }
             _ => self.ends(module),
         }
     }
@@ -68,16 +77,19 @@ impl Terms {
             Self::Forbidden { sources, forbidden, .. } => {
                 let (source, target) = (sources.owner(from)?, forbidden.owner(to)?);
                 let overlap = source == target
-                    || (sources.as_packages && (is_within(source, target) || is_within(target, source)));
+                    || (sources.as_packages
+                        && (is_within(source, target) || is_within(target, source)));
                 (!overlap).then(|| format!("`{source}` must not import `{target}`"))
             }
             Self::Independence(modules) => independent(modules.owner(from)?, modules.owner(to)?),
             Self::Layers(layers) => {
-                let ((own, lower), (other, upper)) = (layer_of(layers, from)?, layer_of(layers, to)?);
+                let ((own, lower), (other, upper)) =
+                    (layer_of(layers, from)?, layer_of(layers, to)?);
                 if other < own {
                     Some(format!("`{lower}` must not import `{upper}`, which lies above it"))
                 } else {
-                    independent(lower, upper).filter(|_| other == own && layers[own].are_independent)
+                    independent(lower, upper)
+                        .filter(|_| other == own && layers[own].are_independent)
                 }
             }
             Self::Protected { protected, allowed } => {
