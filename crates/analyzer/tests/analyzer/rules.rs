@@ -9,7 +9,8 @@ use similar::{ChangeTag, TextDiff};
 use crate::markdown::{Case, cases};
 use crate::sides::{Files, Sides};
 
-/// Each folder of `tests/rules` is a test, which runs its `RULE.md` files.
+/// Each folder of `tests/rules` is a test, which runs its files, one for each rule. The variable
+/// `RULE` keeps it to the rules whose names hold that text.
 macro_rules! folders {
     ($($test:ident = $folder:literal),*) => {
         const FOLDERS: &[&str] = &[$($folder),*];
@@ -45,7 +46,9 @@ fn run_folder(folder: &str) {
         let result = rule.ok_or("no such rule".to_owned()).and_then(|rule| check(rule, case));
         result.err().map(|why| format!("{name}: {}\n{why}", case.name))
     };
-    let failures: Vec<_> = cases_in(folder).iter().filter_map(failure).collect();
+    let wanted = std::env::var("RULE").unwrap_or_default();
+    let cases = cases_in(folder).into_iter().filter(|(name, _)| name.contains(&wanted));
+    let failures: Vec<_> = cases.filter_map(|it| failure(&it)).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n\n"));
 }
 

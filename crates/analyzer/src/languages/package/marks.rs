@@ -14,7 +14,7 @@ static EXCUSED: LazyLock<Regex> = LazyLock::new(|| {
         r#"(?imx-u)
           @(\w+\.)*(deprecated|private|alpha|beta|unstable|hidden|ignore|incubating|visiblefortesting)\b
         | @(\w+\.)*(internal|experimental) | \#!?\[deprecated | \.\.\ deprecated:: | :meta\ private:
-        | ^[\ \t/*\#!"'(\[_]*((note|warning|notice)\W+)?(deprecated|experimental|internal\ use\ only)\b
+        | ^[\ \t/*\#!"'(\[_]*((note|warning|notice)[[:punct:]\ ]+)?(deprecated|experimental|internal\ use\ only)\b
         | \b(this|it)\ (\w+\ ){0,2}(is|has\ been)\ (now\ )?(deprecated|experimental)
         | for\ internal\ use | not\ (considered\ )?part\ of\ (the|our)\ (public|stable)\ api"#,
     )
