@@ -155,6 +155,7 @@ impl Item {
         Self { target, ..Self::new(kind, name, span, span) }
     }
 
+    /// With no label, it defines no name but those in `text`.
     pub fn computed(label: &str, span: Span, text: impl Into<Name>) -> Self {
         Self { text: text.into(), ..Self::new(Kind::Computed, label, span, span) }
     }

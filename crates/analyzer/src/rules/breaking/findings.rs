@@ -76,8 +76,9 @@ impl<'p> Findings<'p> {
             None => (fault.definition, fault.difference.text.clone()),
         };
         let index = *self.by_cause.entry(cause).or_insert(self.candidates.len());
+        let rank = |it: &Candidate<'p>| (it.severity, is_module_gone.then(|| it.place.key()));
         match self.candidates.get_mut(index) {
-            Some(known) if candidate.severity < known.severity => *known = candidate,
+            Some(known) if rank(&candidate) < rank(known) => *known = candidate,
             Some(_) => {}
             None => self.candidates.push(candidate),
         }

@@ -25,9 +25,13 @@ pub fn read(root: Node<'_>, source: &Source) -> Item {
             }
             module.is_excused = reader.named(Kind::Module, node, node).is_excused;
         }
-        let is_excused = reader.named(Kind::Value, node.child(0).unwrap_or(node), node).is_excused;
+        // The comment stands above the keyword, not above the name.
+        let head = reader.named(Kind::Value, node.child(0).unwrap_or(node), node);
         for mut item in reader.declaration(node) {
-            item.is_excused |= is_excused && item.kind != Kind::Extension;
+            item.is_excused |= head.is_excused && item.kind != Kind::Extension;
+            if head.openness == Openness::Sealed {
+                item.openness = Openness::Sealed;
+            }
             module.members.push(item);
         }
     }

@@ -158,6 +158,11 @@ fn source_of(tree: &dyn Tree, root: &str, target: &str) -> Option<String> {
     let parts: Vec<_> =
         target.split('/').skip_while(|part| OUTPUT_FOLDERS.contains(part)).collect();
     let inside = parts.join("/");
-    let in_sources = (inside != target).then(|| join("src", &inside));
-    in_sources.into_iter().chain([target, inside]).find_map(|it| source_at(tree, &join(root, &it)))
+    let in_sources = join("src", &inside);
+    // A build may also write to the package's root, or publish its output folder as the root.
+    let places = match inside == target {
+        true => vec![target, in_sources],
+        false => vec![in_sources, target, inside],
+    };
+    places.iter().find_map(|it| source_at(tree, &join(root, it)))
 }

@@ -7,6 +7,8 @@ use crate::languages::package::*;
 use crate::languages::rust::tokens::Tokens;
 
 const MAX_DEPTH: usize = 4;
+/// Well-known macros that define only the names that are written in the call.
+const DECLARING: [&str; 4] = ["bitflags", "compile_error", "lazy_static", "thread_local"];
 
 impl<'s> Reader<'s> {
     /// Many macros only wrap items in conditions, so what parses as items is taken as written.
@@ -33,6 +35,7 @@ impl<'s> Reader<'s> {
             let definition = self.source.text.split_once(&format!("macro_rules! {label} "));
             let definition = definition.and_then(|(_, rest)| rest.split("\n}").next());
             let text = [self.source.code(arguments), definition.unwrap_or_default()].concat();
+            let label = if DECLARING.contains(&label) { "" } else { label };
             items.push(Item::computed(label, marked.span, text));
         }
         Some(items)
@@ -53,7 +56,7 @@ impl<'s> Reader<'s> {
         const KEYWORD: &str = "macro_rules! ";
         let text = &self.source.text;
         let definitions = text.match_indices(KEYWORD).filter_map(|(at, _)| {
-            let attributes = text[..at].rsplit("\n\n").next()?.rsplit("\n}").next()?;
+            let attributes = lines_above(&text[..at]);
             attributes.lines().find(|it| it.trim_start().starts_with("#[macro_export"))?;
             let start = at + KEYWORD.len();
             let name = text[start..].split([' ', '{', '(']).next()?;
@@ -68,4 +71,14 @@ impl<'s> Reader<'s> {
         (!members.is_empty())
             .then(|| Item { members, ..Item::link(Kind::Extension, "", Span::default(), root) })
     }
+}
+
+/// The attributes and comments that end `text`.
+fn lines_above(text: &str) -> &str {
+    let is_part = |line: &&str| {
+        let code = line.trim();
+        code.starts_with("//") || !(code.ends_with(['}', '{', ';']) || *line == "\n")
+    };
+    let length: usize = text.split_inclusive('\n').rev().take_while(is_part).map(str::len).sum();
+    &text[text.len() - length..]
 }

@@ -178,7 +178,7 @@ impl Presence {
             let is_own = gone.is_override == Some(false) || gone.kind == Kind::Conformance;
             match unknown.kind {
                 Kind::Computed if has_word(&unknown.text, name) => Self::Likely,
-                Kind::Computed if is_new => Self::Possible,
+                Kind::Computed if is_new && !unknown.name.is_empty() => Self::Possible,
                 Kind::Computed => Self::Absent,
                 _ if is_declared_base && is_own => {
                     if is_new {
