@@ -83,22 +83,7 @@ pub trait Writer: Sync {
     /// Escapes the holes for HTML, and brings in what that needs.
     fn escape_html(&self, file: &File, holes: &[Hole]) -> Option<Vec<Edit>>;
 
-    /// A new set of the items of `list`, which may be empty.
-    fn set_of(&self, list: &str) -> String;
-
-    /// Turns an expression that makes a list into one that makes a set.
-    fn make_set(&self, source: &Source, list: &Node) -> Vec<Edit>;
-
-    /// A test of a set, or `None` if it is written as that of a list is.
-    fn membership(&self, set: &str, item: &str, is_negated: bool) -> Option<String>;
-
     fn statement(&self, source: &Source, code: &str) -> String;
 
     fn declaration(&self, source: &Source, name: &str, value: &str) -> String;
-
-    /// A variable's name, in the language's usual case.
-    fn name(&self, words: &[&str]) -> String;
-
-    /// What a block of statements starts with.
-    fn block_opener(&self) -> &'static str;
 }

@@ -20,6 +20,8 @@ pub const DEFAULT_EXPORT: &str = "default";
 pub const EVERYTHING: &str = "*";
 /// The type of a field or a parameter that a framework limits to harmless values.
 pub const CHECKED_TYPE: &str = "#checked";
+/// The type of a text field that a validator looks over, to an effect that is not known.
+pub const VETTED_TYPE: &str = "#vetted";
 
 /// Byte offsets into a [`crate::source::Source`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -49,8 +51,6 @@ pub struct Module {
     pub classes: Vec<Class>,
     pub imports: Vec<Import>,
     pub exports: Vec<Export>,
-    /// The module may offer names that `exports` does not list.
-    pub has_computed_exports: bool,
     /// Test code in a file that is not a test. It is not lowered.
     pub tests: Vec<Span>,
 }
@@ -163,8 +163,6 @@ pub struct Export {
     pub name: Name,
     pub span: Span,
     pub origin: Exported,
-    /// The author listed it, where the language would also offer names that nobody listed.
-    pub is_explicit: bool,
 }
 
 #[derive(Debug)]

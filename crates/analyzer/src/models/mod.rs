@@ -75,6 +75,11 @@ impl Models {
         self.kinds_where(|kind| kind.dangerous.as_ref().is_some_and(|it| it.is_match(text)))
     }
 
+    pub fn is_mitigated(&self, kind: &str, file: &str) -> bool {
+        let mut patterns = self.kind.iter().filter(|it| it.name == kind).flat_map(|it| &it.mitigated_by);
+        patterns.any(|it| it.is_match(file))
+    }
+
     /// Whether some model names `path` or something in it, other than by a leading `*`.
     pub fn knows(&self, path: &str) -> bool {
         let known = self.known.get_or_init(|| {

@@ -38,9 +38,7 @@ pub struct Models {
     pub injected: Table<Listed>,
     pub convention: Vec<Convention>,
     pub driver: Vec<Driver>,
-    pub migration: Table<Migration>,
     pub collections: Collections,
-    pub words: Words,
     /// What these were read from.
     #[serde(skip)]
     pub text: &'static str,
@@ -96,6 +94,9 @@ pub struct SinkKind {
     pub decided_by: Option<Pattern>,
     /// Matches a constant, such as `..`, whose absence from an input makes it safe for this kind.
     pub dangerous: Option<Pattern>,
+    /// Matches a file whose sinks may be protected in a way that the data does not show, such as a
+    /// client that refuses private addresses. What reaches them is a warning.
+    pub mitigated_by: Option<Pattern>,
 }
 
 #[derive(Deserialize)]
@@ -327,6 +328,9 @@ pub struct Guard {
     /// The result that tells is the second of two, such as an error after a value.
     #[serde(default)]
     pub second_result: bool,
+    /// It tests for a type, so it shows nothing about an operand that is a library's object.
+    #[serde(default)]
+    pub tests_type: bool,
     /// It makes the input that the operand came from safe, wherever else that has gone, but only
     /// for these kinds. None at all means the operand itself, for every kind.
     #[serde(default)]
@@ -442,71 +446,15 @@ pub enum Binding {
     Unknown,
 }
 
-/// A call of a migration library that can lose data.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Migration {
-    pub does: SchemaStep,
-    /// The names of its first arguments, where they can be given by name.
-    #[serde(default)]
-    pub keywords: Vec<String>,
-}
-
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum SchemaStep {
-    CreateTable,
-    RenameTable,
-    DropTable,
-    AddColumn,
-    DropColumn,
-    /// Runs its first argument as SQL.
-    Sql,
-    /// Gives a callback or a block an object whose calls apply to the named table.
-    AlterTable,
-}
-
-/// The names of a language's list operations.
+/// What a language's types hold.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Collections {
-    pub list_types: BTreeSet<Name>,
     pub text_types: BTreeSet<Name>,
     /// Types that the language enforces, and whose values cannot carry an attack.
     pub inert_types: BTreeSet<Name>,
     /// Collections whose last type argument is the type of their items.
     pub typed_containers: BTreeSet<Name>,
-    /// Types whose values can be members of a set.
-    pub hashable_types: BTreeSet<Name>,
-    /// Functions and methods that return a list as long as their operand.
-    pub list_makers: BTreeSet<Name>,
-    /// Those that return something else that is as long as their operand.
-    pub views: BTreeSet<Name>,
-    /// Those that return every row of a query.
-    pub fetches: BTreeSet<Name>,
-    /// Methods that return a string.
-    pub text_makers: BTreeSet<Name>,
-    /// Methods that call their argument for each item.
-    pub iterations: BTreeSet<Name>,
-    /// Methods that compare their argument with each item.
-    pub searches: BTreeSet<Name>,
-    /// Methods that only lists have, and that search with a predicate.
-    pub predicate_searches: BTreeSet<Name>,
-    pub appends: BTreeSet<Name>,
     /// Iterating over a map gives its keys.
     pub iterates_keys: bool,
-    /// The `in` operator searches a list's items.
-    pub in_searches: bool,
-    /// Any value can be a member of a set.
-    pub hashes_everything: bool,
-}
-
-/// What the last word of a name tells, in any language.
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Words {
-    /// Collections whose size the program or its configuration sets.
-    pub small: BTreeSet<String>,
-    /// Strings and numbers.
-    pub scalar: BTreeSet<String>,
 }

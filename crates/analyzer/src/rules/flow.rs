@@ -6,7 +6,7 @@ use crate::candidate::{Candidate, Identity};
 use crate::file::Place;
 use crate::fixes::Fix;
 use crate::project::Project;
-use crate::taint::{Flow, Step, StepKind};
+use crate::taint::{Flow, Step, StepKind, UNSEEN_SINK};
 
 /// Given every flow that ends at one place.
 type Fixer = for<'p> fn(&Project<'_>, &[&Flow<'p>]) -> Option<Fix>;
@@ -24,13 +24,18 @@ impl FlowCheck {
     /// One for each input that reaches each place.
     pub fn candidates<'p>(&self, project: &Project<'_>, flows: &[Flow<'p>]) -> Vec<Candidate<'p>> {
         let mut flows: Vec<_> = flows.iter().filter(|flow| flow.kind == self.kind).collect();
+        // Where the real sink is found, it is the better place to report.
+        let is_seen = |flow: &&Flow<'p>| flow.callee != UNSEEN_SINK;
+        let seen = flows.iter().copied().filter(|it| it.was_defended).filter(is_seen);
+        let seen: Vec<_> = seen.map(|flow| flow.source).collect();
+        flows.retain(|flow| is_seen(flow) || !seen.contains(&flow.source));
         flows.sort_by_key(|flow| {
             (flow.site.key(), flow.is_doubtful, flow.is_vetted, flow.source.key(), flow.steps.len())
         });
         let mut candidates = Vec::new();
         for group in flows.chunk_by(|a, b| a.site == b.site) {
-            let own = group[0].site.file.language.fix(project, group);
-            let fix = own.or_else(|| self.fix?(project, group));
+            let own = || group[0].site.file.language.fix(project, group);
+            let fix = is_seen(&group[0]).then(|| own().or_else(|| self.fix?(project, group))).flatten();
             let code = code_of(group);
             let first = candidates.len();
             for flow in group {

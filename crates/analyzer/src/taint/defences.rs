@@ -3,17 +3,20 @@
 //! Stored data and a library's parameters have no source that the engine knows. If a change
 //! removes their escaping, the old code is the evidence that they are not to be trusted.
 
-use super::Engine;
 use super::calls::{Given, Operand};
 use super::misuse::holds;
 use super::state::{Frame, access_path, as_text_of};
-use super::value::{ANY_ITEM, Origin, Taint, Value, What};
+use super::value::{ANY_ITEM, Origin, StepKind, Taint, Value, What};
+use super::{Engine, Hit};
 use crate::file::File;
 use crate::ir::{Definition, Node, NodeKind, Operator};
 use crate::models::Kinds;
 
 /// Longer code is not one value that would be written again unchanged.
 const MAX_CODE_BYTES: u32 = 120;
+
+/// Stands for the callee of a sink that is not seen: whatever is done with a function's result.
+pub const UNSEEN_SINK: &str = "#returned";
 
 #[derive(Clone, PartialEq)]
 pub struct Defence {
@@ -116,6 +119,23 @@ impl<'p> Engine<'p> {
                     was_defended: true,
                     ..taint
                 });
+            }
+        }
+    }
+
+    /// Markup or SQL that a function returns will be interpreted somewhere, so it counts as a sink
+    /// for a value that has lost its escaping. A lookup in a table is too weak a sign for that.
+    pub(super) fn return_undefended(&self, frame: &mut Frame<'p>) {
+        let taints = frame.outcome.values.iter().flat_map(|value| &value.taints);
+        let taints: Vec<_> = taints.filter(|it| it.was_defended && it.cleared != 0).cloned().collect();
+        for (taint, kind) in taints.iter().flat_map(|it| [(it, "html"), (it, "sql")]) {
+            let language = self.models.kind_named(kind);
+            let mut holes = taint.steps.iter().filter(
+                |step| matches!(step.kind, StepKind::Embedded(kinds) if kinds & language != 0),
+            );
+            if let Some(sink) = holes.next().map(|step| step.place) {
+                let callee = UNSEEN_SINK.into();
+                self.record(frame, Hit { kind, taint: taint.clone(), sink, callee, site: sink });
             }
         }
     }

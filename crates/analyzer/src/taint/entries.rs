@@ -158,6 +158,10 @@ impl<'p> Engine<'p> {
         let Some(ty) = ty.filter(|ty| !is_text(ty)) else {
             return self.text_input(text, place, name);
         };
+        if ty.name == VETTED_TYPE {
+            let input = self.text_input(text, place, name);
+            return input.map_taints(&mut |it| vec![Taint { is_vetted: true, ..it.clone() }]);
+        }
         if ty.arguments.iter().any(is_text) || ty.short_name().eq_ignore_ascii_case("dict") {
             return input(place, name).restructured();
         }

@@ -76,7 +76,9 @@ impl<'p> Engine<'p> {
             );
         }
         // Comparing request data with request data proves nothing.
-        if others.iter().any(|it| it.value.is_tainted()) {
+        if others.iter().any(|it| it.value.is_tainted())
+            || guard.tests_type && checked.value.library_path().is_some()
+        {
             return Default::default();
         }
         if !guard.kinds.is_empty() {

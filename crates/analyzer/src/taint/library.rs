@@ -156,7 +156,9 @@ impl<'p> Engine<'p> {
         {
             return;
         }
-        for taint in taints.iter().filter(|taint| !taint.structured).cloned() {
+        let is_mitigated = self.models.is_mitigated(kind, &frame.file.source.text);
+        for mut taint in taints.iter().filter(|taint| !taint.structured).cloned() {
+            taint.is_vetted |= is_mitigated;
             self.record(
                 frame,
                 Hit { kind, taint, sink: place, callee: arrival.callee.into(), site: place },

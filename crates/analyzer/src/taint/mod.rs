@@ -27,7 +27,7 @@ mod value;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-pub use defences::Defence;
+pub use defences::{Defence, UNSEEN_SINK};
 use rustc_hash::FxHashMap;
 pub use value::{Step, StepKind};
 

@@ -41,7 +41,10 @@ impl<'p> State<'p> {
         }
         let flags = self.flags_when_joined(&other);
         let checks = self.checked.len();
-        self.checked.retain(|path| other.checked.contains(path));
+        // Two paths mostly share the checks that were made before they parted.
+        let shared = self.checked.iter().zip(&other.checked).take_while(|(a, b)| a == b).count();
+        let later = self.checked.split_off(shared);
+        self.checked.extend(later.into_iter().filter(|it| other.checked[shared..].contains(it)));
         self.disarmed &= other.disarmed;
         let mut changed = checks != self.checked.len();
         for (name, value) in other.variables {
@@ -69,6 +72,7 @@ impl<'p> State<'p> {
             (flag.truth() != Some(false))
                 .then(|| Vec::from_iter(proved.chain(&state.checked).cloned()))
         };
+        let is_unset = |it: &Value<'p>| it.constant() == Some(&Constant::Null);
         let joined = |(name, own): (&Name, &Value<'p>)| {
             let may_prove = |it: &&Value<'p>| is_flag(it) || it.proves.is_some();
             let others = may_prove(&own).then(|| other.variables.get(name))?.filter(may_prove)?;
@@ -85,7 +89,18 @@ impl<'p> State<'p> {
             };
             (!safe.is_empty()).then(|| (name.clone(), safe))
         };
-        self.variables.iter().filter_map(joined).collect()
+        let mut flags: Vec<_> = self.variables.iter().filter_map(joined).collect();
+        // So does a variable that stays null unless a check has passed.
+        for (unset, set) in [(self, other), (other, self)] {
+            let is_given = |name: &Name| set.variables.get(name).is_some_and(|it| !is_unset(it));
+            let names = unset.variables.iter().filter(|(name, it)| is_unset(it) && is_given(name));
+            for (name, _) in names {
+                let mut safe = if_true(set, &set.variables[name]).unwrap_or_default();
+                safe.retain(|it| !unset.checked.contains(it));
+                flags.extend((!safe.is_empty()).then(|| (name.clone(), safe)));
+            }
+        }
+        flags
     }
 
     pub fn assume_safe(&mut self, checks: &[Safe<'p>]) {

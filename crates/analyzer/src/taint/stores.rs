@@ -6,6 +6,9 @@ use super::state::{Frame, access_path};
 use super::value::{ANY_ITEM, Value, What};
 use crate::ir::{Assign, Node, NodeKind, Operator, Shape};
 
+/// Every join compares these lists, and a function that fills in an object would make them long.
+const MAX_KNOWN_SAFE: usize = 24;
+
 impl<'p> Engine<'p> {
     pub(super) fn assign(
         &mut self,
@@ -112,7 +115,7 @@ impl<'p> Engine<'p> {
         self.update(frame, object, &mut |whole| whole.set_field(key, value.clone()));
         if let Some(path) = access_path(target) {
             frame.state.forget(&path);
-            if is_safe {
+            if is_safe && frame.state.checked.len() < MAX_KNOWN_SAFE {
                 frame.state.assume_safe(&[Safe::Path(path)]);
             }
         }

@@ -208,7 +208,8 @@ impl<'p> Engine<'p> {
     pub(super) fn run_entry(&mut self, callee: Callee<'p>, given: Given<'p>) {
         let function = &callee.0.module.functions[callee.1];
         let arguments = given.match_with(&function.params).into_iter().map(|it| it.value).collect();
-        let frame = self.run(callee, given.sink, given.receiver.value, arguments);
+        let mut frame = self.run(callee, given.sink, given.receiver.value, arguments);
+        self.return_undefended(&mut frame);
         self.report(frame.hits);
     }
 

@@ -79,7 +79,6 @@ impl Lowerer {
             name: name.into(),
             span,
             origin,
-            is_explicit: true,
         });
     }
 
@@ -114,17 +113,13 @@ impl Lowerer {
             self.export(name, Exported::Local(variable.clone()), whole);
         } else if variable == DEFAULT_EXPORT {
             let NodeKind::Record(entries) = &value.kind else {
-                self.builder.module.has_computed_exports = true;
                 return self.export(DEFAULT_EXPORT, Exported::Local(variable.clone()), whole);
             };
             for (key, value) in entries {
                 let origin =
                     value.as_name().cloned().map_or(Exported::FieldOfDefault, Exported::Local);
-                match key.as_text() {
-                    Some(name) => {
-                        self.export(name, origin, Span::new(key.span.start, value.span.end))
-                    }
-                    None => self.builder.module.has_computed_exports = true,
+                if let Some(name) = key.as_text() {
+self.export(name, origin, Span::new(key.span.start, value.span.end));
                 }
             }
         }

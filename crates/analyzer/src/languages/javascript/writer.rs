@@ -54,23 +54,6 @@ impl Writer for JavaScript {
         Some(edits)
     }
 
-    fn set_of(&self, list: &str) -> String {
-        format!("new Set({list})")
-    }
-
-    fn make_set(&self, _source: &Source, list: &Node) -> Vec<Edit> {
-        match &list.kind {
-            NodeKind::Collection(_, items) if items.is_empty() => {
-                vec![Edit::replace(list.span, self.set_of(""))]
-            }
-            _ => Edit::wrap(list.span, "new Set(", ")"),
-        }
-    }
-
-    fn membership(&self, set: &str, item: &str, is_negated: bool) -> Option<String> {
-        Some(format!("{}{set}.has({item})", if is_negated { "!" } else { "" }))
-    }
-
     fn statement(&self, source: &Source, code: &str) -> String {
         let has_semicolons = source.text.lines().any(|line| line.ends_with(';'));
         format!("{code}{}", if has_semicolons { ";" } else { "" })
@@ -78,22 +61,6 @@ impl Writer for JavaScript {
 
     fn declaration(&self, source: &Source, name: &str, value: &str) -> String {
         self.statement(source, &format!("const {name} = {value}"))
-    }
-
-    fn name(&self, words: &[&str]) -> String {
-        let mut name = String::new();
-        for word in words {
-            let mut letters = word.chars();
-            if !name.is_empty() {
-                name.extend(letters.next().into_iter().flat_map(char::to_uppercase));
-            }
-            name.extend(letters);
-        }
-        name
-    }
-
-    fn block_opener(&self) -> &'static str {
-        "{"
     }
 }
 

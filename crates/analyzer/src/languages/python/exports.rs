@@ -22,31 +22,30 @@ pub fn list(module: &mut Module, path: &str) {
     }
 
     let mut exports = Vec::new();
-    let mut add = |name: &Name, span, origin, is_explicit| {
-        exports.push(Export { name: name.clone(), span, origin, is_explicit });
+    let mut add = |name: &Name, span, origin| {
+        exports.push(Export { name: name.clone(), span, origin });
     };
     for item in listed.iter().flatten() {
         if let Some(name) = item.as_text() {
             let span = defined.iter().find(|it| it.0 == name).map_or(item.span, |it| it.2);
-            add(name, span, Exported::Local(name.clone()), true);
+            add(name, span, Exported::Local(name.clone()));
         }
     }
     for &(name, value, span) in &defined {
         match value.kind {
             NodeKind::Import(id) if name == EVERYTHING => {
-                add(name, span, Exported::Import(id), false)
+                add(name, span, Exported::Import(id))
             }
             _ if listed.is_some() || name.starts_with('_') => {}
             NodeKind::Import(id) if is_package && is_own(&module.imports[id], path) => {
-                add(name, span, Exported::Local(name.clone()), true);
+                add(name, span, Exported::Local(name.clone()));
             }
             NodeKind::Function(_) | NodeKind::Class(_) => {
-                add(name, span, Exported::Local(name.clone()), false);
+                add(name, span, Exported::Local(name.clone()));
             }
             _ => {}
         }
     }
-    module.has_computed_exports = defined.iter().any(|it| it.0 == "__getattr__");
     module.exports = exports;
 }
 

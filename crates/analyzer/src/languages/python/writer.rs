@@ -122,47 +122,12 @@ impl Writer for Python {
         Some(edits)
     }
 
-    fn set_of(&self, list: &str) -> String {
-        format!("set({list})")
-    }
-
-    fn make_set(&self, source: &Source, list: &Node) -> Vec<Edit> {
-        let Span { start, end } = list.span;
-        match &list.kind {
-            NodeKind::Collection(_, items) if items.is_empty() => {
-                vec![Edit::replace(list.span, "set()")]
-            }
-            NodeKind::Collection(Shape::List, _) | NodeKind::Comprehension(Shape::List, _) => {
-                vec![
-                    Edit::replace(Span::new(start, start + 1), "{"),
-                    Edit::replace(Span::new(end - 1, end), "}"),
-                ]
-            }
-            NodeKind::Call(call) if source.code(call.callee.span) == "list" => {
-                vec![Edit::replace(call.callee.span, "set")]
-            }
-            _ => Edit::wrap(list.span, "set(", ")"),
-        }
-    }
-
-    fn membership(&self, _set: &str, _item: &str, _is_negated: bool) -> Option<String> {
-        None
-    }
-
     fn statement(&self, _source: &Source, code: &str) -> String {
         code.to_owned()
     }
 
     fn declaration(&self, _source: &Source, name: &str, value: &str) -> String {
         format!("{name} = {value}")
-    }
-
-    fn name(&self, words: &[&str]) -> String {
-        words.join("_")
-    }
-
-    fn block_opener(&self) -> &'static str {
-        ""
     }
 }
 

@@ -223,7 +223,6 @@ impl<'s> Lowerer<'s> {
                     name: name.into(),
                     span,
                     origin,
-                    is_explicit: false,
                 });
             }
             if !matches!(name, EVERYTHING | "_") && !self.scopes.is_in_block() {
@@ -282,7 +281,6 @@ impl<'s> Lowerer<'s> {
                 name: name.clone(),
                 span,
                 origin,
-                is_explicit: true,
             });
         }
     }

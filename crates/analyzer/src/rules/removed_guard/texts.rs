@@ -71,7 +71,8 @@ another replaces, is no finding. New routes are not judged.
 ## Good
 
 ```diff views.py
- from django.contrib.auth.decorators import login_required, permission_required
+-from django.contrib.auth.decorators import login_required
++from django.contrib.auth.decorators import permission_required
 
 -@login_required
 +@permission_required("billing.view_invoice")

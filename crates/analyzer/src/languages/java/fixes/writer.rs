@@ -77,36 +77,12 @@ impl Writer for Java {
         Some(edits)
     }
 
-    fn set_of(&self, list: &str) -> String {
-        format!("new java.util.HashSet<>({list})")
-    }
-
-    fn make_set(&self, _source: &Source, list: &Node) -> Vec<Edit> {
-        Edit::wrap(list.span, "new java.util.HashSet<>(", ")")
-    }
-
-    fn membership(&self, _set: &str, _item: &str, _is_negated: bool) -> Option<String> {
-        None
-    }
-
     fn statement(&self, _source: &Source, code: &str) -> String {
         format!("{code};")
     }
 
     fn declaration(&self, _source: &Source, name: &str, value: &str) -> String {
         format!("var {name} = {value};")
-    }
-
-    fn name(&self, words: &[&str]) -> String {
-        let mut name = words.first().copied().unwrap_or_default().to_owned();
-        for mut letters in words.iter().skip(1).map(|word| word.chars()) {
-            name.extend(letters.next().into_iter().flat_map(char::to_uppercase).chain(letters));
-        }
-        name
-    }
-
-    fn block_opener(&self) -> &'static str {
-        "{"
     }
 }
 
