@@ -76,7 +76,8 @@ impl Models {
     }
 
     pub fn is_mitigated(&self, kind: &str, file: &str) -> bool {
-        let mut patterns = self.kind.iter().filter(|it| it.name == kind).flat_map(|it| &it.mitigated_by);
+        let mut patterns =
+            self.kind.iter().filter(|it| it.name == kind).flat_map(|it| &it.mitigated_by);
         patterns.any(|it| it.is_match(file))
     }
 

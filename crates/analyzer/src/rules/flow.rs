@@ -35,7 +35,8 @@ impl FlowCheck {
         let mut candidates = Vec::new();
         for group in flows.chunk_by(|a, b| a.site == b.site) {
             let own = || group[0].site.file.language.fix(project, group);
-            let fix = is_seen(&group[0]).then(|| own().or_else(|| self.fix?(project, group))).flatten();
+            let fix =
+                is_seen(&group[0]).then(|| own().or_else(|| self.fix?(project, group))).flatten();
             let code = code_of(group);
             let first = candidates.len();
             for flow in group {

@@ -127,7 +127,8 @@ impl<'p> Engine<'p> {
     /// for a value that has lost its escaping. A lookup in a table is too weak a sign for that.
     pub(super) fn return_undefended(&self, frame: &mut Frame<'p>) {
         let taints = frame.outcome.values.iter().flat_map(|value| &value.taints);
-        let taints: Vec<_> = taints.filter(|it| it.was_defended && it.cleared != 0).cloned().collect();
+        let taints: Vec<_> =
+            taints.filter(|it| it.was_defended && it.cleared != 0).cloned().collect();
         for (taint, kind) in taints.iter().flat_map(|it| [(it, "html"), (it, "sql")]) {
             let language = self.models.kind_named(kind);
             let mut holes = taint.steps.iter().filter(

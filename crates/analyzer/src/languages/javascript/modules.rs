@@ -75,11 +75,7 @@ impl Lowerer {
     }
 
     fn export(&mut self, name: &str, origin: Exported, span: Span) {
-        self.builder.module.exports.push(Export {
-            name: name.into(),
-            span,
-            origin,
-        });
+        self.builder.module.exports.push(Export { name: name.into(), span, origin });
     }
 
     fn default_export(
@@ -119,7 +115,7 @@ impl Lowerer {
                 let origin =
                     value.as_name().cloned().map_or(Exported::FieldOfDefault, Exported::Local);
                 if let Some(name) = key.as_text() {
-self.export(name, origin, Span::new(key.span.start, value.span.end));
+                    self.export(name, origin, Span::new(key.span.start, value.span.end));
                 }
             }
         }

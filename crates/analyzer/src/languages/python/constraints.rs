@@ -33,7 +33,8 @@ pub fn apply_validators(class: &mut Class, module: &Module) {
             }
             if is_strict(method) {
                 field.ty = Some(Type::named(CHECKED_TYPE));
-            } else if asks_a_helper(method) && field.ty.as_ref().is_some_and(|it| it.name == "str") {
+            } else if asks_a_helper(method) && field.ty.as_ref().is_some_and(|it| it.name == "str")
+            {
                 field.ty = Some(Type::named(VETTED_TYPE));
             }
         }

@@ -33,9 +33,7 @@ pub fn list(module: &mut Module, path: &str) {
     }
     for &(name, value, span) in &defined {
         match value.kind {
-            NodeKind::Import(id) if name == EVERYTHING => {
-                add(name, span, Exported::Import(id))
-            }
+            NodeKind::Import(id) if name == EVERYTHING => add(name, span, Exported::Import(id)),
             _ if listed.is_some() || name.starts_with('_') => {}
             NodeKind::Import(id) if is_package && is_own(&module.imports[id], path) => {
                 add(name, span, Exported::Local(name.clone()));

@@ -219,11 +219,7 @@ impl<'s> Lowerer<'s> {
             if name == EVERYTHING && (scope != FILE || !self.is_public(node)) {
                 // The crate's other modules see these names too.
                 let origin = Exported::Import(id);
-                self.builder.module.exports.push(Export {
-                    name: name.into(),
-                    span,
-                    origin,
-                });
+                self.builder.module.exports.push(Export { name: name.into(), span, origin });
             }
             if !matches!(name, EVERYTHING | "_") && !self.scopes.is_in_block() {
                 nodes.push(bind(&spelled, NodeKind::Import(id), span).at(span));
@@ -277,11 +273,7 @@ impl<'s> Lowerer<'s> {
     /// Lists the item if it is `pub` without limits.
     pub(super) fn export(&mut self, item: Syntax<'_>, name: &Name, span: Span, origin: Exported) {
         if self.is_public(item) && !self.scopes.is_in_block() && name != "_" {
-            self.builder.module.exports.push(Export {
-                name: name.clone(),
-                span,
-                origin,
-            });
+            self.builder.module.exports.push(Export { name: name.clone(), span, origin });
         }
     }
 }
