@@ -18,10 +18,10 @@ fn a_reviewer_gets_a_prompt_and_a_request_at_the_root() {
     let diff = "--- a/app.py\n+++ b/app.py\n@@ -1 +1,3 @@\n a = 1\n+b = 2\n+c = 3\n";
     assert_eq!(
         serde_json::from_str::<Value>(&sandbox.read(sandbox.outside("request"))).unwrap(),
-        json!({"mode": "quick", "cycle": 0, "paths": ["app.py"], "diff": diff, "findings": [], "rejected": null})
+        json!({"mode": "quick", "cycle": 0, "paths": ["app.py"], "diff": diff, "findings": [], "rejected": null, "earlier": []})
     );
     let prompt = sandbox.read(sandbox.outside("prompt"));
-    for words in [diff, "quadratic", "data loss", "breaking change", "quick review"] {
+    for words in ["+b = 2", "quadratic", "data loss", "breaking change", "quick review"] {
         assert!(prompt.contains(words), "{words}");
     }
 }
@@ -109,5 +109,8 @@ fn an_outside_reviewer_covers_a_language_that_the_builtin_one_lacks() {
     sandbox.write("a.rb", "puts 1\n");
     let run =
         sandbox.json(&["run", "--reviewer", "builtin", "--reviewer", &printing(&report(&[]))], 0);
-    assert_eq!(run["coverage"], json!({"reviewed": ["a.rb"], "skipped": []}));
+    assert_eq!(
+        run["coverage"],
+        json!({"reviewed": ["a.rb"], "skipped": [], "partial": [], "omitted": []})
+    );
 }

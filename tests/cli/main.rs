@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod approvals;
+mod backends;
 mod bad_input;
 mod builtin;
 mod cheats;

@@ -44,14 +44,14 @@ fn every_key_is_always_present() {
         assert_eq!(
             keys(document),
             "version run mode outcome base tree cycles score critical_count findings waived coverage \
-             tests fixes decisions question undone error"
+             usage tests fixes decisions question undone error"
         );
         assert_eq!((&document["version"], &document["question"]), (&json!(1), &Value::Null));
     }
     let finding = &review["findings"][0];
     assert_eq!(
         keys(finding),
-        "id severity kind rule cwe path line end_line column end_column side message help reviewer trace"
+        "id severity kind rule cwe path line end_line column end_column side message help reviewer also_by trace"
     );
     assert_eq!(
         (&finding["cwe"], &finding["line"], &finding["reviewer"]),

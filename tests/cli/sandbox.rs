@@ -37,6 +37,7 @@ pub const BUSY_FIXER: &str = "cmd:echo 'x = 1' >> app.py";
 pub struct Sandbox {
     folder: TempDir,
     pub root: PathBuf,
+    variables: Vec<(String, String)>,
 }
 
 impl Sandbox {
@@ -44,7 +45,7 @@ impl Sandbox {
         let folder = TempDir::new().unwrap();
         let root = folder.path().canonicalize().unwrap().join("repo");
         fs::create_dir(&root).unwrap();
-        let sandbox = Self { folder, root };
+        let sandbox = Self { folder, root, variables: Vec::new() };
         sandbox.git("init -q -b main");
         sandbox
     }
@@ -110,8 +111,19 @@ impl Sandbox {
             .envs(
                 ["AUTHOR", "COMMITTER"]
                     .map(|role| (format!("GIT_{role}_EMAIL"), "test@example.invalid")),
-            );
+            )
+            .envs(self.variables.iter().cloned());
         command
+    }
+
+    /// Sets a variable for every later command.
+    pub fn set(&mut self, name: &str, value: &str) {
+        self.variables.push((name.to_owned(), value.to_owned()));
+    }
+
+    /// Writes the user's own configuration.
+    pub fn configure_user(&self, text: &str) {
+        self.write(self.outside(".config/review-cycle/config.toml"), text);
     }
 
     pub fn shell(&self, script: &str) -> String {

@@ -25,7 +25,7 @@ fn ids_are_unique_and_survive_edits_elsewhere() {
     let ids = |text: &str| -> Vec<_> {
         Sides::of(&[], &[("a.py", text)]).review().findings.into_iter().map(|it| it.id).collect()
     };
-    assert_eq!(ids(&format!("import os\n\n{FAULTY}\nx = 1\n")), ids(FAULTY));
+    assert_eq!(ids(&format!("import os\n\n{FAULTY}\nx = os.sep\n")), ids(FAULTY));
     let twice = ids(&FAULTY.repeat(2));
     assert!(twice.len() == 2 && twice[0] != twice[1]);
 }

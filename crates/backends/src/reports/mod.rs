@@ -41,6 +41,12 @@ pub(crate) fn json_in(reply: &str) -> &str {
     }
 }
 
+/// Whole words only: half a secret would not be masked.
+fn beginning(text: &str) -> String {
+    let words = text.split_whitespace().take(12).take_while(|word| word.len() < 200);
+    words.collect::<Vec<_>>().join(" ")
+}
+
 /// A path outside the repository stays as it was written.
 fn in_repository(path: &str, root: &Path) -> String {
     repo_path::inside(root, &root.join(path)).unwrap_or_else(|| path.to_owned())

@@ -8,7 +8,7 @@ use cycle::{Finding, Kind, Score, Severity, Side, TraceStep};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
-use super::in_repository;
+use super::{beginning, in_repository};
 
 const NO_FINDINGS: &str = "it has no `findings` list";
 
@@ -50,12 +50,7 @@ struct WireStep {
 pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     serde_json::from_str(text).map_err(|cause| match text.split_whitespace().next() {
         None => "it is empty".to_owned(),
-        Some(_) => {
-            // Whole words only: half a secret would not be masked.
-            let words = text.split_whitespace().take(12);
-            let start: Vec<&str> = words.take_while(|word| word.len() < 200).collect();
-            format!("{cause}; it begins `{}`", start.join(" "))
-        }
+        Some(_) => format!("{cause}; it begins `{}`", beginning(text)),
     })
 }
 

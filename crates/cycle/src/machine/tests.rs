@@ -69,6 +69,7 @@ struct Turn {
     review: Standing,
     no_fix: bool,
     tests_fail_regardless: bool,
+    is_over_budget: bool,
     choice: usize,
 }
 
@@ -94,11 +95,12 @@ prop_compose! {
         tests_failing in prop::bool::weighted(0.2),
         no_fix in prop::bool::weighted(0.1),
         tests_fail_regardless in prop::bool::weighted(0.1),
+        is_over_budget in prop::bool::weighted(0.05),
         choice in 0..12_usize,
     ) -> Turn {
         let tests_failing = tests_failing && criticals > 0;
         let review = Standing { lesser, read, tests_failing, ..standing(&tree, tenths, criticals) };
-        Turn { review, no_fix, tests_fail_regardless, choice }
+        Turn { review, no_fix, tests_fail_regardless, is_over_budget, choice }
     }
 }
 
@@ -122,6 +124,9 @@ proptest! {
         let (mut review, mut answer) = (None::<Standing>, None);
         let mut outcome = None;
         for turn in turns.iter().cycle().take(bound as usize) {
+            if turn.is_over_budget {
+                machine.apply(Event::BudgetSpent);
+            }
             let event = match machine.step().clone() {
                 Step::Test => Event::Tested,
                 Step::Review | Step::Recall => {

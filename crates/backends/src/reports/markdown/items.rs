@@ -1,0 +1,198 @@
+//! Finds the items of a report, and how each is ranked.
+
+use super::outline::{Block, Section, Shape};
+use super::words::{
+    ASIDE, FIELD, FINDINGS, GROUP, LEADING_RANK, NUMBERED, RANK_FIELD, RANK_FIRST, RESOLVED, Rank,
+    STATUS_RESOLVED, TRAILING_RANK, last_part, says_nothing,
+};
+
+pub(super) struct Item {
+    pub rank: Rank,
+    pub title: String,
+    pub body: String,
+}
+
+#[derive(Default)]
+pub(super) struct Items {
+    pub open: Vec<Item>,
+    /// Whether the report ranks anything, be it an empty section.
+    pub has_ranks: bool,
+    /// The first item that has no rank.
+    pub unranked: Option<String>,
+    /// Those of tables, which may only sum up the rest.
+    rows: Vec<Item>,
+}
+
+/// What a section says about the things in it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Within {
+    Prose,
+    Findings,
+    Group(Rank),
+}
+
+impl Items {
+    pub fn of(document: &Section) -> Self {
+        let mut items = Self::default();
+        items.contents(document, Within::Prose);
+        let told: Vec<Rank> = items.open.iter().map(|item| item.rank).collect();
+        items.open.extend(items.rows.drain(..).filter(|row| !told.contains(&row.rank)));
+        items
+    }
+
+    fn section(&mut self, section: &Section, within: Within) {
+        let title = section.title.as_str();
+        let holds_items = section.children.iter().any(|it| NUMBERED.is_match(&it.title));
+        let is_numbered = NUMBERED.is_match(title);
+        // Another language may give the English in brackets.
+        let translated = || Rank::by(&TRAILING_RANK, title).filter(|_| within == Within::Prose);
+        let group = Rank::by(&GROUP, title)
+            .or_else(|| Rank::in_title(title).filter(|_| holds_items && !is_numbered))
+            .or_else(|| translated().filter(|_| !is_numbered && !has_fields(section)));
+        let body = || section.blocks.iter().map(|it| &*it.text).collect::<Vec<_>>().join("\n");
+        if let Some(rank) = group {
+            self.has_ranks = true;
+            self.contents(section, Within::Group(rank));
+        } else if FINDINGS.is_match(title) {
+            self.contents(section, Within::Findings);
+        } else if says_nothing(title) || ASIDE.is_match(title) {
+        } else if holds_items && !is_numbered {
+            self.contents(section, within);
+        } else if within != Within::Prose || is_ranked(title, &body()) && !is_whole(section) {
+            self.add(within, title, &section.text());
+            let ranked = section.children.iter().filter(|it| Rank::in_title(&it.title).is_some());
+            ranked.for_each(|child| self.section(child, Within::Prose));
+        } else {
+            self.contents(section, within);
+        }
+    }
+
+    fn contents(&mut self, section: &Section, within: Within) {
+        let first = section.blocks.first().map(|it| &*it.text);
+        let tail = Some(last_part(&section.title));
+        let heading = section.children.first().map(|it| &*it.title);
+        let is_empty = [first.or(heading), tail].into_iter().flatten().any(says_nothing);
+        // What follows "None" reassures, unless it is marked as a finding.
+        let inner = if is_empty { Within::Prose } else { within };
+        self.blocks(&section.blocks, inner, section.children.is_empty());
+        for child in &section.children {
+            self.section(child, if NUMBERED.is_match(&child.title) { within } else { inner });
+        }
+    }
+
+    /// Bold labels can stand for headings, of groups and of items.
+    fn blocks(&mut self, blocks: &[Block], within: Within, is_all: bool) {
+        let label = |block: &Block| {
+            let is_label = block.lead.is_some() || block.first_line().ends_with(':');
+            Rank::by(&GROUP, block.first_line()).filter(|_| is_label && !is_tally(block))
+        };
+        for run in blocks.chunk_by(|_, next| label(next).is_none()) {
+            let Some(rank) = label(&run[0]) else {
+                self.list(run, within, is_all);
+                continue;
+            };
+            self.has_ranks = true;
+            let nested = run[0].text.lines().skip(1).filter(|line| !line.trim().is_empty());
+            nested.for_each(|line| self.add(Within::Group(rank), line, ""));
+            if run[0].shape == Shape::Item || run[0].text.contains('\n') {
+                self.list(&run[1..], within, false);
+            } else if !says_nothing(last_part(&run[0].text)) {
+                let is_titled =
+                    |it: &Block| it.shape == Shape::Paragraph && ASIDE.is_match(&it.text);
+                let end = run.iter().position(is_titled).unwrap_or(run.len());
+                let own = run.get(1..end).unwrap_or_default();
+                if !own.first().is_some_and(|it| says_nothing(&it.text)) {
+                    self.list(own, Within::Group(rank), true);
+                }
+            }
+        }
+    }
+
+    fn list(&mut self, blocks: &[Block], within: Within, is_all: bool) {
+        let is_labelled = |block: &Block| {
+            let is_marked = block.lead.is_some() || NUMBERED.is_match(&block.text);
+            block.shape == Shape::Paragraph && is_marked && !FIELD.is_match(block.first_line())
+        };
+        let has_labels = within != Within::Prose && blocks.iter().any(is_labelled);
+        let starts = |block: &Block| match block.shape {
+            Shape::Row(_) => true,
+            _ if Rank::by(&LEADING_RANK, block.first_line()).is_some() => !is_tally(block),
+            Shape::Item if !has_labels && !FIELD.is_match(block.first_line()) => {
+                within != Within::Prose || is_ranked(block.first_line(), &block.text)
+            }
+            _ => has_labels && is_labelled(block),
+        };
+        let is_prose = is_all && matches!(within, Within::Group(_)) && !blocks.iter().any(starts);
+        for run in blocks.chunk_by(|_, next| !starts(next)) {
+            match &run[0].shape {
+                Shape::Row(cells) => self.row(cells, within),
+                _ if starts(&run[0]) || is_prose => {
+                    let text = run.iter().map(|it| &*it.text).collect::<Vec<_>>().join("\n");
+                    self.add(within, run[0].first_line(), &text);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn row(&mut self, cells: &[(String, String)], within: Within) {
+        let column = |names: &[&str]| {
+            let is_named = |name: &str| names.iter().any(|it| name.to_lowercase().contains(it));
+            cells.iter().find(|(name, _)| is_named(name)).map(|(_, cell)| cell.as_str())
+        };
+        let title = column(&["issue", "finding", "title", "problem", "descri", "summary"]);
+        let longest = cells.iter().map(|(_, cell)| cell.as_str()).max_by_key(|it| it.len());
+        let body: Vec<_> = cells.iter().map(|(name, cell)| format!("{name}: {cell}")).collect();
+        let body = body.join("\n");
+        let title = title.filter(|title| title.contains(char::is_alphabetic));
+        match (within, column(&["severity", "priority"]).and_then(|it| Rank::by(&RANK_FIRST, it))) {
+            (Within::Prose, Some(rank)) => {
+                self.has_ranks = true;
+                self.rows.extend(title.and_then(|title| open_item(rank, title, &body)));
+            }
+            (Within::Prose, None) => {}
+            _ if column(&["count"]).is_some() => {}
+            _ => self.add(within, title.or(longest).unwrap_or_default(), &body),
+        }
+    }
+
+    /// An item's own rank can raise that of its group, but not lower it.
+    fn add(&mut self, within: Within, title: &str, body: &str) {
+        let own = Rank::in_title(title).or_else(|| Rank::by(&RANK_FIELD, body));
+        let group = if let Within::Group(rank) = within { Some(rank) } else { None };
+        match own.max(group) {
+            Some(rank) => {
+                self.has_ranks = true;
+                self.open.extend(open_item(rank, title, body));
+            }
+            None if says_nothing(title) => {}
+            None => drop(self.unranked.get_or_insert_with(|| title.to_owned())),
+        }
+    }
+}
+
+fn open_item(rank: Rank, title: &str, body: &str) -> Option<Item> {
+    let bare = LEADING_RANK.replace(title, "");
+    let is_closed =
+        says_nothing(&bare) || RESOLVED.is_match(title) || STATUS_RESOLVED.is_match(body);
+    (!is_closed).then(|| Item { rank, title: title.to_owned(), body: body.to_owned() })
+}
+
+fn is_ranked(title: &str, body: &str) -> bool {
+    Rank::in_title(title).or_else(|| Rank::by(&RANK_FIELD, body)).is_some()
+}
+
+fn has_fields(section: &Section) -> bool {
+    section.blocks.iter().any(|block| FIELD.is_match(block.first_line()))
+}
+
+/// A report's own title may carry the priority of the work that it reviews.
+fn is_whole(section: &Section) -> bool {
+    section.children.iter().any(|it| GROUP.is_match(&it.title) || FINDINGS.is_match(&it.title))
+}
+
+/// `Critical: 2` counts findings, and is none.
+fn is_tally(block: &Block) -> bool {
+    let rest = block.first_line().split_once(':').map(|(_, rest)| rest.trim_start());
+    rest.is_some_and(|rest| rest.starts_with(|first: char| first.is_ascii_digit()))
+}

@@ -1,0 +1,87 @@
+//! Markdown reports, as review agents write them.
+
+mod items;
+mod outline;
+mod summary;
+#[cfg(test)]
+mod tests;
+mod words;
+
+use std::path::Path;
+
+use cycle::backend::Report;
+use cycle::{Finding, Kind, Severity};
+
+use super::{beginning, in_repository};
+use items::{Item, Items};
+use outline::Section;
+use summary::Summary;
+use words::{FIELD, FILE, GROUP, LEADING_RANK, NUMBERED, PLACE, REMEDY};
+
+pub(super) fn read(text: &str, reviewer: &str, root: &Path) -> Result<Report, String> {
+    let document = Section::of(text);
+    let (items, summary) = (Items::of(&document), Summary::of(&document));
+    let mut findings: Vec<_> = items.open.iter().map(|it| finding(it, reviewer, root)).collect();
+    let criticals = findings.iter().filter(|finding| finding.is_critical()).count();
+
+    let end = document.last();
+    if end.is_bare()
+        && GROUP.is_match(&end.title)
+        && !words::says_nothing(words::last_part(&end.title))
+    {
+        return Err(format!("it breaks off after the heading `{}`", beginning(&end.title)));
+    }
+    if criticals == 0 {
+        if let Some(title) = &items.unranked {
+            return Err(format!("it gives no severity for `{}`", beginning(title)));
+        }
+        if summary.criticals > 0 {
+            return Err(format!("it counts {} critical, but lists none", summary.criticals));
+        }
+        if let Some(verdict) = summary.objection {
+            let message = format!("The reviewer's verdict: {verdict}");
+            findings.push(Finding::new(Severity::Critical, Kind::Correctness, reviewer, message));
+        } else if !items.has_ranks && !summary.is_clean {
+            return Err(format!(
+                "it has no findings by severity and no verdict; it begins `{}`",
+                beginning(text)
+            ));
+        }
+    }
+    Ok(Report { score: summary.score, findings, ..Report::default() })
+}
+
+fn finding(item: &Item, reviewer: &str, root: &Path) -> Finding {
+    let text = format!("{}\n{}", item.title, item.body);
+    let named = FILE.captures(&text).map(|found| found["path"].to_owned());
+    let mut places = PLACE.captures_iter(&text);
+    let place = places.find(|it| named.as_ref().is_none_or(|path| path.ends_with(&it["path"])));
+    let number = |name| place.as_ref()?.name(name)?.as_str().parse().ok().filter(|it| *it > 0);
+    let (line, message) = (number("line"), message(item));
+    let kind = words::kind(&message);
+    let path = named.or(place.as_ref().map(|it| it["path"].to_owned()));
+    Finding {
+        id: String::new(),
+        path: path.map(|path| in_repository(&path, root)),
+        line,
+        end_line: line.max(line.and(number("end"))),
+        help: REMEDY.captures(&item.body).map(|found| found[1].to_owned()),
+        ..Finding::new(item.rank.severity(kind), kind, reviewer, message)
+    }
+}
+
+/// The title without its number and rank, or if that is all of it, the first line of prose.
+fn message(item: &Item) -> String {
+    let bare = LEADING_RANK.replace(&item.title, "");
+    let label = NUMBERED
+        .find(&bare)
+        .filter(|it| it.as_str().trim_end().ends_with(|c: char| !c.is_alphanumeric()));
+    let bare = bare[label.map_or(0, |it| it.end())..].trim();
+    let is_prose =
+        |line: &&str| !FILE.is_match(line) && !line.starts_with("Location") && *line != item.title;
+    let prose = item.body.lines().find(is_prose).map(|line| FIELD.replace(line, ""));
+    match prose {
+        Some(prose) if !bare.contains(char::is_alphabetic) => prose.trim().to_owned(),
+        _ => bare.to_owned(),
+    }
+}

@@ -1,0 +1,131 @@
+//! How review agents word severities, empty sections and places.
+
+use std::sync::LazyLock;
+
+use cycle::{Kind, Severity};
+use regex::Regex;
+
+/// Declares patterns that ignore case and blanks. `<rank>`, `<id>` and `<faults>` stand for parts.
+macro_rules! patterns {
+    ($($(#[$comment:meta])* $name:ident = $pattern:literal;)*) => {
+        $($(#[$comment])*
+        pub(super) static $name: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| super::words::compile($pattern));)*
+    };
+}
+pub(super) use patterns;
+
+pub(super) fn compile(pattern: &str) -> Regex {
+    let pattern = pattern.replace("<rank>", RANK).replace("<id>", ID).replace("<faults>", FAULTS);
+    Regex::new(&format!("(?ix){pattern}")).expect("the tests use every pattern")
+}
+
+const RANK: &str = r"(?<word>critical|blockers?|blocking|must[\ -]fix|p[0-3]|high|major|important
+    |medium|moderate|warnings?|should[\ -]fix|low|minor|nits?|nitpicks?|suggestions?|nice[\ -]to[\ -]have)\b";
+const ID: &str =
+    r"(?:(?:finding|issue|bug)\ \#?[0-9]+|[a-z]{0,5}-?[0-9]{1,3}(?:\.[0-9]+)?)\b[\ .:)\]—–-]*";
+const FAULTS: &str = r"(?:issues?|findings?|problems?|bugs?|defects?|vulnerabilit(?:y|ies)|concerns?
+    |blockers?|suggestions?|warnings?|improvements?|items?)";
+
+patterns! {
+    TAG = r"</?[a-z][^>]*>";
+    NUMBERED = r"^\W*<id>";
+    /// A title that says nothing but how bad the things under it are.
+    GROUP = r"^\W*(?:[0-9]+\W+)?(?:no\ |remaining\ |new\ |open\ )?<rank>
+        (?:\W+(?:<faults>|priority|severity|risks?|fixes|errors?|security|and|or|found|identified|required
+            |recommendations?|observations?|notes?|detected|[0-9]+|none|blocking|(?:must|should|to)\ fix
+            |before\ merg(?:e|ing)|medium|low|minor|high|nits?))*
+        \W*(?:\(.*)?$";
+    /// `HIGH — title`, `[Minor] title`, `D1. CRITICAL: title`, `Finding 1 — Critical`.
+    LEADING_RANK = r"^\W*(?:<id>)??\W*<rank>(?:\ (?:priority|severity|<faults>))*(?:\ \#?[0-9]+)?
+        \ *(?:[\]):—–|]|\ -\ |$)";
+    TRAILING_RANK = r"(?:[(\[—–]|\ -)\ ?<rank>(?:\ (?:priority|severity|<faults>))*\ ?(?:[)\]]|[-—–,/]\ |\W*$)";
+    RANK_FIELD = r"(?m)(?:^|[|·])\W*(?:severity|priority)\W+<rank>";
+    RANK_FIRST = r"^\W*<rank>";
+    /// "No input is checked" is a finding, so the wording has to be about findings.
+    NOTHING = r"^\W*(?:(?:status|result|count|total):?\ +)?\W*(?:
+        (?:none|n/a|nothing|nil|0)(?:\ (?:found|identified|detected|noted|observed|blocking|remaining
+            |critical|new|to\ report|at\ this\ time|<faults>))*\ *(?:[^\w\s]|$|\n)
+        | (?:there\ (?:are|were)\ |i\ found\ )?(?:no|zero)\ (?:[\w,/-]+\ ){0,4}?<faults>
+            (?:\ (?:found|identified|detected|noted|observed|remain\w*|were|or|in|at|to\ report)\b|\ *[^\w\s]|$|\n))";
+    EXCEPTION = r"^[^.]*\b(?:but|except|however|other\ than|apart\ from)\b";
+    RESOLVED = r"(?:^|[(\[—–✅✓✔]|\ -\ |status:)\W*(?:fixed|resolved|addressed)\ *(?:[)\]:—–✅✓✔]|-\ |\.?$|in\ [0-9a-f]{7})";
+    STATUS_RESOLVED = r"(?m)^\W*status\W+(?:fixed|resolved)\b";
+    /// Sections that praise, sum up or repeat.
+    ASIDE = r"^[\W0-9]*(?:positive|strengths|what\ (?:is|was|went|works)|recommended\ actions|action\ items
+        |next\ steps|metrics|counts|legend|unresolved\ questions|open\ questions
+        |(?:previous(?:ly)?|resolved|fixed)\ (?:\w+\ ){0,2}<faults>)";
+    FINDINGS = r"^[\W0-9]*(?:key\ |detailed\ |review\ |security\ )?(?:issues|findings|problems|bugs|vulnerabilities)(?:\ found)?[\W0-9]*$";
+    /// A part of a finding, not a finding.
+    FIELD = r"^\W*(?:files?|locations?|lines?|where|severity|priority|category|type|status|impact|risk|issue|problem|flaw
+        |description|details?|why|cause|evidence|example|current(?:\ code)?|note|(?:recommended\ |suggested\ )?fix
+        |recommendation|suggestion|solution|remediation)\ *(?::|$)";
+    REMEDY = r"(?m)^\W*(?:(?:recommended\ |suggested\ )?fix|recommendation|solution|remediation)\ *:\ *(\S.*)";
+    PLACE = r"(?<path>[\w@./\[\]+-]*\w\.[a-z]\w{0,5})(?::L?|\#L|[\s,(]+lines?\W{1,3})(?<line>[0-9]{1,7})(?:[-–]L?(?<end>[0-9]{1,7}))?";
+    FILE = r"(?m)^\W*(?:file|location|path)s?\ *:\ *(?<path>[\w@./\[\]+-]*\w\.[a-z]\w{0,5})\b";
+}
+
+static KINDS: LazyLock<[(Kind, Regex); 5]> = LazyLock::new(|| {
+    [
+        (
+            Kind::Security,
+            r"\b(?:(?:sql|command|shell|code|template|ldap)\ injection|xss|csrf|ssrf|rce|vulnerability
+            |(?:path|directory)\ traversal|auth\w*\ bypass|hard-?coded\ (?:secret|password|credential))|[-(\[]\ ?security[)\]]",
+        ),
+        (Kind::Performance, r"quadratic|\bO\(n(?:²|\^2|\*\*2|\ ?[*×]\ ?[nm])\)"),
+        (Kind::DataLoss, r"data[\ -]loss"),
+        (Kind::Breaking, r"breaking\ (?:api\ )?change"),
+        (Kind::Architecture, r"(?:architectur\w+|layer\w*)\ violation|circular\ (?:import|dependenc)|import\ cycle"),
+    ]
+    .map(|(kind, pattern)| (kind, compile(pattern)))
+});
+
+pub(super) fn kind(title: &str) -> Kind {
+    KINDS.iter().find(|(_, words)| words.is_match(title)).map_or(Kind::Correctness, |it| it.0)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Rank {
+    Low,
+    Medium,
+    High,
+    Critical,
+}
+
+impl Rank {
+    /// The rank that `pattern` finds.
+    pub fn by(pattern: &Regex, text: &str) -> Option<Self> {
+        let word = pattern.captures(text)?["word"].to_lowercase();
+        let starts = |stems: &[&str]| stems.iter().any(|stem| word.starts_with(stem));
+        Some(match () {
+            () if starts(&["critical", "block", "must", "p0"]) => Self::Critical,
+            () if starts(&["high", "major", "p1"]) => Self::High,
+            () if starts(&["important", "medium", "moderate", "warning", "should", "p2"]) => {
+                Self::Medium
+            }
+            () => Self::Low,
+        })
+    }
+
+    pub fn in_title(title: &str) -> Option<Self> {
+        Self::by(&LEADING_RANK, title).or_else(|| Self::by(&TRAILING_RANK, title))
+    }
+
+    pub fn severity(self, kind: Kind) -> Severity {
+        match self {
+            Self::Critical => Severity::Critical,
+            Self::High if kind.always_blocks() => Severity::Critical,
+            Self::High | Self::Medium => Severity::Warning,
+            Self::Low => Severity::Suggestion,
+        }
+    }
+}
+
+pub(super) fn says_nothing(text: &str) -> bool {
+    NOTHING.is_match(text) && !EXCEPTION.is_match(text)
+}
+
+/// Where a title may say that there is nothing under it.
+pub(super) fn last_part(title: &str) -> &str {
+    title.rsplit([':', '(', '—', '–']).next().unwrap_or(title)
+}
