@@ -72,9 +72,11 @@ fn messages(reply: Reply, request: &Request) -> Body {
         return whole(json!({"type": "message", "role": "assistant", "content": content,
                             "stop_reason": stop, "usage": usage}));
     }
+    // An agent takes two things with one id for the same.
+    let id = request.prompt.len();
     let (block, delta) = match &reply {
         Reply::Call(name, input) => (
-            json!({"type": "tool_use", "id": "toolu_1", "name": name, "input": {}}),
+            json!({"type": "tool_use", "id": format!("toolu_{id}"), "name": name, "input": {}}),
             json!({"type": "input_json_delta", "partial_json": input.to_string()}),
         ),
         _ => (
@@ -82,9 +84,8 @@ fn messages(reply: Reply, request: &Request) -> Body {
             json!({"type": "text_delta", "text": text(&reply)}),
         ),
     };
-    let id = format!("msg_{}", request.prompt.len());
     stream(&[
-        json!({"type": "message_start", "message": {"id": id, "type": "message", "role": "assistant",
+        json!({"type": "message_start", "message": {"id": format!("msg_{id}"), "type": "message", "role": "assistant",
                "model": request.body["model"], "content": [], "usage": usage}}),
         json!({"type": "content_block_start", "index": 0, "content_block": block}),
         json!({"type": "content_block_delta", "index": 0, "delta": delta}),

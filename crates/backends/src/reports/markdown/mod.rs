@@ -18,8 +18,11 @@ use outline::Section;
 use summary::Summary;
 use words::{FIELD, FILE, GROUP, LEADING_RANK, NUMBERED, PLACE, REMEDY};
 
+/// Unicode takes these for parts of words, which would hide the word next to `⚠️` or `ℹ️`.
+const EMOJI_PARTS: [char; 4] = ['\u{fe0f}', '\u{200d}', '\u{20e3}', '\u{2139}'];
+
 pub(super) fn read(text: &str, reviewer: &str, root: &Path) -> Result<Report, String> {
-    let document = Section::of(text);
+    let document = Section::of(&text.replace(EMOJI_PARTS, ""));
     let (items, summary) = (Items::of(&document), Summary::of(&document));
     let mut findings: Vec<_> = items.open.iter().map(|it| finding(it, reviewer, root)).collect();
     let criticals = findings.iter().filter(|finding| finding.is_critical()).count();

@@ -82,6 +82,8 @@ fn a_full_report_gives_its_open_items_and_its_own_score() {
 fn items_come_in_many_shapes() {
     for text in [
         "## Blockers\n- Cart is emptied",
+        "## ⚠️ Critical Issues ⚠️\n### 1. Cart is emptied\n**Severity:** Medium",
+        "## Findings\n- **Critical C1:** Cart is emptied\n- **Medium M1 (resolved):** Slow start",
         "## CRITICAL\n\nCart is emptied",
         "## Critical\n**CRIT-01: Cart is emptied**\n\n- on every login\n- for every user",
         "## Critical\n| # | Issue | File |\n|--|--|--|\n| 1 | Cart is emptied | a.py:3 |",

@@ -37,7 +37,7 @@ patterns! {
             |before\ merg(?:e|ing)|medium|low|minor|high|nits?))*
         \W*(?:\(.*)?$";
     /// `HIGH — title`, `[Minor] title`, `D1. CRITICAL: title`, `Finding 1 — Critical`.
-    LEADING_RANK = r"^\W*(?:<id>)??\W*<rank>(?:\ (?:priority|severity|<faults>))*(?:\ \#?[0-9]+)?
+    LEADING_RANK = r"^\W*(?:<id>)??\W*<rank>(?:\ (?:priority|severity|<faults>))*(?:\ \#?[a-z]?-?[0-9]+)?(?:\ \(\w+\))?
         \ *(?:[\]):—–|]|\ -\ |$)";
     TRAILING_RANK = r"(?:[(\[—–]|\ -)\ ?<rank>(?:\ (?:priority|severity|<faults>))*\ ?(?:[)\]]|[-—–,/]\ |\W*$)";
     RANK_FIELD = r"(?m)(?:^|[|·])\W*(?:severity|priority)\W+<rank>";
