@@ -290,6 +290,14 @@ pub enum Form {
     Negated,
     /// What is left of the operand where the callback accepts it.
     Filtered,
+    /// Whether the callback accepts one of the receiver's items.
+    Any,
+    /// Whether it accepts all of them.
+    Every,
+    /// Whether it accepts none.
+    Absent,
+    /// A list of its items, each after its position.
+    Enumerated,
     /// Joined into a string.
     Text,
     /// Parsed into an object.

@@ -144,6 +144,9 @@ impl<'p> Engine<'p> {
     /// Whether a variable's or a field's type keeps it from carrying an attack, as a number's does.
     fn is_declared_inert(&mut self, frame: &Frame<'p>, node: &Node) -> bool {
         let declared = match &node.kind {
+            NodeKind::Formatted { value, as_number } => {
+                return *as_number || self.is_declared_inert(frame, value);
+            }
             NodeKind::Name(name) => frame.file.module.scopes(frame.function()).find_map(|scope| {
                 match *self.bindings_of(frame.file, scope).definitions(name).first()? {
                     Definition::Param(param) => Some((frame.file, param.ty.as_ref()?)),

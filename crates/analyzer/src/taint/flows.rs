@@ -50,6 +50,14 @@ impl<'p> Engine<'p> {
                 let shown = returned.proves.as_ref().map_or(&[][..], |it| &it.if_true);
                 return *result = joined().after(shown);
             }
+            (Form::Any | Form::Every | Form::Absent, _) => {
+                return *result = quantified(flow.form, &given.receiver.value, returned);
+            }
+            (Form::Enumerated, _) => {
+                let mut pair = Value::default();
+                pair.set_field("1", joined().part(None, place));
+                Value::collection_of(pair)
+            }
             (Form::Text, _) => self.join_text(frame, &parts).without_constant(),
             (Form::Structured, _) => Value::tainted(joined().all_taints()).restructured(),
             (Form::Items, _) => Value::collection_of(joined()),
@@ -144,6 +152,17 @@ impl<'p> Engine<'p> {
             self.update(frame, chain_start(node), change);
         }
     }
+}
+
+/// What a test shows about one item of request data says nothing of the others.
+fn quantified<'p>(form: Form, items: &Value<'p>, test: &Value<'p>) -> Value<'p> {
+    let mut proof = test.proves.as_deref().cloned().unwrap_or_default();
+    if items.is_tainted() {
+        let of_one = if form == Form::Every { &mut proof.if_false } else { &mut proof.if_true };
+        of_one.clear();
+    }
+    let result = Value::proving(proof.if_true, proof.if_false);
+    if form == Form::Absent { result.negated() } else { result }
 }
 
 /// `a` for `a.append(x).append(y)`. A call with no arguments more likely gives another object.

@@ -256,6 +256,16 @@ impl<'p> Engine<'p> {
                 {
                     self.handler_operands((file, id), handler, place)
                 }
+                // Java's maps give each key before its value.
+                _ if path.ends_with(".forEach")
+                    && self.enforces_types()
+                    && file.module.functions[id].params.len() == 2 =>
+                {
+                    let map = &given.receiver.value;
+                    let entry = [&Value::tainted(map.taints.clone()), map];
+                    let arguments = entry.map(|it| it.part(None, place).into()).into();
+                    Given { arguments, ..Given::method_of(Value::default(), given.span) }
+                }
                 _ => {
                     let receiver = &given.receiver.value;
                     // An option is not told from the object that it holds.

@@ -98,7 +98,7 @@ impl<'p> Engine<'p> {
         if !value.is_tainted() {
             return Vec::new();
         }
-        match self.models.kinds_decided_by(frame.file.source.code(node.span)) {
+        match self.models.kinds_decided_by(frame.file.source.code(unwrapped(node).span)) {
             0 => Vec::new(),
             kinds => Safe::inputs(value, kinds),
         }
@@ -113,5 +113,16 @@ impl<'p> Engine<'p> {
             0 => Vec::new(),
             kinds => Safe::inputs(text, kinds),
         }
+    }
+}
+
+/// `a` for `a.unwrap_or(b)`, and for the other ways to take what an option holds.
+fn unwrapped(node: &Node) -> &Node {
+    let unwraps = |name: &str| {
+        ["unwrap_or", "ok_or", "orElse", "expect"].iter().any(|start| name.starts_with(start))
+    };
+    match node.as_call().and_then(|call| call.method()) {
+        Some((option, name)) if unwraps(name) => unwrapped(option),
+        _ => node,
     }
 }

@@ -90,7 +90,7 @@ impl<'p> Engine<'p> {
         if self.enforces_types() && self.is_text_type(ty) && ty.arguments.is_empty() {
             value.taints.iter_mut().for_each(|taint| taint.structured = false);
         }
-        if self.is_vague(&value) {
+        if self.is_vague(&value) || self.is_downcast(&value, file, ty) {
             let declared = self.instance_of_type(file, ty).what;
             if declared != What::Unknown {
                 value.what = declared;
@@ -104,6 +104,18 @@ impl<'p> Engine<'p> {
             }
         }
         value
+    }
+
+    /// Whether `ty` is a relative of the value's class, but none of its ancestors.
+    fn is_downcast(&mut self, value: &Value<'p>, file: &'p File, ty: &Type) -> bool {
+        let (&What::Instance(of, id), true) = (&value.what, self.enforces_types()) else {
+            return false;
+        };
+        let What::Class(file, wanted) = self.type_named(file, &ty.name) else { return false };
+        let own = self.lineage(of, id);
+        file.module.classes[wanted].role == ClassRole::Class
+            && !own.contains(&(file, wanted))
+            && self.lineage(file, wanted).iter().any(|it| own.contains(it))
     }
 
     /// Whether a declared type would say more about the value than is known.

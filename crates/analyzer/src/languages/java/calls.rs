@@ -32,9 +32,8 @@ impl Lowerer<'_> {
             return template;
         }
         let is_helper = class.is_some_and(|it| it == "Objects" || it.contains("Util"));
-        let is_comparison = matches!(method, "equals" | "equalsIgnoreCase" | "contentEquals");
         let mut arguments = arguments.into_iter();
-        let compared = match (is_comparison, arguments.len()) {
+        let compared = match (is_comparison(method), arguments.len()) {
             (true, 1) => arguments.next().map(|other| (object.clone(), other)),
             (true, 2) if is_helper => arguments.next().zip(arguments.next()),
             _ => None,
@@ -70,6 +69,10 @@ impl Lowerer<'_> {
         };
         NodeKind::call(callee, self.arguments(node))
     }
+}
+
+pub fn is_comparison(method: &str) -> bool {
+    matches!(method, "equals" | "equalsIgnoreCase" | "contentEquals")
 }
 
 fn is_assertion(class: &str, method: &str) -> bool {

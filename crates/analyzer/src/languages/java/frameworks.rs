@@ -17,11 +17,26 @@ const HTML_BODY: &str = "javax.servlet.ResponseBody.html";
 const NEGOTIATED_BODY: &str = "javax.servlet.ResponseBody.negotiated";
 const REDIRECT_VIEW: &str = "org.springframework.web.servlet.view.RedirectView";
 const FORWARD_VIEW: &str = "org.springframework.web.servlet.view.InternalResourceView";
+const LAST_PART: &str = "java.io.FileName.lastPart";
 const TRUST_IN_ANYTHING: &str = "javax.net.ssl.TrustManager.acceptsAnything";
 
 static HTML_TYPE: LazyLock<Regex> = LazyLock::new(|| fixed_regex(r"text/html|TEXT_HTML|(?i)xhtml"));
 
+static LAST_SEPARATOR: LazyLock<Regex> =
+    LazyLock::new(|| fixed_regex(r#"\.lastIndexOf\(\s*(["'][./]["']|File\.separator)"#));
+
 impl Lowerer<'_> {
+    /// A helper that cuts a name at its last dot or slash returns it whole only if it has none.
+    pub(super) fn last_part_taker(&self, method: Syntax<'_>) -> Option<&'static str> {
+        let body = self.code_of(method, "body");
+        let takes_last_part = self.code_of(method, "type") == "String"
+            && items_of(method, "parameters").len() == 1
+            && LAST_SEPARATOR.is_match(body)
+            && body.contains(".substring(")
+            && !body.contains(".substring(0");
+        takes_last_part.then_some(LAST_PART)
+    }
+
     pub(super) fn responder_of(&self, method: Syntax<'_>) -> Option<&'static str> {
         let own = self.annotation_texts(method);
         let all =

@@ -79,7 +79,8 @@ impl<'s> Lowerer<'s> {
         let mut methods = Vec::new();
         for property in properties {
             if property.is_component {
-                methods.push(property.getter(property.name));
+                // MyBatis reads a component as it does a field.
+                methods.push(Function { is_getter: true, ..property.getter(property.name) });
             }
             if property.has(&["Data", "Getter", "Value"]) {
                 methods.push(property.getter(&property.accessor("get")));

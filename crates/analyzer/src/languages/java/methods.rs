@@ -2,17 +2,18 @@
 
 use std::mem::{replace, take};
 
+use super::calls::is_comparison;
 use super::types::array_of;
 use super::{
     Lowerer, Syntax, THIS, child_of_kind, children, field, has_modifier, items_of, name, span,
 };
-use crate::ir::{ClassId, Function, FunctionId, Node, NodeKind, Param};
+use crate::ir::{ClassId, Function, FunctionId, Node, NodeKind, Operator, Param};
 
 impl<'s> Lowerer<'s> {
     /// With no class, the method is a closure.
     pub(super) fn method(&mut self, node: Syntax<'_>, class: Option<ClassId>) -> FunctionId {
         let decorators = self.decorators(node);
-        let responder = self.responder_of(node);
+        let responder = self.responder_of(node).or_else(|| self.last_part_taker(node));
         self.function(responder, |it| {
             let declared = items_of(node, "parameters");
             let mut params = it.params(&declared);
@@ -127,6 +128,8 @@ impl<'s> Lowerer<'s> {
             } else if is_unbound {
                 param.ty = it.ty(owner);
                 NodeKind::call(field(argument, method, at), [])
+            } else if is_comparison(method) {
+                NodeKind::binary(Operator::Equal, it.lower(owner), argument)
             } else {
                 NodeKind::call(field(it.lower(owner), method, at), [argument])
             };

@@ -106,7 +106,7 @@ struct Lowerer<'s> {
     alias_names: FxHashSet<Name>,
     /// The variable that takes what `yield` gives.
     yielded: Option<Name>,
-    /// The library function that stands for the framework to which `return` gives its value.
+    /// The library function through which `return` passes its value, such as a framework's.
     responder: Option<&'static str>,
 }
 
