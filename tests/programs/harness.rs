@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::sandbox::{Ran, Sandbox, column};
+use crate::sandbox::{Ran, Sandbox};
 
 pub struct Program {
     sandbox: Sandbox,
@@ -35,13 +35,22 @@ impl Program {
         self.run(script).exits(0).stdout
     }
 
+    /// The rule of each finding that blocks the change, which must be blocked. Whatever earlier
+    /// commands left in the repository is removed first.
+    #[track_caller]
+    pub fn criticals(&self) -> Vec<String> {
+        self.sandbox.git("clean -fdxq");
+        let report = self.sandbox.json(&["review"], 1);
+        let findings = report["findings"].as_array().unwrap().iter();
+        let critical = findings.filter(|it| it["severity"] == "critical");
+        critical.map(|it| it["rule"].as_str().unwrap().to_owned()).collect()
+    }
+
     /// Checks that `rule` blocks the change, and that the built-in fixer then gets it approved.
-    /// Whatever earlier commands left in the repository is removed first.
     #[track_caller]
     pub fn fix(&self, rule: &str) {
-        self.sandbox.git("clean -fdxq");
-        let rules = column(&self.sandbox.json(&["review"], 1)["findings"], "rule");
-        assert!(rules.as_array().unwrap().contains(&rule.into()), "`{rule}` is not in {rules}");
+        let rules = self.criticals();
+        assert!(rules.iter().any(|it| it == rule), "`{rule}` is not in {rules:?}");
         let run = self.sandbox.json(&["run", "--no-tests"], 0);
         assert_eq!(run["critical_count"], 0, "{run:#}");
     }

@@ -44,6 +44,10 @@ pub struct Names {
     pub few: Words,
     /// Things of which there are as many as there is data.
     pub many: Words,
+    /// Words that leave the meaning to the word before them.
+    pub containers: Words,
+    /// There is one of these for each of what the word before them names.
+    pub aspects: Words,
     /// Numbers that count the input.
     pub counts: Words,
     /// Strings and integers.

@@ -82,6 +82,7 @@ fn judge(operation: Operation<'_>) -> Option<Fault<'_>> {
         is_shift && operation.keys.iter().any(|key| repetitions.iter().any(|it| it.varies(*key)));
     let ceiling = match is_slow {
         None => Severity::Suggestion,
+        _ if main.is_some_and(|it| needs_all_pairs(&operation, it)) => Severity::Warning,
         _ if operation.is_mild || is_midway => Severity::Warning,
         _ => Severity::Critical,
     };
@@ -95,6 +96,18 @@ fn judge(operation: Operation<'_>) -> Option<Fault<'_>> {
         _ => Severity::Suggestion,
     };
     Some(Fault { operation, repetitions, main, severity: severity.max(ceiling), ceiling })
+}
+
+/// Whether each pass also goes through the whole container for work that no map could do, so that
+/// the loop would stay quadratic without the operation.
+fn needs_all_pairs<'a>(operation: &Operation<'a>, repetition: Repetition<'a>) -> bool {
+    let container = operation.subject.underlying();
+    let body = repetition.code.descendants().skip(1).filter(|it| !operation.at.contains(*it));
+    body.filter_map(Code::as_repetition).any(|inner| {
+        inner.over.is_some_and(|it| it.underlying().is_same(container))
+            && !inner.code.contains(operation.at)
+            && Operation::at(inner.whole(), &[Cost::Search, Cost::Removal]).is_none()
+    })
 }
 
 /// Whether each pass works on the same container.

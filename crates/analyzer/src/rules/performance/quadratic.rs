@@ -25,11 +25,7 @@ pub fn check<'p>(scope: &Scope<'p>, costs: &'static [Cost]) -> Vec<Candidate<'p>
             if fault.severity > fault.ceiling
                 && earlier().is_some_and(|it| had_linear_form(&fault, it))
             {
-                fault.severity = if fault.severity == Severity::Warning {
-                    Severity::Critical
-                } else {
-                    Severity::Warning
-                };
+                fault.severity = fault.ceiling;
             }
             if fault.severity < Severity::Suggestion {
                 let fix = fixes::of(&fault, &mut names).map(|edits| Fix::to(file, edits));
@@ -50,8 +46,8 @@ pub fn check<'p>(scope: &Scope<'p>, costs: &'static [Cost]) -> Vec<Candidate<'p>
     introduced(scope, &before, found)
 }
 
-/// Whether the change takes away a set, a map, a deque or a builder here. Whoever put it there
-/// expected many items.
+/// Whether the change takes away a set, a map, a deque, a builder or an iterator here. Whoever put
+/// it there expected many items.
 fn had_linear_form(fault: &Fault<'_>, old_file: Code<'_>) -> bool {
     let (at, container) = (fault.operation.at, fault.container());
     let is_linear = |it: Code<'_>| match (it.kind(), fault.operation.cost) {
@@ -61,7 +57,12 @@ fn had_linear_form(fault: &Fault<'_>, old_file: Code<'_>) -> bool {
         (Some(Kind::Deque | Kind::Linked), Cost::Insertion | Cost::Extraction | Cost::Shrink) => {
             true
         }
-        (kind, cost) => kind == Some(Kind::Builder) && cost == Cost::Rebuild,
+        (Some(Kind::Builder), Cost::Rebuild) => true,
+        (Some(Kind::List), Cost::Rebuild) => {
+            it.addition().is_some() && !it.is_updated() && !it.repetitions().is_empty()
+        }
+        (Some(Kind::Iterable), Cost::Seek) => it.param().is_none(),
+        _ => false,
     };
     let function = named_function(at);
     let name = at.file().module.qualified_name(function.function_id());

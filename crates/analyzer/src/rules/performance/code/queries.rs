@@ -22,12 +22,8 @@ impl<'a> Code<'a> {
     fn is_writing_statement(self) -> bool {
         let statement = self.only_value().unwrap_or(self);
         let first = statement.descendants().find_map(|it| it.node().as_text().map(Name::as_str));
-        let verb = statement
-            .node()
-            .as_call()
-            .and(statement.name())
-            .or_else(|| first?.split_whitespace().next());
-        verb.is_some_and(|it| {
+        let builder = statement.node().as_call().and(statement.name());
+        builder.into_iter().chain(first.and_then(|it| it.split_whitespace().next())).any(|it| {
             ["insert", "update", "delete", "create", "alter", "drop", "replace"]
                 .iter()
                 .any(|own| it.eq_ignore_ascii_case(own))

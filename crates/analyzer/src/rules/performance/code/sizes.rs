@@ -16,6 +16,15 @@ fn largest<'a>(values: impl IntoIterator<Item = Code<'a>>) -> Size {
     values.into_iter().map(Code::size).max().unwrap_or(Size::Fixed)
 }
 
+fn plural(word: String) -> String {
+    match word.strip_suffix('y') {
+        _ if word.ends_with("ss") => format!("{word}es"),
+        _ if word.ends_with('s') => word,
+        Some(stem) if !stem.ends_with(['a', 'e']) => format!("{stem}ies"),
+        _ => format!("{word}s"),
+    }
+}
+
 impl<'a> Code<'a> {
     /// That of a collection, or the value of a number.
     pub fn size(self) -> Size {
@@ -35,21 +44,22 @@ impl<'a> Code<'a> {
         let word = last_word(name);
         let rest =
             name.get(..name.len().saturating_sub(word.len())).map(last_word).unwrap_or_default();
-        let is_container =
-            matches!(word.as_str(), "list" | "array" | "arr" | "vec" | "set" | "slice");
-        Some(match (is_container && !rest.is_empty(), rest.strip_suffix('y')) {
-            (false, _) => word,
-            (true, _) if rest.ends_with('s') => rest,
-            (true, Some(stem)) if !stem.ends_with(['a', 'e']) => format!("{stem}ies"),
-            (true, _) => format!("{rest}s"),
-        })
+        Some(if NAMES.containers.has(&word) && !rest.is_empty() { plural(rest) } else { word })
+    }
+
+    /// `roles` for `roleIds` and `columns` for `columnInfoList`: there is one for each of those.
+    fn described_noun(self) -> Option<String> {
+        let words = crate::rules::words::words(self.name()?);
+        let mut nouns = words.into_iter().rev().skip_while(|it| NAMES.containers.has(it));
+        NAMES.aspects.has(&plural(nouns.next()?)).then(|| nouns.next().map(plural))?
     }
 
     pub fn is_named_as_few(self) -> bool {
         let is_constant = |it: &str| {
             it.len() > 1 && !it.contains(char::is_lowercase) && it.contains(char::is_uppercase)
         };
-        self.name().is_some_and(is_constant) || self.noun().is_some_and(|it| NAMES.few.has(&it))
+        let is_few = |noun: Option<String>| noun.is_some_and(|it| NAMES.few.has(&it));
+        self.name().is_some_and(is_constant) || is_few(self.noun()) || is_few(self.described_noun())
     }
 
     /// What one item holds is far less than a whole input, whatever it is called.
@@ -288,16 +298,38 @@ impl<'a> Repetition<'a> {
             (Form::Events, _) => Size::Grows,
             (Form::Recursion, _) => {
                 let calls = self.code.self_calls();
-                let branches = calls.len() > 1
+                // A retry passes on what it was given.
+                let descends = |call: &&Code<'a>| {
+                    call.arguments()
+                        .any(|it| it.param().is_none() && it.free_variables().count() > 0)
+                };
+                let branches = calls.iter().filter(descends).count() > 1
                     || calls
                         .iter()
                         .any(|it| it.repetitions().iter().any(|own| own.code != self.code));
                 if branches { Size::Grows } else { Size::Unknown }
             }
+            _ if self.is_logarithmic() => Size::Fixed,
             _ if self.is_work_list() || self.reads_input() => Size::Grows,
             (_, Some(over)) => over.size(),
             (_, None) => Size::Unknown,
         }
+    }
+
+    /// Whether a number in the loop's condition is divided, multiplied or shifted on each pass.
+    fn is_logarithmic(self) -> bool {
+        let has_condition = matches!(self.code.syntax(), NodeKind::Loop(it) if it.each.is_none() && it.condition.is_some());
+        let is_scaled = |it: Code<'a>| {
+            it.assigned().filter(|_| self.code.contains(it)).is_some_and(|value| {
+                use Operator::{Arithmetic, Multiply, Quotient};
+                matches!(value.syntax(), NodeKind::Binary(Arithmetic | Multiply | Quotient, ..))
+                    && value
+                        .pair()
+                        .is_some_and(|(old, by)| old.is_same(it) && by.integer().is_some())
+            })
+        };
+        let names = self.code.child(0).into_iter().flat_map(Code::free_variables);
+        has_condition && names.flat_map(Code::mentions).any(is_scaled)
     }
 
     /// A loop that adds to the list that it drains visits a whole graph.

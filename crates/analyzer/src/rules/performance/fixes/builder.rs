@@ -74,6 +74,7 @@ fn join_afterwards(
     // The line after the loop must run before anything can read the variable.
     let can_skip_the_end = LABELLED_JUMP.is_match(statement.text())
         || statement.ancestors().any(|it| matches!(it.syntax(), NodeKind::Try { .. }))
+        || statement.opening().text().contains("suppress(")
         || statement
             .text_between(statement.span().end, statement.source().text.len() as u32)
             .trim_start()

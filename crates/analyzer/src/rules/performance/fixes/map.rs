@@ -13,8 +13,10 @@ use crate::rules::performance::work::KeyTest;
 
 pub fn narrow<'a>(fault: &Fault<'a>, test: KeyTest<'a>, names: &mut NewNames) -> Option<Vec<Edit>> {
     let (list, item, spellings) = (fault.operation.subject, test.own.root(), test.own.spellings());
-    let site = Site::of(fault)
-        .filter(|it| it.owns(list) && it.is_eager(fault) && !it.may_change(test.own))?;
+    let site = Site::of(fault).filter(|it| it.owns(list) && it.is_eager(fault))?;
+    if site.may_change(test.own) || site.may_change(test.wanted) {
+        return None;
+    }
     let is_alone = list.mentions().filter(|it| site.statement.contains(*it)).count() == 1;
     let is_list =
         list.kind().map_or(!spellings.is_typed && list.is_named_as_list(), |it| it == Kind::List);
@@ -123,7 +125,13 @@ fn is_plain_scan(test: KeyTest<'_>) -> bool {
             .opening()
             .descendants()
             .any(|it| it.node().as_name() == item.node().as_name() && !scan.code.contains(it));
+    // An earlier operand may be what makes the key safe to read.
+    let is_guarded = test.whole.ancestors().take_while(|it| *it != scan.code).any(|it| {
+        matches!(it.syntax(), NodeKind::Binary(Operator::And | Operator::Or, ..))
+            && it.child(1).is_some_and(|later| later.contains(test.whole))
+    });
     takes_only_items
+        && !is_guarded
         && test.own.is_repeatable()
         && test.wanted.is_repeatable()
         && test.own.free_variables().all(|it| it == item)

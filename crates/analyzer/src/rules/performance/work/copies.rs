@@ -83,8 +83,15 @@ fn replacement<'a>(
         }
         NodeKind::Collection(..) if language.first_spread_is_reused && position == 0 => None,
         NodeKind::Call(call) if is_doubling(call) => None,
+        NodeKind::Call(_) if value.subject_of(&at.costs().calls.extends) == Some(old) => None,
+        // Keys that are written out add nothing after the first pass.
+        NodeKind::Record(entries) if parts.len() == 1 && entries.iter().all(has_fixed_key) => None,
         _ => Some(Operation { implies_kind: true, ..rebuild(&language.join_copies) }),
     }
+}
+
+fn has_fixed_key((key, value): &(Node, Node)) -> bool {
+    key.as_text().is_some() || matches!(value.kind, NodeKind::Spread(_))
 }
 
 /// A copy that makes room in proportion to the size is rare enough to cost nothing.

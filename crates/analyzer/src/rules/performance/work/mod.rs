@@ -118,9 +118,11 @@ impl<'a> Operation<'a> {
             None if self.at.node().as_call().is_some()
                 && self.subject.costs().language.plurals_are_lists =>
             {
+                let is_gone_through = self.subject.param().is_some_and(|it| it.0 > 0)
+                    && self.subject.callback_argument().is_some();
                 (self.on.contains(&Kind::List)
                     && self.subject.annotation().is_none()
-                    && self.subject.is_named_as_list())
+                    && (is_gone_through || self.subject.is_named_as_list()))
                 .then_some(true)
             }
             None => None,

@@ -71,7 +71,7 @@ fn guard(body: Code<'_>) -> Option<(Code<'_>, Operator)> {
     let is_cell = |it: Code<'_>| {
         it.has_item_assigned()
             && matches!(it.syntax(), NodeKind::Index(..))
-            && it.child(1).is_some_and(is_counter)
+            && it.child(1).map(Code::counted).is_some_and(is_counter)
     };
     (work.next().is_none() && !then.descendants().any(is_cell)).then_some((test, Operator::Equal))
 }

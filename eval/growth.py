@@ -1,0 +1,81 @@
+#!/usr/bin/env python3
+"""Time each fix of quadratic work before and after. docs/quadratic-work.md has the method."""
+
+import argparse
+import math
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+PROGRAMS = Path(__file__).parent.parent / "tests" / "programs" / "quadratic"
+RATIO = 4
+REPEATS = 3
+# Below the first a run is mostly noise. The second bounds the memory that the rows take.
+ENOUGH_SECONDS = 0.02
+LARGEST_SIZE = 256_000
+
+
+class Language(NamedTuple):
+    build: list[str]
+    run: list[str]
+
+
+LANGUAGES = {
+    "python": Language([], ["python3", "work.py"]),
+    "javascript": Language([], ["node", "work.js"]),
+    "go": Language(["go", "build", "-o", "work-go", "."], ["./work-go"]),
+    "java": Language(["javac", "Work.java"], ["java", "-Xms1g", "Work"]),
+    "rust": Language(["rustc", "--edition", "2021", "-O", "-o", "work-rs", "work.rs"], ["./work-rs"]),
+}
+
+
+def output(folder: Path, *command: str) -> str:
+    return subprocess.check_output(command, cwd=folder, text=True)
+
+
+def fix(binary: Path, folder: Path) -> None:
+    """Has the built-in fixer rewrite the programs, as the change in a new repository."""
+    output(folder, "git", "init", "--quiet")
+    author = ["-c", "user.name=growth", "-c", "user.email=growth@example.invalid"]
+    output(folder, "git", *author, "commit", "--quiet", "--allow-empty", "--message", "Start")
+    output(folder, "git", "add", "--all")
+    output(folder, str(binary), "run", "--no-tests", "--format", "json")
+
+
+def growth(folder: Path, language: Language, function: str) -> str:
+    """Cells for a size that is large enough to time, and for RATIO times that size."""
+
+    def seconds(size: int) -> float:
+        return float(output(folder, *language.run, str(size), function))
+
+    size = 1000
+    while size < LARGEST_SIZE and seconds(size) < ENOUGH_SECONDS:
+        size *= 2
+    small, large = (min(seconds(n) for _ in range(REPEATS)) for n in (size, size * RATIO))
+    return f"{size:,} | {small * 1000:.0f} → {large * 1000:.0f} | {math.log(large / small, RATIO):.1f}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--binary", type=Path, default=Path("target/release/review-cycle"))
+    parser.add_argument("--language", choices=list(LANGUAGES), action="append", help="default: all")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        sides = [Path(shutil.copytree(PROGRAMS, Path(scratch, side))) for side in ("before", "after")]
+        fix(args.binary.resolve(), sides[1])
+        print("| Language | Function | Before: n | ms | Exponent | After: n | ms | Exponent |")
+        print("|---|---|--:|--:|--:|--:|--:|--:|")
+        for name in args.language or LANGUAGES:
+            language = LANGUAGES[name]
+            for side in sides if language.build else []:
+                output(side, *language.build)
+            for line in output(sides[0], *language.run, "0").splitlines():
+                function = line.split()[0]
+                cells = " | ".join(growth(side, language, function) for side in sides)
+                print(f"| {name} | `{function}` | {cells} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
