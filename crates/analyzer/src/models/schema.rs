@@ -22,6 +22,7 @@ pub struct Models {
     pub guard: Table<Guard>,
     /// Calls that check their first argument against a schema, and return it.
     pub schema: Table<Listed>,
+    pub lookup: Table<Lookup>,
     pub disarm: Table<Disarm>,
     /// Calls that never return.
     pub exit: Table<Listed>,
@@ -347,6 +348,15 @@ pub struct Guard {
     pub with_code: Option<Pattern>,
     #[serde(default)]
     pub when: Context,
+}
+
+/// A call that finds a record. An id that has found one is probably one that the program made.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Lookup {
+    /// It does not return unless it finds one.
+    #[serde(default)]
+    pub raises: bool,
 }
 
 /// A call or an assignment whose code may match the kind's `harmless`.

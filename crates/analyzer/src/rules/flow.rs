@@ -26,9 +26,9 @@ impl FlowCheck {
         let mut flows: Vec<_> = flows.iter().filter(|flow| flow.kind == self.kind).collect();
         // Where the real sink is found, it is the better place to report.
         let is_seen = |flow: &&Flow<'p>| flow.callee != UNSEEN_SINK;
-        let seen = flows.iter().copied().filter(|it| it.was_defended).filter(is_seen);
-        let seen: Vec<_> = seen.map(|flow| flow.source).collect();
-        flows.retain(|flow| is_seen(flow) || !seen.contains(&flow.source));
+        let seen = flows.iter().copied().filter(is_seen).flat_map(|flow| &flow.steps);
+        let seen: Vec<_> = seen.map(|step| step.place).collect();
+        flows.retain(|flow| is_seen(flow) || !seen.contains(&flow.site));
         flows.sort_by_key(|flow| {
             (flow.site.key(), flow.is_doubtful, flow.is_vetted, flow.source.key(), flow.steps.len())
         });

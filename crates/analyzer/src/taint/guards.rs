@@ -21,6 +21,9 @@ static VALIDATOR: LazyLock<Regex> = LazyLock::new(|| {
 static CLEANER: LazyLock<Regex> = LazyLock::new(|| {
     fixed_regex(r"(?i)saniti|(?:^|[^n])escap|clean|safe|secure|(?:^|[^n])quote|purif|slug")
 });
+/// The end of the code, or of the name, of a record's id.
+static IDENTIFIER: LazyLock<Regex> =
+    LazyLock::new(|| fixed_regex(r#"(?:(?:^|[^A-Za-z])(?:id|pk|uuid)|[a-z](?:Id|ID|Uuid))["'\])]*$"#));
 /// A pattern that looks for one bad character anywhere, as opposed to describing the whole text.
 static DENYING_PATTERN: LazyLock<Regex> =
     LazyLock::new(|| fixed_regex(r"^/?(?:\[\^|\\W|\\D|\[[^\w\]]+\]|\\\.\\\.)"));
@@ -98,6 +101,30 @@ impl<'p> Engine<'p> {
             (Vec::new(), safe)
         } else {
             (safe, Vec::new())
+        }
+    }
+
+    /// Takes the ids by which a record was found to have been looked over.
+    pub(super) fn look_up(
+        &self,
+        frame: &mut Frame<'p>,
+        path: &str,
+        given: &Given<'p>,
+        result: &mut Value<'p>,
+    ) {
+        let Some(lookup) = self.models.lookup.first(path) else { return };
+        let mut found = Vec::new();
+        for Operand { value, node, .. } in &given.arguments {
+            let is_id = node.is_some_and(|it| IDENTIFIER.is_match(frame.file.source.code(it.span)));
+            // An id that was pasted into the query can make it find anything.
+            let mut taints = value.all_taints();
+            taints.retain(|it| it.first_hole().is_none() && (is_id || IDENTIFIER.is_match(&it.key)));
+            found.extend(Safe::inputs(&Value::tainted(taints), 0));
+        }
+        if lookup.raises {
+            frame.state.assume_safe(&found);
+        } else if !found.is_empty() {
+            result.proves = Value::proving(found, Vec::new()).proves;
         }
     }
 

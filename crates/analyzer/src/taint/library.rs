@@ -85,6 +85,7 @@ impl<'p> Engine<'p> {
             result.likely =
                 text(0).and_then(|key| self.project.setting(&key)).map(Into::into).or(text(1));
         }
+        self.look_up(frame, path, given, &mut result);
         self.sanitize(frame, path, given, result)
     }
 

@@ -95,16 +95,17 @@ impl<'p> Engine<'p> {
             part.taints.into_iter().for_each(|taint| _ = value.add_taint(taint));
             return value;
         }
-        // A count or a length of request data is a number.
-        if self
-            .models
-            .sanitizer
-            .first(&member_path(object, name))
-            .is_some_and(|it| it.kinds.is_empty() && it.with.is_none() && it.with_code.is_none())
+        // A length of request data is a number, and a URL's host holds no slash.
+        if let Some(sanitizer) = self.models.sanitizer.first(&member_path(object, name))
+            && sanitizer.with.is_none()
+            && sanitizer.with_code.is_none()
             && object.field(name).is_none()
             && object.taints.iter().all(|taint| !taint.structured)
         {
-            return Value::default();
+            match self.models.kinds_named(&sanitizer.kinds) {
+                0 => return Value::default(),
+                kinds => part.taints.iter_mut().for_each(|taint| taint.cleared |= kinds),
+            }
         }
         part.what = declared.without_constant().what;
         part

@@ -68,7 +68,10 @@ impl<'p> Shape<'p> {
         let fields = value.parts().map(|(name, part)| (name.clone(), Self::of(part, actual)));
         // A plain field matters only where it hides the taint of the whole.
         let fields = fields.filter(|(_, shape)| taint.is_some() || !shape.is_plain()).collect();
-        let is_guessed = taint.is_some() && value.taints.iter().all(|taint| taint.is_guessed);
+        // Taint that is doubtful already loses nothing by being taken for a guess.
+        let mut sure = value.taints.iter().filter(|taint| !taint.is_doubtful);
+        let is_guessed =
+            value.taints.iter().any(|it| it.is_guessed) && sure.all(|taint| taint.is_guessed);
         Self { what, resembles: value.resembles, taint, is_guessed, fields }
     }
 
