@@ -23,6 +23,8 @@ pub struct Models {
     /// Calls that check their first argument against a schema, and return it.
     pub schema: Table<Listed>,
     pub lookup: Table<Lookup>,
+    /// Calls that run a function, their receiver or an argument, with the arguments after it.
+    pub forwarder: Table<Listed>,
     pub disarm: Table<Disarm>,
     /// Calls that never return.
     pub exit: Table<Listed>,

@@ -62,6 +62,12 @@ impl<'p> Engine<'p> {
         frame.state.absorb(after);
         let mut result = Value::any_of(values).without_constant();
         // What a predicate shows about its own variables ends with them, but not what they held.
+        let is_part_of_first = |name: &str| match own.definitions(name) {
+            [Definition::Assigned(_, assign)] => {
+                function.params.first().is_some_and(|it| assign.value.as_name() == Some(&it.name))
+            }
+            _ => false,
+        };
         let [if_true, if_false] = checked_if.map(|checks| {
             let outside = checks.into_iter().flatten().flat_map(|check| match &check {
                 Safe::Path(path) => match function.params.iter().position(|it| it.name == *path) {
@@ -69,6 +75,8 @@ impl<'p> Engine<'p> {
                     None if own.definitions(path.split('.').next().unwrap_or(path)).is_empty() => {
                         vec![check]
                     }
+                    // The check of one part of a parameter, such as an entry's key.
+                    None if is_part_of_first(path) => Safe::inputs(&arguments[0].value, 0),
                     None => Vec::new(),
                 },
                 Safe::Input(_) => vec![check],

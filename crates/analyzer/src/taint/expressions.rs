@@ -1,5 +1,6 @@
 //! Evaluates nodes.
 
+use super::comprehensions::MAP;
 use super::safety::Safe;
 use super::state::Frame;
 use super::value::{ANY_ITEM, Step, StepKind, Taint, Value, What};
@@ -67,7 +68,9 @@ impl<'p> Engine<'p> {
                     None => object.part(None, place),
                 }
             }
-            NodeKind::Call(call) => self.call(frame, node, call),
+            NodeKind::Call(call) => {
+                self.quantify(frame, call).unwrap_or_else(|| self.call(frame, node, call))
+            }
             NodeKind::Template(parts) => {
                 let parts: Vec<_> =
                     parts.iter().map(|it| (self.evaluate(frame, it), it.span)).collect();
@@ -83,9 +86,7 @@ impl<'p> Engine<'p> {
             NodeKind::Await(inner) | NodeKind::Spread(inner) => self.evaluate(frame, inner),
             NodeKind::Collection(_, items) => self.collection(frame, items),
             NodeKind::Record(entries) => self.record_of(frame, entries),
-            NodeKind::Comprehension(_, repeat) => {
-                Value::collection_of(self.evaluate(frame, repeat))
-            }
+            NodeKind::Comprehension(shape, repeat) => self.comprehension(frame, *shape, repeat),
             NodeKind::Function(id) => {
                 if frame.function() != TOP_LEVEL && !frame.idle.contains(id) {
                     frame.idle.push(*id);
@@ -132,6 +133,9 @@ impl<'p> Engine<'p> {
 
     fn record_of(&mut self, frame: &mut Frame<'p>, entries: &'p [(Node, Node)]) -> Value<'p> {
         let mut record = Value { fields: Some(Default::default()), ..Value::default() };
+        if entries.is_empty() && self.models.collections.iterates_keys {
+            record.what = What::Library(MAP.into());
+        }
         for (key, node) in entries {
             let key = self.evaluate(frame, key).as_key();
             let value = self.evaluate(frame, node);

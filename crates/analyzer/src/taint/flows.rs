@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::Engine;
 use super::calls::Given;
+use super::comprehensions::MAP;
 use super::state::Frame;
 use super::value::{ANY_ITEM, Value, What, is_name};
 use crate::file::Place;
@@ -118,7 +119,10 @@ impl<'p> Engine<'p> {
             return collection.clone();
         }
         let items = collection.parts().filter(|(key, _)| !is_name(key));
-        let fields = items.map(|(key, item)| (key.clone(), item.clone())).collect();
+        // The computed keys of a map are not followed. They may be request data if its values are.
+        let is_map = collection.library_path().is_some_and(|path| path == MAP);
+        let reached = |item: &Value<'p>| if is_map { item.doubted() } else { item.clone() };
+        let fields = items.map(|(key, item)| (key.clone(), reached(item))).collect();
         Value { fields: Some(Rc::new(fields)), ..collection.clone() }
     }
 

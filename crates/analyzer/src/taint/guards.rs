@@ -22,8 +22,9 @@ static CLEANER: LazyLock<Regex> = LazyLock::new(|| {
     fixed_regex(r"(?i)saniti|(?:^|[^n])escap|clean|safe|secure|(?:^|[^n])quote|purif|slug")
 });
 /// The end of the code, or of the name, of a record's id.
-static IDENTIFIER: LazyLock<Regex> =
-    LazyLock::new(|| fixed_regex(r#"(?:(?:^|[^A-Za-z])(?:id|pk|uuid)|[a-z](?:Id|ID|Uuid))["'\])]*$"#));
+static IDENTIFIER: LazyLock<Regex> = LazyLock::new(|| {
+    fixed_regex(r#"(?:(?:^|[^A-Za-z])(?:id|pk|uuid)|[a-z](?:Id|ID|Uuid))["'\])]*$"#)
+});
 /// A pattern that looks for one bad character anywhere, as opposed to describing the whole text.
 static DENYING_PATTERN: LazyLock<Regex> =
     LazyLock::new(|| fixed_regex(r"^/?(?:\[\^|\\W|\\D|\[[^\w\]]+\]|\\\.\\\.)"));
@@ -118,7 +119,8 @@ impl<'p> Engine<'p> {
             let is_id = node.is_some_and(|it| IDENTIFIER.is_match(frame.file.source.code(it.span)));
             // An id that was pasted into the query can make it find anything.
             let mut taints = value.all_taints();
-            taints.retain(|it| it.first_hole().is_none() && (is_id || IDENTIFIER.is_match(&it.key)));
+            taints
+                .retain(|it| it.first_hole().is_none() && (is_id || IDENTIFIER.is_match(&it.key)));
             found.extend(Safe::inputs(&Value::tainted(taints), 0));
         }
         if lookup.raises {

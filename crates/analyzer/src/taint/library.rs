@@ -243,6 +243,9 @@ impl<'p> Engine<'p> {
 
     /// Runs the functions among the arguments, and gives what they return.
     fn run_callbacks(&mut self, frame: &mut Frame<'p>, path: &str, given: &Given<'p>) -> Value<'p> {
+        if self.models.forwarder.first(path).is_some() {
+            return self.forward(frame, given).unwrap_or_default();
+        }
         let place = frame.place(given.span);
         let mut returned = Vec::new();
         for argument in &given.arguments {
@@ -272,7 +275,10 @@ impl<'p> Engine<'p> {
                     // An option is not told from the object that it holds.
                     let is_whole = path.ends_with(".then")
                         || matches!(receiver.what, What::Instance(..)) && self.enforces_types();
-                    let item = if is_whole { receiver.clone() } else { receiver.part(None, place) };
+                    // Read at the callback, an item keeps the source of its collection, so that
+                    // what the callback shows about it holds for the collection too.
+                    let at = frame.place(argument.node.map_or(given.span, |it| it.span));
+                    let item = if is_whole { receiver.clone() } else { receiver.part(None, at) };
                     let skipped = path.ends_with(".reduce").then(Operand::default);
                     let arguments =
                         skipped.into_iter().chain([item.without_constant().into()]).collect();

@@ -6,12 +6,14 @@
 mod bodies;
 mod calls;
 mod classes;
+mod comprehensions;
 mod conditions;
 mod control;
 mod defences;
 mod entries;
 mod expressions;
 mod flows;
+mod forwarding;
 mod guards;
 mod library;
 mod members;
