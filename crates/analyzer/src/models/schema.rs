@@ -471,6 +471,8 @@ pub enum Binding {
 #[serde(default, deny_unknown_fields)]
 pub struct Collections {
     pub text_types: BTreeSet<Name>,
+    /// Types in which a handler is given a request's body unconverted, as a stream or a JSON tree.
+    pub body_types: BTreeSet<Name>,
     /// Types that the language enforces, and whose values cannot carry an attack.
     pub inert_types: BTreeSet<Name>,
     /// Collections whose last type argument is the type of their items.

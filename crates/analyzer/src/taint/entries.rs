@@ -162,6 +162,9 @@ impl<'p> Engine<'p> {
             let input = self.text_input(text, place, name);
             return input.map_taints(&mut |it| vec![Taint { is_vetted: true, ..it.clone() }]);
         }
+        if self.models.collections.body_types.contains(ty.short_name()) {
+            return input(place, name);
+        }
         if ty.arguments.iter().any(is_text) || ty.short_name().eq_ignore_ascii_case("dict") {
             return input(place, name).restructured();
         }

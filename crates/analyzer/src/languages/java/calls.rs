@@ -1,7 +1,21 @@
 //! Calls of methods and constructors.
 
-use super::{Lowerer, Syntax, THIS, child_of_kind, field, items_of, name, span, strings};
+use super::{
+    Lowerer, Syntax, THIS, child_of_kind, declaration, field, items_of, name, span, strings,
+};
 use crate::ir::{Name, Node, NodeKind, Operator, Span};
+
+/// They return an instance of the class that is their last argument.
+const MAKERS: [&str; 8] = [
+    "readValue",
+    "convertValue",
+    "treeToValue",
+    "fromJson",
+    "parseObject",
+    "toBean",
+    "getBean",
+    "getMapper",
+];
 
 impl Lowerer<'_> {
     fn arguments(&mut self, node: Syntax<'_>) -> Vec<Node> {
@@ -45,6 +59,20 @@ impl Lowerer<'_> {
                 arguments,
             ),
         }
+    }
+
+    /// `a.readValue(b, C.class).d()` calls a method of `C`.
+    pub(super) fn of_class_asked_for(&mut self, node: Syntax<'_>, call: NodeKind) -> NodeKind {
+        let is_receiver = |user: Syntax<'_>| user.child_by_field_name("object") == Some(node);
+        if !MAKERS.contains(&self.code_of(node, "name")) || !node.parent().is_some_and(is_receiver)
+        {
+            return call;
+        }
+        let class = items_of(node, "arguments").pop().filter(|it| it.kind() == "class_literal");
+        let Some(ty) = class.and_then(|it| self.ty(it.named_child(0)?)) else { return call };
+        let at = span(node);
+        let holder = name(&format!("made {}", at.end), Span::at(at.start));
+        declaration(holder, Some(ty), call.at(at))
     }
 
     fn imported_name(&self, node: &Node) -> Option<&Name> {

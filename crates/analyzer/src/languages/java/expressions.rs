@@ -35,7 +35,10 @@ impl Lowerer<'_> {
                 self.class_named(node).kind
             }
             "annotation" | "marker_annotation" => self.annotation(node),
-            "method_invocation" => self.invocation(node),
+            "method_invocation" => {
+                let call = self.invocation(node);
+                self.of_class_asked_for(node, call)
+            }
             "object_creation_expression" => self.creation(node),
             "explicit_constructor_invocation" => self.constructor_call(node),
             "lambda_expression" => self.lambda(node),

@@ -45,6 +45,10 @@ pub fn safe_yaml(flow: &Flow<'_>) -> Option<Vec<Edit>> {
 
 pub fn refuse_doctypes(flow: &Flow<'_>) -> Option<Vec<Edit>> {
     let (file, module) = (flow.sink.file, &flow.sink.file.module);
+    // A setting that lets them in was made on purpose.
+    if file.source.text.contains("disallow-doctype-decl") {
+        return None;
+    }
     let mut found = Vec::new();
     module.walk_function(module.function_at(flow.sink.span), &mut |node| {
         if let Some((factory, method)) = node.as_call().and_then(|it| it.method())
