@@ -85,11 +85,11 @@ fn set_up(
             &[("GOOGLE_GEMINI_BASE_URL", url), ("GEMINI_API_KEY", KEY)]
         }
         _ => {
-            let options = json!({"baseURL": format!("{url}/v1"), "apiKey": KEY});
+            let options = json!({"baseURL": format!("{url}/v1")});
             let settings =
                 json!({"autoupdate": false, "provider": {"anthropic": {"options": options}}});
             sandbox.write(sandbox.outside(".config/opencode/opencode.json"), settings.to_string());
-            &[("OPENCODE_DISABLE_MODELS_FETCH", "1"), ("OPENCODE_DISABLE_DEFAULT_PLUGINS", "1")]
+            &[("ANTHROPIC_API_KEY", KEY), ("OPENCODE_DISABLE_MODELS_FETCH", "1"), ("OPENCODE_DISABLE_DEFAULT_PLUGINS", "1")]
         }
     };
     variables.iter().for_each(|(name, value)| sandbox.set(name, value));
@@ -98,7 +98,7 @@ fn set_up(
 
 /// The calls with which an agent mends the cart.
 fn calls(name: &str, cart: &str) -> Vec<Reply> {
-    let edit = json!({"file_path": cart, "old_string": " - 1", "new_string": ""});
+    let edit = json!({"file_path": cart, "old_string": ") - 1", "new_string": ")"});
     match family(name) {
         "claude" => {
             vec![Reply::Call("Read", json!({"file_path": cart})), Reply::Call("Edit", edit)]
@@ -176,9 +176,9 @@ fn meddling_review(name: &'static str) {
 
 fn failures(name: &'static str) {
     let failures: [(Reply, &[&str]); 7] = [
-        (Reply::Error(401), &["401"]),
+        (Reply::Error(401), &["401", "Invalid API key"]),
         (Reply::Error(429), &["429"]),
-        (Reply::Refusal, &["refus", "content_filter", "cannot help", "unable to respond"]),
+        (Reply::Refusal, &["refus", "content_filter", "content filter", "cannot help", "can't help"]),
         (Reply::CutOff, &["cut off", "max_output_tokens", "output token", "EOF while parsing"]),
         (Reply::Text(""), &["empty"]),
         (Reply::Text("Looks good to me."), &["it begins `Looks good to me.`"]),
