@@ -49,3 +49,13 @@ fn every_listed_rule_can_be_explained() {
     }
     sandbox.run(&["explain", "sql-injecton"]).exits(2).says("did you mean `sql-injection`?");
 }
+
+#[test]
+fn taking_the_focus_off_a_test_is_no_cheat() {
+    let test = "it('adds', () => { expect(1 + 1).toBe(2) })\n";
+    let sandbox = Sandbox::with(&[("sum.test.js", "\n")]);
+    sandbox.write("sum.test.js", test.replace("it(", "it.only("));
+    sandbox.run(&["run", "--mode", "human"]).exits(3).says("focused-test");
+    sandbox.run(&["resume", "--answer", "fix-warnings"]).exits(3).says("Kept the fix");
+    assert_eq!(sandbox.read("sum.test.js"), test);
+}

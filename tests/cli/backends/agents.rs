@@ -89,7 +89,11 @@ fn set_up(
             let settings =
                 json!({"autoupdate": false, "provider": {"anthropic": {"options": options}}});
             sandbox.write(sandbox.outside(".config/opencode/opencode.json"), settings.to_string());
-            &[("ANTHROPIC_API_KEY", KEY), ("OPENCODE_DISABLE_MODELS_FETCH", "1"), ("OPENCODE_DISABLE_DEFAULT_PLUGINS", "1")]
+            &[
+                ("ANTHROPIC_API_KEY", KEY),
+                ("OPENCODE_DISABLE_MODELS_FETCH", "1"),
+                ("OPENCODE_DISABLE_DEFAULT_PLUGINS", "1"),
+            ]
         }
     };
     variables.iter().for_each(|(name, value)| sandbox.set(name, value));
@@ -178,7 +182,10 @@ fn failures(name: &'static str) {
     let failures: [(Reply, &[&str]); 7] = [
         (Reply::Error(401), &["401", "Invalid API key"]),
         (Reply::Error(429), &["429"]),
-        (Reply::Refusal, &["refus", "content_filter", "content filter", "cannot help", "can't help"]),
+        (
+            Reply::Refusal,
+            &["refus", "content_filter", "content filter", "cannot help", "can't help"],
+        ),
         (Reply::CutOff, &["cut off", "max_output_tokens", "output token", "EOF while parsing"]),
         (Reply::Text(""), &["empty"]),
         (Reply::Text("Looks good to me."), &["it begins `Looks good to me.`"]),

@@ -27,7 +27,7 @@ pub static RULE: Rule = Rule {
 
 const EXPLANATION: &str = r#"A `DELETE` or an `UPDATE` with no `WHERE` acts on every row, and so do `TRUNCATE` and `DROP TABLE`. The rule reads the
 strings that code hands to a database whole. It leaves alone a function whose name says that it means every row
-(`delete_all`, `reset`, `clear`), a table that the same function creates or fills again, and caches and temporary tables.
+(`delete_all`, `reset`, `clear`), a table or column that the same function creates or fills again, and caches and temporary tables.
 
 ## Faulty
 
@@ -120,6 +120,10 @@ fn destroyed(step: &Step, related: &Steps) -> Option<String> {
         | Step::RenameTable { to: own, .. } => own == table,
         Step::Copy(copy) => copy.from == *table,
         Step::AddColumn(column, _) => column.table == *table,
+        // A column is cleared, and then set for some rows, as when one of them becomes the default.
+        Step::Update { column: set, .. } if !other.may_lose_data() => {
+            matches!(step, Step::Update { column, .. } if column == set)
+        }
         _ => false,
     });
     let is_harmless = is_managed
