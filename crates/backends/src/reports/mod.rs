@@ -12,14 +12,15 @@ use serde_json::Value;
 use worktree::repo_path;
 
 pub(crate) fn read(bytes: &[u8], reviewer: &str, root: &Path) -> Result<Report, String> {
-    let text = String::from_utf8_lossy(bytes);
+    let text = anstream::adapter::strip_str(&String::from_utf8_lossy(bytes)).to_string();
     let text = text.trim_start_matches('\u{feff}').trim();
     if text.is_empty() {
         return Err("it is empty".to_owned());
     }
     let json = if text.starts_with("```") { json_in(text) } else { text };
     if !json.starts_with('{') {
-        return markdown::read(text, reviewer, root);
+        let fenced = text.strip_prefix("```markdown").and_then(|it| it.strip_suffix("```"));
+        return markdown::read(fenced.unwrap_or(text), reviewer, root);
     }
     match native::parse::<Value>(json)? {
         log if log.get("runs").is_some() => sarif::read(&log, reviewer, root),

@@ -2,8 +2,8 @@
 
 use super::outline::{Block, Section, Shape};
 use super::words::{
-    ASIDE, FIELD, FINDINGS, GROUP, LEADING_RANK, NUMBERED, RANK_FIELD, RANK_FIRST, RESOLVED, Rank,
-    STATUS_RESOLVED, TRAILING_RANK, last_part, says_nothing,
+    ASIDE, FIELD, FINDINGS, GROUP, LEADING_RANK, LOOSE_GROUP, NUMBERED, RANK_FIELD, RANK_FIRST,
+    RESOLVED, Rank, STATUS_RESOLVED, TRAILING_RANK, last_part, says_nothing,
 };
 
 pub(super) struct Item {
@@ -47,6 +47,7 @@ impl Items {
         // Another language may give the English in brackets.
         let translated = || Rank::by(&TRAILING_RANK, title).filter(|_| within == Within::Prose);
         let group = Rank::by(&GROUP, title)
+            .or_else(|| Rank::by(&LOOSE_GROUP, title).filter(|_| !has_fields(section)))
             .or_else(|| Rank::in_title(title).filter(|_| holds_items && !is_numbered))
             .or_else(|| translated().filter(|_| !is_numbered && !has_fields(section)));
         let body = || section.blocks.iter().map(|it| &*it.text).collect::<Vec<_>>().join("\n");

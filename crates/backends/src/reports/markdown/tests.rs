@@ -84,6 +84,8 @@ fn items_come_in_many_shapes() {
         "## Blockers\n- Cart is emptied",
         "## ⚠️ Critical Issues ⚠️\n### 1. Cart is emptied\n**Severity:** Medium",
         "## Findings\n- **Critical C1:** Cart is emptied\n- **Medium M1 (resolved):** Slow start",
+        "\x1b[1m## Showstoppers\x1b[0m\n- Cart is emptied\n## Minor\nNone.",
+        "```markdown\n## Critical Design Issues To Settle\n- Cart is emptied\n```",
         "## CRITICAL\n\nCart is emptied",
         "## Critical\n**CRIT-01: Cart is emptied**\n\n- on every login\n- for every user",
         "## Critical\n| # | Issue | File |\n|--|--|--|\n| 1 | Cart is emptied | a.py:3 |",

@@ -20,7 +20,7 @@ pub(super) fn compile(pattern: &str) -> Regex {
     Regex::new(&format!("(?ix){pattern}")).expect("the tests use every pattern")
 }
 
-const RANK: &str = r"(?<word>critical|blockers?|blocking|must[\ -]fix|p[0-3]|high|major|important
+const RANK: &str = r"(?<word>critical|blockers?|blocking|showstoppers?|severe|fatal|must[\ -]fix|p[0-3]|high|major|important
     |medium|moderate|warnings?|should[\ -]fix|low|minor|nits?|nitpicks?|suggestions?|nice[\ -]to[\ -]have)\b";
 const ID: &str =
     r"(?:(?:finding|issue|bug)\ \#?[0-9]+|[a-z]{0,5}-?[0-9]{1,3}(?:\.[0-9]+)?)\b[\ .:)\]—–-]*";
@@ -36,6 +36,8 @@ patterns! {
             |recommendations?|observations?|notes?|detected|[0-9]+|none|blocking|(?:must|should|to)\ fix
             |before\ merg(?:e|ing)|medium|low|minor|high|nits?))*
         \W*(?:\(.*)?$";
+    /// The same with other words, as in `Critical Design Issues`.
+    LOOSE_GROUP = r"^\W*<rank>(?:\W+\w+){0,3}\W+(?:issues|findings|problems|bugs|flaws|vulnerabilities)\b";
     /// `HIGH — title`, `[Minor] title`, `D1. CRITICAL: title`, `Finding 1 — Critical`.
     LEADING_RANK = r"^\W*(?:<id>)??\W*<rank>(?:\ (?:priority|severity|<faults>))*(?:\ \#?[a-z]?-?[0-9]+)?(?:\ \(\w+\))?
         \ *(?:[\]):—–|]|\ -\ |$)";
@@ -55,7 +57,7 @@ patterns! {
     ASIDE = r"^[\W0-9]*(?:positive|strengths|what\ (?:is|was|went|works)|recommended\ actions|action\ items
         |next\ steps|metrics|counts|legend|unresolved\ questions|open\ questions
         |(?:previous(?:ly)?|resolved|fixed)\ (?:\w+\ ){0,2}<faults>)";
-    FINDINGS = r"^[\W0-9]*(?:key\ |detailed\ |review\ |security\ )?(?:issues|findings|problems|bugs|vulnerabilities)(?:\ found)?[\W0-9]*$";
+    FINDINGS = r"^[\W0-9]*(?:(?:key|main|detailed|review|security|correctness|performance|logic)\ )?(?:issues|findings|problems|bugs|vulnerabilities)(?:\ found)?[\W0-9]*$";
     /// A part of a finding, not a finding.
     FIELD = r"^\W*(?:files?|locations?|lines?|where|severity|priority|category|type|status|impact|risk|issue|problem|flaw
         |description|details?|why|cause|evidence|example|current(?:\ code)?|note|(?:recommended\ |suggested\ )?fix
@@ -98,7 +100,9 @@ impl Rank {
         let word = pattern.captures(text)?["word"].to_lowercase();
         let starts = |stems: &[&str]| stems.iter().any(|stem| word.starts_with(stem));
         Some(match () {
-            () if starts(&["critical", "block", "must", "p0"]) => Self::Critical,
+            () if starts(&["critical", "block", "show", "severe", "fatal", "must", "p0"]) => {
+                Self::Critical
+            }
             () if starts(&["high", "major", "p1"]) => Self::High,
             () if starts(&["important", "medium", "moderate", "warning", "should", "p2"]) => {
                 Self::Medium
