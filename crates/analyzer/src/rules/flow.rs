@@ -38,14 +38,15 @@ impl FlowCheck {
             let fix =
                 is_seen(&group[0]).then(|| own().or_else(|| self.fix?(project, group))).flatten();
             let code = code_of(group);
-            let first = candidates.len();
+            let mut known = Vec::new();
             for flow in group {
                 let mut candidate = self.candidate(flow);
                 candidate.identity.code.clone_from(&code);
-                if !candidates[first..]
-                    .iter()
-                    .any(|it: &Candidate<'_>| it.identity == candidate.identity)
-                {
+                // A value may have been left raw in one hole already. One more is a new fault.
+                let hole = flow.steps.iter().find(is_hole).filter(|_| flow.was_defended);
+                let key = (candidate.identity.clone(), hole.map(|step| step.place));
+                if !known.contains(&key) {
+                    known.push(key);
                     candidates.push(Candidate { fix: fix.clone(), ..candidate });
                 }
             }
@@ -100,7 +101,6 @@ impl FlowCheck {
 /// The call, and the statement that builds its string: `run(query)` alone tells little.
 fn code_of(group: &[&Flow<'_>]) -> String {
     let site = group[0].site;
-    let is_hole = |step: &&Step<'_>| matches!(step.kind, StepKind::Embedded(_));
     let hole = group[0].steps.iter().rev().find(is_hole).map(|step| step.place);
     let string = hole.filter(|hole| !site.contains(*hole)).and_then(|hole| {
         let around = hole.file.module.ancestors(hole.span);
@@ -108,6 +108,10 @@ fn code_of(group: &[&Flow<'_>]) -> String {
         Some(hole.file.source.normalised(string.span))
     });
     site.normalised() + &string.unwrap_or_default()
+}
+
+fn is_hole(step: &&Step<'_>) -> bool {
+    matches!(step.kind, StepKind::Embedded(_))
 }
 
 fn describe<'p>(step: &Step<'p>) -> (Place<'p>, String) {
