@@ -27,7 +27,7 @@ pub struct Item {
     /// The module lists the names that an import of everything takes.
     pub lists_exports: bool,
     pub signature: Option<Signature>,
-    /// The types of a function's results, or that of a field.
+    /// The types of a function's results, that of a field, or one that a type is assignable from.
     pub types: Vec<Type>,
     /// What an alias, a glob, a base or an extension refers to.
     pub target: Option<Reference>,

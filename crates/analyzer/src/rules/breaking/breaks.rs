@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::api::{Api, Offer, Presence};
 use super::packages::Pair;
 use super::signatures::{self, Difference};
-use crate::ir::Name;
+use crate::ir::{DEFAULT_EXPORT, Name};
 use crate::languages::package::{CONSTRUCTOR, Declaration, Exposure, Kind, Openness, PublicModule};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -118,6 +118,13 @@ impl<'p> Walk<'_, 'p> {
         }
         for name in self.old.names(before) {
             let mut offers = self.old.find(before, name);
+            // A property is deprecated as a whole, usually on its getter.
+            let is_retired = |it: &Offer<'_>| it.declaration.kind == Kind::Field && it.entry.is_excused;
+            // `exports.default = exports` only serves compilers.
+            let is_shim = name == DEFAULT_EXPORT && route.names == [DEFAULT_EXPORT];
+            if is_shim || offers.iter().any(is_retired) {
+                continue;
+            }
             offers.retain(|it| self.is_promised(it));
             let Some(exposure) = offers.iter().map(|it| it.exposure).max() else { continue };
             let is_behind_curator = self.curator.is_some_and(|it| before.first() != Some(&it));
@@ -178,7 +185,11 @@ impl<'p> Walk<'_, 'p> {
                     self.add(Sort::Signature, route, now, difference);
                 }
             }
-            if !old.found.is_empty() && !new.found.is_empty() {
+            // An attribute that holds a class is no way to import it.
+            let is_setting = offer.declaration.kind == Kind::Alias
+                && offer.exposure == Exposure::Doubtful
+                && offer.declaration.parent().is_some_and(|it| it.kind == Kind::Class);
+            if !old.found.is_empty() && !new.found.is_empty() && !is_setting {
                 stacker::maybe_grow(1 << 20, 16 << 20, || {
                     self.scope(route, &old.found, &new.found)
                 });

@@ -167,6 +167,9 @@ impl<'s> Reader<'s> {
                 item.target = self.reference(ty);
                 item.kind = if item.target.is_some() { Kind::Alias } else { Kind::Value };
             }
+            "function_type" | "map_type" | "slice_type" | "channel_type" => {
+                item.types = vec![self.ty(ty, &generics)];
+            }
             // It has the fields of the type that it is defined by.
             _ => item
                 .members

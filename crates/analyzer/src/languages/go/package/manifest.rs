@@ -23,6 +23,7 @@ pub fn around(tree: &dyn Tree, path: &str) -> Option<Package> {
     if (found.is_some() && !is_fetchable)
         || files::folders(path).any(is_hidden)
         || is_application(tree, root)
+        || is_part_of_program(tree, root, path)
     {
         return None;
     }
@@ -52,6 +53,12 @@ fn first_source<'t>(tree: &'t dyn Tree, folder: &str) -> Option<(&'t str, String
         let name = lines.find_map(|it| it.strip_prefix("package "))?.split_whitespace().next()?;
         Some((path, name.to_owned()))
     })
+}
+
+/// The packages below a program's folder serve that program.
+fn is_part_of_program(tree: &dyn Tree, root: &str, path: &str) -> bool {
+    let mut above = ancestors(path).skip(1).take_while(|it| it.len() > root.len());
+    above.any(|it| first_source(tree, it).is_some_and(|(_, package)| package == "main"))
 }
 
 /// A module with a program is one, unless it also presents itself as a library.

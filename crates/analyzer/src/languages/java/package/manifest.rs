@@ -12,14 +12,24 @@ use crate::paths::{ancestors, join, parent, stem};
 
 const MANIFESTS: [&str; 3] = ["pom.xml", "build.gradle", "build.gradle.kts"];
 const INTERNAL_FOLDERS: [&str; 5] = ["buildSrc", "internal", "it", "jmh", "shaded"];
+/// As the last word of a module's folder.
+const SAMPLE_MODULES: [&str; 8] =
+    ["benchmark", "benchmarks", "demo", "demos", "example", "examples", "sample", "samples"];
 
 /// Said by a module's own build file, this settles that nobody imports it.
 static DEPLOYED: LazyLock<Regex> = LazyLock::new(|| {
     fixed_regex(
-        r#"(?x-u) <packaging>(war|ear|maven-plugin)< | (spring-boot|quarkus)-maven-plugin | deploy\.skip>true
+        r#"(?x-u) <packaging>(war|ear|maven-plugin)< | (spring-boot|quarkus)-maven-plugin | (deploy\.skip|skipPublishing|DeployMojo)>true
         | maven-deploy-plugin</artifactId>(\s*<version>[\w.${}-]+</version>)?\s*<configuration>\s*(<!--[\w\s.,']*-->\s*)?<skip>true
         | (id|plugin:)[\ (]*["'](application|war|org\.springframework\.boot|io\.quarkus|com\.android\.application)["']
         | (?m)^\s*application\s*\{?$"#,
+    )
+});
+/// A step of publishing that a property can switch off.
+static SWITCH: LazyLock<Regex> = LazyLock::new(|| {
+    fixed_regex(
+        r"(?x) (?:deploy|gpg|publishing-maven|staging-maven)-plugin</artifactId>
+        (?:[^<]|<[^/]|</[^p]|</p[^l])*? <skip[A-Za-z]*>\$\{([^}]+)\}",
     )
 });
 static PROGRAM: LazyLock<Regex> =
@@ -54,7 +64,11 @@ pub fn around(tree: &dyn Tree, path: &str) -> Option<Package> {
         PROGRAM.is_match(text) || tree.contains(&join(parent(manifest), "Dockerfile"))
     };
     let is_started = || paths_below(tree, root).any(starts_program);
+    let mut switches = builds.iter().flat_map(|(text, _)| SWITCH.captures_iter(text));
+    let is_sample = |it: &str| it.rsplit('-').next().is_some_and(|it| SAMPLE_MODULES.contains(&it));
     if !path.ends_with(".java")
+        || switches.any(|it| own.contains(&format!("<{}>true<", &it[1])))
+        || path.split('/').take_while(|it| !["src", "com", "org"].contains(it)).any(is_sample)
         || DEPLOYED.is_match(own)
         || (!is_published && (builds.iter().any(is_program) || is_started()))
         || files::folders(path)

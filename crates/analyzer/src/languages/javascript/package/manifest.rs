@@ -13,6 +13,9 @@ use crate::paths::{ancestors, below, join, parent};
 
 /// Folders that a build fills from the sources.
 const OUTPUT_FOLDERS: [&str; 8] = ["dist", "build", "lib", "out", "esm", "cjs", "es", "types"];
+/// An entry point of such a name warns its users.
+const UNPROMISED: [&str; 6] =
+    ["experimental", "internal", "internals", "private", "unsafe", "unstable"];
 
 pub fn around(tree: &dyn Tree, path: &str) -> Option<Package> {
     let manifest =
@@ -61,8 +64,8 @@ pub fn around(tree: &dyn Tree, path: &str) -> Option<Package> {
     if json["exports"].is_null() {
         modules.extend(deep_modules(tree, root, name));
     }
-    modules
-        .retain(|it| !it.name.split('/').any(|part| part == "internal" || part.starts_with('_')));
+    let is_hidden = |part: &str| UNPROMISED.contains(&part) || part.starts_with('_');
+    modules.retain(|it| !below(name, &it.name).unwrap_or_default().split('/').any(is_hidden));
     Some(Package {
         name: name.to_owned(),
         version: json["version"].as_str().map(str::to_owned),

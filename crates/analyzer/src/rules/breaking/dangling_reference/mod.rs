@@ -1,10 +1,12 @@
 //! Code in the repository that a change leaves pointing at nothing.
 
 mod losses;
+mod supply;
 mod uses;
 
 use cycle::{Kind, Severity};
 use losses::Losses;
+use supply::is_supplied;
 use uses::Use;
 
 use super::api::{Api, Target};
@@ -136,8 +138,9 @@ impl<'p> Sides<'_, 'p> {
                 let mut beside = paths_below(self.scope.change.new, parent(&target));
                 let is_left =
                     beside.any(|it| parent(it) == parent(&target) && stem(it) == stem(&target));
-                let is_lost =
-                    !is_left && self.new.locate(&file.path, module, &reference.path).is_none();
+                let is_lost = !is_left
+                    && self.new.locate(&file.path, module, &reference.path).is_none()
+                    && !is_supplied(self.scope.change, &target, module);
                 let name = if root.dialect.habits().imports_classes {
                     reference.path.first()?
                 } else {

@@ -2,6 +2,7 @@
 
 use cycle::files;
 
+use super::evidence::is_served;
 use crate::file::{File, Place};
 use crate::ir::Span;
 use crate::paths::{parent, stem};
@@ -47,6 +48,9 @@ impl<'p> Address<'p> {
         let method =
             METHODS.into_iter().find(|method| words.iter().rev().take(2).any(|it| it == method));
         if method.is_none() && !words.last().is_some_and(|it| ANY_METHOD.contains(&it.as_str())) {
+            return None;
+        }
+        if !is_served(route, verb, path.as_deref()) {
             return None;
         }
         let start = file.source.start_of_comments_above(span.start);

@@ -1,6 +1,7 @@
 //! HTTP routes that a change stops answering.
 
 mod addresses;
+mod evidence;
 
 use addresses::Address;
 use cycle::{Kind, Severity, Side, files};

@@ -35,6 +35,7 @@ pub fn compare(old: &Signature, new: &Signature) -> Option<Difference> {
                 add(was, index, "takes the parameter {} only by keyword now", true);
             }
             (_, None) if new.takes(Passing::Rest) => {}
+            (_, None) if was.is_optional && was.has_keyword() && was.name.starts_with('_') => {}
             // With no compiler, a last argument too many is merely ignored.
             (_, None) => add(was, index, "has lost the parameter {}", is_strict),
             (None, Some(_)) if is_taken_by_another => {

@@ -120,7 +120,10 @@ fn changes<'p>(api: &Api<'_, 'p>, site: Declaration<'p>, old: &Type, new: &Type)
             it.kind == Kind::Value
                 || it.target.as_ref().is_some_and(|it| it.path.last().is_some_and(|it| it != word))
         });
-        if is_alias {
+        let is_assignable = |it: &Declaration<'_>| {
+            it.kind == Kind::Class && it.types.iter().flatten().any(|it| it == old || it == new)
+        };
+        if is_alias || found.iter().any(is_assignable) {
             return None;
         }
         is_certain &= !found.is_empty() && found.iter().all(|it| it.kind == Kind::Class);
