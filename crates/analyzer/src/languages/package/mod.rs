@@ -35,6 +35,11 @@ impl PublicModule {
     pub fn new(name: String, path: String) -> Self {
         Self { name, path, exposure: Exposure::Declared }
     }
+
+    /// A module may be listed twice: for its code, and for the file that declares its types.
+    pub fn key(&self) -> (&str, bool) {
+        (&self.name, self.path.ends_with(".d.ts"))
+    }
 }
 
 /// The ways in which languages differ when two APIs are compared.

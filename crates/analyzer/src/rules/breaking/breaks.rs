@@ -6,7 +6,7 @@ use super::api::{Api, Offer, Presence};
 use super::packages::Pair;
 use super::signatures::{self, Difference};
 use crate::ir::{DEFAULT_EXPORT, Name};
-use crate::languages::package::{CONSTRUCTOR, Declaration, Exposure, Kind, Openness, PublicModule};
+use crate::languages::package::{CONSTRUCTOR, Declaration, Exposure, Kind, PublicModule};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Sort {
@@ -47,7 +47,7 @@ pub struct Walk<'a, 'p> {
 }
 
 impl Route {
-    fn to(&self, name: &str, is_doubtful: bool) -> Self {
+    pub(super) fn to(&self, name: &str, is_doubtful: bool) -> Self {
         let names: Vec<_> = self.names.iter().cloned().chain([name.into()]).collect();
         Self {
             module: self.module.clone(),
@@ -66,12 +66,18 @@ pub fn between<'a, 'p>(
     let mut modules: Vec<_> = pair.old.modules.iter().collect();
     modules.sort_by_key(|it| (it.name.len(), &it.name));
     let successors: rustc_hash::FxHashMap<_, _> =
-        pair.new.modules.iter().map(|it| (&it.name, it.path.as_str())).collect();
+        pair.new.modules.iter().map(|it| (it.key(), it.path.as_str())).collect();
+    let successor = |module: &PublicModule| {
+        let (name, is_types) = module.key();
+        [is_types, true].iter().find_map(|it| successors.get(&(name, *it)).copied())
+    };
+    // Types that leave the repository may now be built from the code.
+    modules.retain(|it| successor(it).is_some() || !successors.contains_key(&(&it.name, false)));
     modules.retain(|it| {
         let stands_alone = crate::languages::of(&it.path)
             .and_then(|it| it.dialect())
             .is_some_and(|it| it.habits().imports_classes);
-        successors.get(&it.name) != Some(&it.path.as_str())
+        successor(it) != Some(it.path.as_str())
             || is_changed(&it.path)
             || !(pair.is_code_same || stands_alone)
     });
@@ -84,7 +90,7 @@ pub fn between<'a, 'p>(
     let mut walk =
         Walk { old, new, unreleased, curator, seen: FxHashSet::default(), breaks: Vec::new() };
     for module in modules {
-        walk.module(module, successors.get(&module.name).copied());
+        walk.module(module, successor(module));
     }
     walk.breaks
 }
@@ -119,7 +125,8 @@ impl<'p> Walk<'_, 'p> {
         for name in self.old.names(before) {
             let mut offers = self.old.find(before, name);
             // A property is deprecated as a whole, usually on its getter.
-            let is_retired = |it: &Offer<'_>| it.declaration.kind == Kind::Field && it.entry.is_excused;
+            let is_retired =
+                |it: &Offer<'_>| it.declaration.kind == Kind::Field && it.entry.is_excused;
             // `exports.default = exports` only serves compilers.
             let is_shim = name == DEFAULT_EXPORT && route.names == [DEFAULT_EXPORT];
             if is_shim || offers.iter().any(is_retired) {
@@ -254,61 +261,13 @@ impl<'p> Walk<'_, 'p> {
         }
     }
 
-    /// What those who implement the type must now supply too.
-    fn requirements(
+    pub(super) fn add(
         &mut self,
+        sort: Sort,
         route: &Route,
-        before: &[Declaration<'p>],
-        after: &[Declaration<'p>],
+        at: Declaration<'p>,
+        difference: Difference,
     ) {
-        let is_hidden_duty =
-            |it: Declaration<'_>| it.is_required && it.exposure == Exposure::Private;
-        let Some(owner) = before.iter().find(|it| it.kind == Kind::Interface).or(before.first())
-        else {
-            return;
-        };
-        if owner.openness == Openness::Sealed {
-            return;
-        }
-        for name in self.new.names(after) {
-            let offers = self.new.find(after, name);
-            for offer in offers.iter().filter(|it| it.declaration.is_required) {
-                let duty = offer.declaration;
-                let is_same = |it: &&Offer<'_>| signatures::is_same_overload(it.declaration, duty);
-                let known = self.old.find(before, name);
-                let is_met = offers.iter().filter(is_same).any(|it| !it.declaration.is_required);
-                let is_changed_overload =
-                    known.iter().filter(|it| it.declaration.is_required).count()
-                        >= offers.iter().filter(|it| it.declaration.is_required).count();
-                let is_inherited_by_class = offer.entry != duty && owner.kind != Kind::Interface;
-                if is_changed_overload
-                    || (is_met && offer.entry != duty)
-                    || known.iter().filter(is_same).any(|it| it.declaration.is_required)
-                    || is_inherited_by_class
-                    || self.old.names(before).iter().any(|it| {
-                        self.old.find(before, it).iter().any(|it| is_hidden_duty(it.declaration))
-                    })
-                {
-                    continue;
-                }
-                // It may only spell out what a base outside the repository already asked for.
-                let unknowns = |api: &Api<'_, 'p>, scope| {
-                    api.unknowns(scope, Exposure::Private)
-                        .iter()
-                        .filter(|it| it.kind == Kind::Base)
-                        .count()
-                };
-                let (earlier, later) = (unknowns(self.old, before), unknowns(self.new, after));
-                if earlier > later || (earlier > 0 && duty.is_override == Some(true)) {
-                    continue;
-                }
-                let difference = Difference::new("", owner.openness == Openness::Open);
-                self.add(Sort::Requirement, &route.to(name, false), duty, difference);
-            }
-        }
-    }
-
-    fn add(&mut self, sort: Sort, route: &Route, at: Declaration<'p>, difference: Difference) {
         let offer = Offer { declaration: at, entry: at, exposure: at.exposure };
         self.breaks.push(Break {
             sort,

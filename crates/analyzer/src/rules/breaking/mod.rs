@@ -9,6 +9,7 @@ mod notice;
 mod packages;
 mod removed_route;
 mod renames;
+mod requirements;
 mod signatures;
 mod texts;
 

@@ -48,10 +48,14 @@ impl Notices {
     pub fn of(change: Change<'_>) -> Self {
         let mut entries = Vec::new();
         for file in change.files {
-            let Some(path) = file.new.as_deref().filter(|path| is_note(path)) else { continue };
+            let is_readme = |path: &str| files::file_name(path).eq_ignore_ascii_case("readme.md");
+            let Some(path) = file.new.as_deref().filter(|it| is_note(it) || is_readme(it)) else {
+                continue;
+            };
             let before =
                 file.old.as_ref().and_then(|path| read_text(change.old, path)).unwrap_or_default();
             let after = read_text(change.new, path).unwrap_or_default();
+            let after = if is_note(path) { after } else { sections_of_notes(&after) };
             let is_guide = GUIDE_PATH.is_match(path.to_lowercase());
             entries.extend(added_entries(&before, &after, is_guide));
         }
@@ -146,6 +150,19 @@ fn added_entries(before: &str, after: &str, is_guide: bool) -> Vec<Entry> {
         is_open = true;
     }
     entries
+}
+
+/// The parts of a Markdown page whose headings would name a file of notes.
+fn sections_of_notes(page: &str) -> String {
+    let mut open = None;
+    let is_inside = |line: &&str| {
+        let level = line.len() - line.trim_start_matches('#').len();
+        if level > 0 && open.is_none_or(|it| level <= it) {
+            open = NOTE_PATH.is_match(line.to_lowercase()).then_some(level);
+        }
+        open.is_some()
+    };
+    page.split_inclusive('\n').filter(is_inside).collect()
 }
 
 fn is_note(path: &str) -> bool {

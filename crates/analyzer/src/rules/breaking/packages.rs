@@ -94,8 +94,8 @@ fn named(
 
 fn merge(all: &mut Package, more: Package) {
     all.modules.extend(more.modules);
-    all.modules.sort_by(|a, b| a.name.cmp(&b.name));
-    all.modules.dedup_by(|a, b| a.name == b.name);
+    all.modules.sort_by(|a, b| a.key().cmp(&b.key()));
+    all.modules.dedup_by(|a, b| a.key() == b.key());
 }
 
 /// Whether `new` declares all that `old` did and asks no more. Most edits are settled by this alone.

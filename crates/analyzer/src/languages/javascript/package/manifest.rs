@@ -25,7 +25,7 @@ pub fn around(tree: &dyn Tree, path: &str) -> Option<Package> {
     let root = parent(&manifest);
     let entries: Vec<(&str, Vec<&str>)> = match &json["exports"] {
         Value::Null => {
-            let fields = ["source", "module", "main", "types"];
+            let fields = ["source", "module", "main", "types", "typings"];
             vec![(".", fields.iter().filter_map(|field| json[field].as_str()).collect())]
         }
         Value::Object(map) if map.keys().all(|key| key.starts_with('.')) => {
@@ -50,9 +50,11 @@ pub fn around(tree: &dyn Tree, path: &str) -> Option<Package> {
         };
         // What runs says more than the declarations that come with it.
         let file = find(false).or_else(index).or_else(|| find(true))?;
-        Some(PublicModule::new(join(name, subpath), file))
+        let types = declarations(tree, root, &file, &targets);
+        let files = [file].into_iter().chain(types);
+        Some(files.map(move |it| PublicModule::new(join(name, subpath), it)))
     });
-    let mut modules: Vec<_> = modules.collect();
+    let mut modules: Vec<_> = modules.flatten().collect();
     for (subpath, targets) in patterns {
         modules.extend(
             targets
@@ -72,6 +74,13 @@ pub fn around(tree: &dyn Tree, path: &str) -> Option<Package> {
         modules,
         manifest,
     })
+}
+
+/// The types that are kept in the repository for the plain JavaScript in `file`.
+fn declarations(tree: &dyn Tree, root: &str, file: &str, targets: &[&str]) -> Option<String> {
+    let (bare, _) = file.rsplit_once('.').filter(|it| it.1.contains("js"))?;
+    let named = targets.iter().filter(|it| it.ends_with(".d.ts")).map(|it| join(root, it));
+    named.chain([format!("{bare}.d.ts")]).find(|it| tree.contains(it))
 }
 
 /// The modules that a pattern of `exports` offers.

@@ -6,16 +6,19 @@ use cycle::change::Tree;
 use cycle::files;
 use regex::Regex;
 
-use crate::languages::package::{Package, PublicModule, paths_below};
+use crate::languages::package::{Exposure, Package, PublicModule, paths_below};
 use crate::languages::python::resolver::is_package;
 use crate::models::fixed_regex;
 use crate::paths::{ancestors, below, join, parent};
+use crate::source::has_word;
 
 const MANIFESTS: [&str; 3] = ["pyproject.toml", "setup.cfg", "setup.py"];
 const VERSION_FILES: [&str; 4] = ["__version__.py", "_version.py", "version.py", "__about__.py"];
 /// A project with one of these is deployed, and nobody imports it.
 const APPLICATION_FILES: [&str; 6] =
     ["manage.py", "Procfile", "wsgi.py", "asgi.py", "app.py", "alembic.ini"];
+const SITE_FILES: [&str; 2] = ["migrations/__init__.py", "urls.py"];
+const SITE_API: [&str; 3] = ["middleware", "models", "signals"];
 const INTERNAL_FOLDERS: [&str; 11] = [
     "app",
     "benchmarks",
@@ -68,7 +71,14 @@ pub fn around(tree: &dyn Tree, path: &str) -> Option<Package> {
     }
     let is_program = !is_library && (COMMAND.is_match(&metadata) || has(root, &["Dockerfile"]));
     let public = |path: &str| {
-        Some(PublicModule::new(module_name(tree, root, &name, path)?, path.to_owned()))
+        let module = PublicModule::new(module_name(tree, root, &name, path)?, path.to_owned());
+        // A Django app with tables and pages is installed whole, and its helpers are seldom imported.
+        let is_in_app = ancestors(path).any(|it| SITE_FILES.iter().all(|name| has(it, &[name])));
+        let is_helper = is_in_app && !SITE_API.iter().any(|it| has_word(&module.name, it));
+        Some(PublicModule {
+            exposure: if is_helper { Exposure::Doubtful } else { module.exposure },
+            ..module
+        })
     };
     let mut modules: Vec<_> = paths_below(tree, root).filter_map(public).collect();
     // The modules of a program are its internals.

@@ -39,21 +39,40 @@ pub fn around(tree: &dyn Tree, path: &str) -> Option<Package> {
     {
         return None;
     }
-    // The registry takes no crate without a description, so beside a program it is that one's insides.
+    // The registry takes no crate without a description, so it is part of whatever is beside it.
+    let is_member = workspace.as_ref().is_some_and(|it| it.0 != folder);
+    let is_extension = library("crate-type")
+        .and_then(Value::as_array)
+        .is_some_and(|it| it.iter().any(|it| it.as_str() == Some("cdylib")));
     let is_program = |it: &str| it.ends_with("src/main.rs") && !it.contains("example");
     let is_beside_program =
         paths_below(tree, workspace.as_ref().map_or(folder, |it| it.0)).any(is_program);
-    if setting("description").is_none() && is_beside_program {
+    if setting("description").is_none() && (is_member || is_extension || is_beside_program) {
         return None;
     }
-    let is_mostly_program = tree.contains(&join(folder, "src/main.rs"));
-    let exposure = if is_mostly_program { Exposure::Doubtful } else { Exposure::Declared };
+    if needs_local_crate(&manifest, workspace.as_ref().map(|it| &it.1)) {
+        return None;
+    }
     let name = setting("name")?.as_str()?;
+    let programs = ["main.rs".to_owned(), format!("bin/{name}.rs"), format!("bin/{name}/main.rs")];
+    let is_mostly_program =
+        programs.iter().any(|it| tree.contains(&join(&join(folder, "src"), it)));
+    let exposure = if is_mostly_program { Exposure::Doubtful } else { Exposure::Declared };
     let module = library("name").and_then(Value::as_str).unwrap_or(name).replace('-', "_");
     Some(Package {
         name: name.to_owned(),
         manifest: outer.clone(),
         version: version.map(str::to_owned),
         modules: vec![PublicModule { name: module, path: root, exposure }],
+    })
+}
+
+/// The registry takes no crate that depends on a folder without naming a version.
+fn needs_local_crate(manifest: &Table, workspace: Option<&Value>) -> bool {
+    let dependencies = manifest.get("dependencies").and_then(Value::as_table);
+    dependencies.into_iter().flatten().any(|(name, own)| {
+        let inherited = || own.get("workspace").and(workspace?.get("dependencies")?.get(name));
+        let entry = inherited().unwrap_or(own);
+        entry.get("path").is_some() && entry.get("version").is_none()
     })
 }

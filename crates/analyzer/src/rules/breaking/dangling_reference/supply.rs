@@ -13,7 +13,8 @@ const DEPENDENCY_LISTS: [&str; 6] =
 
 /// Whether the change has git ignore the file at `path`, or adds `module` as a dependency.
 pub fn is_supplied(change: Change<'_>, path: &str, module: &str) -> bool {
-    let package = if module.contains('/') { module } else { module.split('.').next().unwrap_or("") };
+    let package =
+        if module.contains('/') { module } else { module.split('.').next().unwrap_or("") };
     change.files.iter().any(|file| match file_name(file.path()) {
         ".gitignore" => below(parent(file.path()), path)
             .is_some_and(|path| added_lines(change, file).iter().any(|it| ignores(it, path))),

@@ -83,7 +83,7 @@ fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
     };
     let is_kept: Vec<_> =
         gone.iter().map(|it| it.path.as_deref().is_none_or(|path| is_moved(it, path))).collect();
-    let mut is_kept = is_kept.into_iter();
+    let (mut is_kept, mut served) = (is_kept.into_iter(), Vec::new());
     gone.retain(|old| {
         let file = scope.old().counterpart(&old.place.file.path);
         let is_same = |new: &Address<'_>| {
@@ -91,9 +91,12 @@ fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
                 == (file, old.method, &old.path)
         };
         let same = added.iter().position(is_same).map(|index| added.swap_remove(index));
+        let is_copy = |it: &Address<'_>| is_same(it) && it.handler == old.handler;
+        let is_served = same.is_some() || served.iter().any(is_copy);
+        served.extend(same);
         // A file that is not reviewed may still hold the route.
         let is_readable = file.is_none_or(|it| scope.reports_on(it));
-        is_kept.next() == Some(false) && same.is_none() && is_readable
+        is_kept.next() == Some(false) && !is_served && is_readable
     });
     gone.retain(|old| !added.iter().any(|new| new.may_serve(old)) && !RETIRED.is_match(old.code));
     if gone.is_empty() || notice::bumps_major_version(scope.change) {
