@@ -34,6 +34,7 @@ impl<'p> Api<'_, 'p> {
         self.find_unseen(scope, name, &mut FxHashSet::default())
     }
 
+    #[allow(clippy::mutable_key_type, reason = "a declaration is hashed by its place alone")]
     fn find_unseen(
         &self,
         scope: &[Declaration<'p>],

@@ -44,6 +44,7 @@ impl<'p> Api<'_, 'p> {
         target
     }
 
+    #[allow(clippy::mutable_key_type, reason = "a declaration is hashed by its place alone")]
     pub fn follow_all(&self, items: impl IntoIterator<Item = Declaration<'p>>) -> Target<'p> {
         let targets: Vec<_> = items.into_iter().map(|it| self.follow(it)).collect();
         let missing = targets.iter().map(|it| it.missing.clone()).collect::<Option<Vec<_>>>();
@@ -93,6 +94,7 @@ impl<'p> Api<'_, 'p> {
                 None
             }
             Resolved::File { path: file, member: taken } => {
+                let file = self.types_for(importer, file)?;
                 let taken = taken.iter().flat_map(|it| match member {
                     Some(_) => vec![it.clone()],
                     None => it.split('.').map(Name::from).collect(),
@@ -100,6 +102,16 @@ impl<'p> Api<'_, 'p> {
                 Some((file, taken.chain(path.iter().skip(member.iter().len()).cloned()).collect()))
             }
             Resolved::Library(_) => None,
+        }
+    }
+
+    /// A file of declarations imports the declarations beside a script, not the script.
+    fn types_for(&self, importer: &str, file: String) -> Option<String> {
+        match file.rsplit_once('.').filter(|it| it.1.contains("js") && importer.ends_with(".d.ts"))
+        {
+            Some((bare, _)) => Some(format!("{bare}.d.ts"))
+                .filter(|it| it != importer && self.side.project.tree.contains(it)),
+            None => Some(file),
         }
     }
 

@@ -4,6 +4,7 @@ use cycle::files::extension;
 
 use crate::rules::pattern::patterns;
 use crate::rules::removed_guard::Route;
+use crate::rules::words::words;
 
 patterns! {
     /// Interfaces that declare requests with the annotations of a server.
@@ -21,8 +22,10 @@ pub fn is_served(route: &Route<'_>, verb: &str, path: Option<&str>) -> bool {
     let (file, text) = (route.place.file, &route.place.file.source.text);
     let is_rooted = path.is_none_or(|it| it.starts_with('/'));
     if route.body == Some(route.place.span) {
-        // Python's `@patch("a.b")` is a mock.
-        let is_path = is_rooted || path == Some("") || extension(&file.path) != "py";
+        // `@CachePut("a")` fills a cache, and Python's `@patch("a.b")` is a mock.
+        let is_bare_verb = words(verb).iter().filter(|it| *it != "mapping").count() == 1;
+        let is_path =
+            is_rooted || path == Some("") || (is_bare_verb && extension(&file.path) != "py");
         return is_path && !CLIENT_FILE.is_match(text);
     }
     let may_be_relative = || {

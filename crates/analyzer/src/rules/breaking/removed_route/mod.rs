@@ -140,7 +140,7 @@ fn describe<'p>(
     })
 }
 
-/// Whether the change takes the path out of a page or a script of the same repository.
+/// Whether the change edits a use of the path in a page or a script of the same repository.
 fn edits_client(scope: &Scope<'_>, route: &Address<'_>, path: &str) -> bool {
     const CLIENTS: [&str; 7] = ["html", "js", "jsx", "svelte", "ts", "tsx", "vue"];
     scope.change.files.iter().any(|file| {
@@ -148,11 +148,12 @@ fn edits_client(scope: &Scope<'_>, route: &Address<'_>, path: &str) -> bool {
         else {
             return false;
         };
-        let uses = |tree, file: Option<&str>| {
-            file.and_then(|it| read_text(tree, it)).map_or(0, |it| it.matches(path).count())
-        };
-        old != route.place.file.path
-            && !files::is_test(old)
-            && uses(scope.change.old, Some(old)) > uses(scope.change.new, file.new.as_deref())
+        if old == route.place.file.path || files::is_test(old) {
+            return false;
+        }
+        let [before, after] =
+            [(scope.change.old, Some(old)), (scope.change.new, file.new.as_deref())]
+                .map(|(tree, file)| file.and_then(|it| read_text(tree, it)).unwrap_or_default());
+        before.lines().any(|line| line.contains(path) && !after.contains(line.trim()))
     })
 }

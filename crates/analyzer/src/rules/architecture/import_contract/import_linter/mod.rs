@@ -86,7 +86,7 @@ impl Common {
     fn counts(&self, edge: Edge<'_>) -> bool {
         let Some(from) = self.modules.of_file(edge.importer()) else { return false };
         let mut ignored = self.ignored.iter().filter(|(importer, _)| matches(importer, &from));
-        !(self.ignores_types && edge.import.timing == Timing::TypeOnly)
+        (!self.ignores_types || edge.import.timing != Timing::TypeOnly)
             && !ignored.any(|(_, imported)| matches(imported, &self.modules.name(edge.target)))
     }
 
