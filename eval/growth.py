@@ -5,16 +5,17 @@ import argparse
 import math
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
 PROGRAMS = Path(__file__).parent.parent / "tests" / "programs" / "quadratic"
 RATIO = 4
-REPEATS = 3
-# Below the first a run is mostly noise. The second bounds the memory that the rows take.
-ENOUGH_SECONDS = 0.02
-LARGEST_SIZE = 256_000
+# A shorter run is mostly noise.
+ENOUGH_SECONDS = 0.015
+SMALLEST_SIZE = 2000
+LARGEST_SIZE = 128_000
 
 
 class Language(NamedTuple):
@@ -41,19 +42,20 @@ def fix(binary: Path, folder: Path) -> None:
     author = ["-c", "user.name=growth", "-c", "user.email=growth@example.invalid"]
     output(folder, "git", *author, "commit", "--quiet", "--allow-empty", "--message", "Start")
     output(folder, "git", "add", "--all")
-    output(folder, str(binary), "run", "--no-tests", "--format", "json")
+    run = subprocess.run([binary, "run", "--no-tests"], cwd=folder, check=False, capture_output=True, text=True)
+    if run.returncode != 0:
+        sys.exit(run.stdout + run.stderr)
 
 
-def growth(folder: Path, language: Language, function: str) -> str:
-    """Cells for a size that is large enough to time, and for RATIO times that size."""
+def growth(folder: Path, language: Language, function: str, size: int, repeats: int) -> str:
+    """Cells for the first size from `size` up that is large enough to time, and for RATIO times that size."""
 
-    def seconds(size: int) -> float:
-        return float(output(folder, *language.run, str(size), function))
+    def seconds(rows: int) -> float:
+        return float(output(folder, *language.run, str(rows), function))
 
-    size = 1000
     while size < LARGEST_SIZE and seconds(size) < ENOUGH_SECONDS:
         size *= 2
-    small, large = (min(seconds(n) for _ in range(REPEATS)) for n in (size, size * RATIO))
+    small, large = (min(seconds(n) for _ in range(repeats)) for n in (size, size * RATIO))
     return f"{size:,} | {small * 1000:.0f} → {large * 1000:.0f} | {math.log(large / small, RATIO):.1f}"
 
 
@@ -61,6 +63,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", type=Path, default=Path("target/release/review-cycle"))
     parser.add_argument("--language", choices=list(LANGUAGES), action="append", help="default: all")
+    parser.add_argument("--repeats", type=int, default=3, help="the fastest run counts")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         sides = [Path(shutil.copytree(PROGRAMS, Path(scratch, side))) for side in ("before", "after")]
@@ -73,8 +76,9 @@ def main() -> None:
                 output(side, *language.build)
             for line in output(sides[0], *language.run, "0").splitlines():
                 function = line.split()[0]
-                cells = " | ".join(growth(side, language, function) for side in sides)
-                print(f"| {name} | `{function}` | {cells} |", flush=True)
+                before = growth(sides[0], language, function, SMALLEST_SIZE, args.repeats)
+                after = growth(sides[1], language, function, LARGEST_SIZE, args.repeats)
+                print(f"| {name} | `{function}` | {before} | {after} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 //!
 //! Each program in `quadratic/` has a function for each fix of its language. Given a size, it prints
 //! a line with each function's name and its result on rows with repeated and missing keys. Given a
-//! function's name too, it prints the seconds that it took, for `eval/growth.py`.
+//! function's name too, it prints the processor seconds that it took, for `eval/growth.py`.
 
 use crate::harness::Program;
 

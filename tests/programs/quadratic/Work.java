@@ -1,5 +1,6 @@
 // One method for each fix. ../performance.rs says how it is run.
 
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -73,7 +74,7 @@ public class Work {
         List<Row> made = new ArrayList<>();
         for (int position = 0; position < count; position++) {
             Row row = new Row();
-            row.id = "n" + position * step % (count + 1) / 2;
+            row.id = "n" + position * step % count / 2;
             row.position = position;
             made.add(row);
         }
@@ -89,9 +90,9 @@ public class Work {
             work.apply(rows(10, 7), rows(5, 3));
             List<Row> orders = rows(size, 7);
             List<Row> users = rows(size / 2, 3);
-            long start = System.nanoTime();
+            long start = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
             work.apply(orders, users);
-            System.out.println((System.nanoTime() - start) / 1e9);
+            System.out.println((ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - start) / 1e9);
         }
     }
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 	"strconv"
-	"time"
+	"syscall"
 
 	"work/slices"
 )
@@ -53,9 +53,15 @@ func StringBuilder(orders []Row, users []Row) any {
 
 func rows(count int, step int) (made []Row) {
 	for position := 0; position < count; position++ {
-		made = append(made, Row{position * step % (count + 1) / 2, position})
+		made = append(made, Row{position * step % count / 2, position})
 	}
 	return made
+}
+
+func cpuSeconds() float64 {
+	var usage syscall.Rusage
+	syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
+	return float64(usage.Utime.Nano()+usage.Stime.Nano()) / 1e9
 }
 
 func run(name string, work func([]Row, []Row) any) {
@@ -64,9 +70,9 @@ func run(name string, work func([]Row, []Row) any) {
 	if len(os.Args) == 2 {
 		fmt.Println(name, work(orders, users))
 	} else if os.Args[2] == name {
-		start := time.Now()
+		start := cpuSeconds()
 		work(orders, users)
-		fmt.Println(time.Since(start).Seconds())
+		fmt.Println(cpuSeconds() - start)
 	}
 }
 

@@ -37,7 +37,7 @@ function pushInFold(orders, users) {
 
 function rows(count, step) {
   return Array.from({ length: count }, (_, position) => ({
-    id: ((position * step) % (count + 1)) >> 1,
+    id: ((position * step) % count) >> 1,
     position,
   }));
 }
@@ -48,8 +48,9 @@ for (const work of [setInPlace, setBeside, setHoisted, mapForJoin, pushInLoop, p
     console.log(work.name, JSON.stringify(work(rows(size, 7), rows(size >> 1, 3))));
   } else if (name === work.name) {
     const inputs = [rows(size, 7), rows(size >> 1, 3)];
-    const start = performance.now();
+    const start = process.cpuUsage();
     work(...inputs);
-    console.log((performance.now() - start) / 1000);
+    const { user, system } = process.cpuUsage(start);
+    console.log((user + system) / 1e6);
   }
 }

@@ -77,7 +77,7 @@ def bytes_builder(orders, users):
 
 
 def rows(count, step):
-    return [Row(position * step % (count + 1) // 2, position) for position in range(count)]
+    return [Row(position * step % count // 2, position) for position in range(count)]
 
 
 WORK = [

@@ -1,7 +1,11 @@
 //! One function for each fix. ../performance.rs says how it is run.
 
 use std::fmt::Debug;
-use std::time::Instant;
+
+unsafe extern "C" {
+    /// Microseconds of processor time.
+    safe fn clock() -> std::ffi::c_long;
+}
 
 pub struct Row {
     id: u64,
@@ -57,7 +61,7 @@ pub fn string_push(orders: &[Row], _: &[Row]) -> String {
 }
 
 fn rows(count: u64, step: u64) -> Vec<Row> {
-    (0..count).map(|position| Row { id: position * step % (count + 1) / 2, position }).collect()
+    (0..count).map(|position| Row { id: position * step % count / 2, position }).collect()
 }
 
 fn run<T: Debug>(name: &str, work: fn(&[Row], &[Row]) -> T) {
@@ -66,9 +70,9 @@ fn run<T: Debug>(name: &str, work: fn(&[Row], &[Row]) -> T) {
     match std::env::args().nth(2) {
         None => println!("{name} {:?}", work(&orders, &users)),
         Some(wanted) if wanted == name => {
-            let start = Instant::now();
+            let start = clock();
             std::hint::black_box(work(&orders, &users));
-            println!("{}", start.elapsed().as_secs_f64());
+            println!("{}", (clock() - start) as f64 / 1e6);
         }
         Some(_) => {}
     }

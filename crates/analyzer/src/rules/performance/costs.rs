@@ -44,6 +44,8 @@ pub struct Names {
     pub few: Words,
     /// Things of which there are as many as there is data.
     pub many: Words,
+    /// First words of a name for the few that someone singles out from many.
+    pub picked: Words,
     /// Words that leave the meaning to the word before them.
     pub containers: Words,
     /// There is one of these for each of what the word before them names.

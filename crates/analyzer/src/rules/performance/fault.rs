@@ -83,6 +83,8 @@ fn judge(operation: Operation<'_>) -> Option<Fault<'_>> {
     let ceiling = match is_slow {
         None => Severity::Suggestion,
         _ if main.is_some_and(|it| needs_all_pairs(&operation, it)) => Severity::Warning,
+        // A component works on what one screen shows.
+        _ if operation.at.ancestors().any(Code::is_component) => Severity::Warning,
         _ if operation.is_mild || is_midway => Severity::Warning,
         _ => Severity::Critical,
     };

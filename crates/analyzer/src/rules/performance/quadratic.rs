@@ -58,9 +58,7 @@ fn had_linear_form(fault: &Fault<'_>, old_file: Code<'_>) -> bool {
             true
         }
         (Some(Kind::Builder), Cost::Rebuild) => true,
-        (Some(Kind::List), Cost::Rebuild) => {
-            it.addition().is_some() && !it.is_updated() && !it.repetitions().is_empty()
-        }
+        (Some(Kind::List), Cost::Rebuild) => it.addition().is_some() && !it.is_updated(),
         (Some(Kind::Iterable), Cost::Seek) => it.param().is_none(),
         _ => false,
     };
@@ -78,7 +76,7 @@ fn had_linear_form(fault: &Fault<'_>, old_file: Code<'_>) -> bool {
         let stored =
             function.descendants().filter(|it| it.variable().is_some() || it.is_own_field());
         let mut names: Vec<_> = stored
-            .filter(|it| is_linear(*it))
+            .filter(|it| is_linear(*it) && it.repetitions().iter().any(|own| own.keeps(*it)))
             .filter_map(|it| it.name().map(str::to_owned))
             .collect();
         names.sort();

@@ -33,6 +33,7 @@ impl<'a> Code<'a> {
         }
         // A ring of definitions adds nothing to what the others say.
         match self.ask(Question::Size, || Some(self.derived_size())).unwrap_or(Size::Fixed) {
+            size if self.is_named_as_picked() => size.min(Size::Unknown),
             Size::Unknown if self.is_named_as_many() => Size::Grows,
             size => size,
         }
@@ -62,13 +63,28 @@ impl<'a> Code<'a> {
         self.name().is_some_and(is_constant) || is_few(self.noun()) || is_few(self.described_noun())
     }
 
+    fn is_named_as_picked(self) -> bool {
+        let words = self.name().map(crate::rules::words::words).unwrap_or_default();
+        words.first().is_some_and(|it| NAMES.picked.has(it))
+    }
+
+    /// Whether each pass of some loop around it starts the variable afresh.
+    fn is_of_one_pass(self) -> bool {
+        self.variable().is_some() && self.repetitions().iter().any(|it| !it.keeps(self))
+    }
+
     /// What one item holds is far less than a whole input, whatever it is called.
     fn is_named_as_many(self) -> bool {
         let root = self.root();
         let is_of_item = root.variable().is_some_and(|it| match it.role {
-            Role::Param(_) => !root.is_input(),
+            Role::Param(_) => {
+                let given = root.given();
+                !root.is_input()
+                    || (!given.is_empty() && given.into_iter().all(Self::is_of_one_pass))
+            }
             Role::Local => {
                 root.item_of().is_some()
+                    || root.is_of_one_pass()
                     || root.only_value().is_some_and(|own| own.item_of().is_some())
             }
             Role::Receiver => false,
@@ -227,11 +243,13 @@ impl<'a> Code<'a> {
     fn is_input(self) -> bool {
         let Some(variable) = self.variable() else { return false };
         let function = self.at(variable.declaration);
-        let own = function.function();
-        let is_component =
-            own.name.starts_with(char::is_uppercase) && self.file().path.ends_with('x');
         let is_callback = function.parent().is_some_and(|it| it.node().as_call().is_some());
-        !is_component && !is_callback
+        !function.is_component() && !is_callback
+    }
+
+    pub fn is_component(self) -> bool {
+        self.file().path.ends_with('x')
+            && self.as_function().is_some_and(|it| it.name.starts_with(char::is_uppercase))
     }
 
     fn param_size(self) -> Size {
@@ -311,14 +329,28 @@ impl<'a> Repetition<'a> {
             }
             _ if self.is_logarithmic() => Size::Fixed,
             _ if self.is_work_list() || self.reads_input() => Size::Grows,
+            (_, Some(over)) if self.stops_at_an_item(over) => over.size().min(Size::Unknown),
             (_, Some(over)) => over.size(),
             (_, None) => Size::Unknown,
         }
     }
 
+    /// Whether the loop's condition tests an item, as one that trims a list does.
+    fn stops_at_an_item(self, list: Code<'a>) -> bool {
+        let is_item = |it: Code<'a>| {
+            matches!(it.syntax(), NodeKind::Index(..))
+                && it.child(0).is_some_and(|own| own.is_same(list))
+        };
+        self.condition().is_some_and(|it| it.descendants().any(is_item))
+    }
+
+    fn condition(self) -> Option<Code<'a>> {
+        let NodeKind::Loop(repeat) = self.code.syntax() else { return None };
+        self.code.child(0).filter(|_| repeat.each.is_none() && repeat.condition.is_some())
+    }
+
     /// Whether a number in the loop's condition is divided, multiplied or shifted on each pass.
     fn is_logarithmic(self) -> bool {
-        let has_condition = matches!(self.code.syntax(), NodeKind::Loop(it) if it.each.is_none() && it.condition.is_some());
         let is_scaled = |it: Code<'a>| {
             it.assigned().filter(|_| self.code.contains(it)).is_some_and(|value| {
                 use Operator::{Arithmetic, Multiply, Quotient};
@@ -328,8 +360,8 @@ impl<'a> Repetition<'a> {
                         .is_some_and(|(old, by)| old.is_same(it) && by.integer().is_some())
             })
         };
-        let names = self.code.child(0).into_iter().flat_map(Code::free_variables);
-        has_condition && names.flat_map(Code::mentions).any(is_scaled)
+        let names = self.condition().into_iter().flat_map(Code::free_variables);
+        names.flat_map(Code::mentions).any(is_scaled)
     }
 
     /// A loop that adds to the list that it drains visits a whole graph.
