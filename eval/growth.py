@@ -12,8 +12,6 @@ from typing import NamedTuple
 
 PROGRAMS = Path(__file__).parent.parent / "tests" / "programs" / "quadratic"
 RATIO = 4
-# A shorter run is mostly noise.
-ENOUGH_SECONDS = 0.015
 SMALLEST_SIZE = 2000
 LARGEST_SIZE = 128_000
 
@@ -21,13 +19,15 @@ LARGEST_SIZE = 128_000
 class Language(NamedTuple):
     build: list[str]
     run: list[str]
+    # A shorter run is mostly noise, or the warm-up of a compiler that works at run time.
+    enough_seconds: float = 0.015
 
 
 LANGUAGES = {
     "python": Language([], ["python3", "work.py"]),
-    "javascript": Language([], ["node", "work.js"]),
+    "javascript": Language([], ["node", "work.js"], 0.09),
     "go": Language(["go", "build", "-o", "work-go", "."], ["./work-go"]),
-    "java": Language(["javac", "Work.java"], ["java", "-Xms1g", "Work"]),
+    "java": Language(["javac", "Work.java"], ["java", "-Xms1g", "Work"], 0.09),
     "rust": Language(["rustc", "--edition", "2021", "-O", "-o", "work-rs", "work.rs"], ["./work-rs"]),
 }
 
@@ -53,7 +53,7 @@ def growth(folder: Path, language: Language, function: str, size: int, repeats: 
     def seconds(rows: int) -> float:
         return float(output(folder, *language.run, str(rows), function))
 
-    while size < LARGEST_SIZE and seconds(size) < ENOUGH_SECONDS:
+    while size < LARGEST_SIZE and seconds(size) < language.enough_seconds:
         size *= 2
     small, large = (min(seconds(n) for _ in range(repeats)) for n in (size, size * RATIO))
     return f"{size:,} | {small * 1000:.0f} → {large * 1000:.0f} | {math.log(large / small, RATIO):.1f}"

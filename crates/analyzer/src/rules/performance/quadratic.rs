@@ -65,10 +65,14 @@ fn had_linear_form(fault: &Fault<'_>, old_file: Code<'_>) -> bool {
     let function = named_function(at);
     let name = at.file().module.qualified_name(function.function_id());
     let old_module = &old_file.file().module;
-    let old_function = (0..old_module.functions.len()).find(|&id| {
+    let namesakes = (0..old_module.functions.len()).filter(|&id| {
         old_module.functions[id].name == function.function().name
             && old_module.qualified_name(id) == name
     });
+    // Of several overloads, the one with the nearest number of parameters.
+    let count = function.function().params.len();
+    let old_function =
+        namesakes.min_by_key(|&id| old_module.functions[id].params.len().abs_diff(count));
     let Some(old_function) = old_function.and_then(|id| old_file.opening_of(id)) else {
         return false;
     };

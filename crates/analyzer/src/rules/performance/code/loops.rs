@@ -182,7 +182,7 @@ impl<'a> Repetition<'a> {
     /// Whether the expression gives the same container on each pass, though items may come and go.
     pub fn keeps(self, container: Code<'a>) -> bool {
         let base = container.underlying();
-        let is_reset = base.mentions().any(|it| self.code.contains(it) && it.is_reset());
+        let is_reset = base.mentions().any(|it| self.runs(it) && it.is_reset());
         if is_reset || self.renews(base) {
             // It may be worked out afresh on each pass from something that stays.
             let source = base.only_value().filter(|it| {
@@ -191,6 +191,15 @@ impl<'a> Repetition<'a> {
             return base.ask(Question::Constancy, || source.map(|it| self.keeps(it))) == Some(true);
         }
         container.free_variables().all(|it| it == base || !self.varies(it))
+    }
+
+    /// Whether the mention lies in a pass, or in a closure that a pass calls and that shares the variable.
+    fn runs(self, mention: Code<'a>) -> bool {
+        let is_captured = mention.variable().is_some_and(|it| it.owner != mention.function_id());
+        self.code.contains(mention)
+            || (is_captured
+                && mention.definer().is_some()
+                && mention.opening().callers().into_iter().any(|it| self.code.contains(it)))
     }
 
     /// Whether each pass has a variable of its own by this name.

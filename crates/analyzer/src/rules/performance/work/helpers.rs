@@ -11,10 +11,11 @@ use crate::rules::performance::costs::Cost;
 /// How many calls deep an operation may lie.
 const MAX_DEPTH: usize = 2;
 
+type FunctionAtDepth = ((usize, usize), usize);
+
 pub struct Helpers<'a> {
     costs: &'static [Cost],
-    /// By function and depth.
-    known: FxHashMap<((usize, usize), usize), Rc<[Operation<'a>]>>,
+    known: FxHashMap<FunctionAtDepth, Rc<[Operation<'a>]>>,
 }
 
 impl<'a> Helpers<'a> {
