@@ -22,6 +22,9 @@ const TEST_FOLDERS: &[&str] = &[
     "cypress",
 ];
 
+const VENDOR_FOLDERS: &[&str] =
+    &["node_modules", "bower_components", "site-packages", "_vendor", "_vendored"];
+
 const HEADER_LINES: usize = 40;
 
 pub fn file_name(path: &str) -> &str {
@@ -65,8 +68,7 @@ pub fn is_test(path: &str) -> bool {
 pub fn is_vendored(path: &str) -> bool {
     // Only Go reserves `vendor`. Elsewhere it may be about sellers.
     let is_go = extension(path) == "go";
-    folders(path)
-        .any(|it| matches!(it, "node_modules" | "site-packages") || is_go && it == "vendor")
+    folders(path).any(|it| VENDOR_FOLDERS.contains(&it) || is_go && it == "vendor")
         || [".min.js", ".min.mjs"].iter().any(|end| path.ends_with(end))
 }
 
@@ -112,6 +114,7 @@ mod tests {
     #[test]
     fn a_vendor_folder_holds_others_code_only_in_go() {
         assert!(is_vendored("vendor/example.org/lib/a.go") && !is_vendored("shop/vendor/views.py"));
+        assert!(is_vendored("shop/_vendor/parser.py"));
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use tree_sitter::{Language, Node, Parser, Tree};
 
 use super::ParseError;
-use crate::ir::Span;
+use crate::ir::{Operator, Span};
 
 /// The grammars recover from errors, but a tree with one in it is not the program that was meant.
 pub fn parse(grammar: &Language, text: &str) -> Result<Tree, ParseError> {
@@ -31,4 +31,23 @@ pub fn span(node: Node<'_>) -> Span {
 /// The named children, without comments.
 pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
     node.named_children(&mut node.walk()).filter(|child| !child.is_extra()).collect()
+}
+
+/// As the languages of the C family spell it.
+pub fn operator(sign: &str) -> Operator {
+    match sign {
+        "+" => Operator::Add,
+        "-" => Operator::Subtract,
+        "*" => Operator::Multiply,
+        "/" => Operator::Quotient,
+        "&&" => Operator::And,
+        "||" => Operator::Or,
+        "==" => Operator::Equal,
+        "!=" => Operator::NotEqual,
+        "<" => Operator::Less,
+        "<=" => Operator::LessOrEqual,
+        ">" => Operator::Greater,
+        ">=" => Operator::GreaterOrEqual,
+        _ => Operator::Arithmetic,
+    }
 }

@@ -1,10 +1,14 @@
 //! What is known about libraries, read from the TOML files that are embedded in the binary.
 
 mod custom;
+mod frameworks;
+mod pattern;
 mod schema;
 mod table;
 
 pub use custom::CustomModels;
+pub use frameworks::*;
+pub use pattern::Pattern;
 use regex::Regex;
 pub use schema::*;
 use table::KnownPaths;

@@ -8,7 +8,7 @@ use super::types::{has_fields, is_named, reference};
 use super::{Lowerer, first_child};
 use crate::ir::*;
 use crate::languages::builder::{Lowering, balanced};
-use crate::languages::syntax_tree::span;
+use crate::languages::syntax_tree::{self, span};
 
 /// A longer sum is built as a balanced tree.
 const MAX_NESTED_OPERANDS: usize = 64;
@@ -125,21 +125,7 @@ impl<'s> Lowerer<'s> {
 
     fn binary(&mut self, node: Syntax<'_>) -> NodeKind {
         let symbol = self.code_of(node, "operator");
-        let operator = match symbol {
-            "+" => Operator::Add,
-            "-" => Operator::Subtract,
-            "*" => Operator::Multiply,
-            "/" => Operator::Quotient,
-            "&&" => Operator::And,
-            "||" => Operator::Or,
-            "==" => Operator::Equal,
-            "!=" => Operator::NotEqual,
-            "<" => Operator::Less,
-            "<=" => Operator::LessOrEqual,
-            ">" => Operator::Greater,
-            ">=" => Operator::GreaterOrEqual,
-            _ => Operator::Arithmetic,
-        };
+        let operator = syntax_tree::operator(symbol);
         let (mut first, mut rest) = (node, Vec::new());
         while first.kind() == "binary_expression" && self.code_of(first, "operator") == symbol {
             let Some(left) = first.child_by_field_name("left") else { break };

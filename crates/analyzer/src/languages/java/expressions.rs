@@ -3,6 +3,7 @@
 use super::{Lowerer, Syntax, THIS, children, declaration, name, span};
 use crate::ir::{Assign, Constant, Node, NodeKind, Operator, Shape, Span};
 use crate::languages::builder::balanced;
+use crate::languages::syntax_tree;
 
 impl Lowerer<'_> {
     pub(super) fn expression(&mut self, node: Syntax<'_>) -> NodeKind {
@@ -83,7 +84,9 @@ impl Lowerer<'_> {
         let (target, value) = (self.part(node, "left"), self.part(node, "right"));
         let value = match self.code_of(node, "operator").trim_end_matches('=') {
             "" => value,
-            sign => NodeKind::binary(operator(sign), target.clone(), value).at(span(node)),
+            sign => {
+                NodeKind::binary(syntax_tree::operator(sign), target.clone(), value).at(span(node))
+            }
         };
         NodeKind::assign(target, value)
     }
@@ -100,7 +103,7 @@ impl Lowerer<'_> {
     }
 
     fn binary(&mut self, node: Syntax<'_>) -> NodeKind {
-        let operator = operator(self.code_of(node, "operator"));
+        let operator = syntax_tree::operator(self.code_of(node, "operator"));
         if !matches!(operator, Operator::Add | Operator::And | Operator::Or) {
             return NodeKind::binary(operator, self.part(node, "left"), self.part(node, "right"));
         }
@@ -132,22 +135,4 @@ impl Lowerer<'_> {
 fn integer(digits: &str, radix: u32) -> NodeKind {
     let number = i64::from_str_radix(&digits.replace(['_', 'l', 'L'], ""), radix);
     number.map_or(NodeKind::nothing(), |it| NodeKind::Constant(Constant::Integer(it)))
-}
-
-fn operator(sign: &str) -> Operator {
-    match sign {
-        "+" => Operator::Add,
-        "-" => Operator::Subtract,
-        "*" => Operator::Multiply,
-        "/" => Operator::Quotient,
-        "&&" => Operator::And,
-        "||" => Operator::Or,
-        "==" => Operator::Equal,
-        "!=" => Operator::NotEqual,
-        "<" => Operator::Less,
-        "<=" => Operator::LessOrEqual,
-        ">" => Operator::Greater,
-        ">=" => Operator::GreaterOrEqual,
-        _ => Operator::Arithmetic,
-    }
 }

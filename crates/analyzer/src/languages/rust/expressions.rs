@@ -10,7 +10,7 @@ use super::types::{extracted, tuple_items};
 use super::{Lowerer, field, items_of};
 use crate::ir::*;
 use crate::languages::builder::{Lowering, balanced};
-use crate::languages::syntax_tree::{children, span};
+use crate::languages::syntax_tree::{self, children, span};
 
 /// A longer run of one operator is built as a balanced tree.
 const MAX_NESTED_OPERANDS: usize = 64;
@@ -168,7 +168,7 @@ impl<'s> Lowerer<'s> {
 
     fn update(&mut self, node: Syntax<'_>) -> NodeKind {
         let (target, value) = (self.expression_in(node, "left"), self.expression_in(node, "right"));
-        let operator = operator(self.name_in(node, "operator").trim_end_matches('='));
+        let operator = syntax_tree::operator(self.name_in(node, "operator").trim_end_matches('='));
         // Copying a large target would double the work at each level of nesting.
         let is_small = target.span.end - target.span.start <= 200;
         let old = if is_small { target.clone() } else { NodeKind::nothing().at(target.span) };
@@ -185,11 +185,15 @@ impl<'s> Lowerer<'s> {
         }
         if operands.len() <= MAX_NESTED_OPERANDS {
             let left = self.expression_in(node, "left");
-            return NodeKind::binary(operator(symbol), left, self.expression_in(node, "right"));
+            return NodeKind::binary(
+                syntax_tree::operator(symbol),
+                left,
+                self.expression_in(node, "right"),
+            );
         }
         operands.push(first);
         operands.reverse();
-        match (operator(symbol), self.expressions(&operands)) {
+        match (syntax_tree::operator(symbol), self.expressions(&operands)) {
             (Operator::Add, operands) => NodeKind::Template(operands),
             (operator, operands) => balanced(operator, operands).kind,
         }
@@ -198,22 +202,4 @@ impl<'s> Lowerer<'s> {
 
 fn range(bounds: Vec<Node>, place: Span) -> Node {
     NodeKind::call(NodeKind::Name("..".into()).at(Span::at(place.start)), bounds).at(place)
-}
-
-fn operator(symbol: &str) -> Operator {
-    match symbol {
-        "+" => Operator::Add,
-        "-" => Operator::Subtract,
-        "*" => Operator::Multiply,
-        "/" => Operator::Quotient,
-        "&&" => Operator::And,
-        "||" => Operator::Or,
-        "==" => Operator::Equal,
-        "!=" => Operator::NotEqual,
-        "<" => Operator::Less,
-        "<=" => Operator::LessOrEqual,
-        ">" => Operator::Greater,
-        ">=" => Operator::GreaterOrEqual,
-        _ => Operator::Arithmetic,
-    }
 }

@@ -27,6 +27,7 @@ pub struct Modules<'t> {
     implementers: Mutex<FxHashMap<String, FxHashMap<String, Vec<&'t str>>>>,
     /// For each file, the modules that it declares for tests only.
     test_modules: Mutex<FxHashMap<String, Vec<String>>>,
+    parents: Mutex<FxHashMap<String, Option<String>>>,
 }
 
 impl<'t> Modules<'t> {
@@ -36,6 +37,7 @@ impl<'t> Modules<'t> {
             crates: OnceLock::new(),
             implementers: Mutex::default(),
             test_modules: Mutex::default(),
+            parents: Mutex::default(),
         }
     }
 
@@ -69,6 +71,11 @@ impl<'t> Modules<'t> {
 
     /// The file that declares the module at `path`.
     fn parent_of(&self, path: &str) -> Option<String> {
+        let mut known = self.parents.lock().unwrap_or_else(PoisonError::into_inner);
+        known.entry(path.to_owned()).or_insert_with(|| self.find_parent(path)).clone()
+    }
+
+    fn find_parent(&self, path: &str) -> Option<String> {
         if self.is_root(path) {
             return None;
         }

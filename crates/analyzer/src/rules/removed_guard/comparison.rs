@@ -90,7 +90,7 @@ impl<'p> Comparison<'_, 'p> {
         }
         // Any function may take a user as a parameter, so only a decorator counts on a definition.
         let is_route = self.new.form != Form::Definition || self.elsewhere.registers(self.new);
-        if !is_route && !(self.is_wanted(lost) && lost.is_decorator()) {
+        if !(is_route || self.is_wanted(lost) && lost.is_decorator()) {
             return None;
         }
         let guarded = self.elsewhere.guards(self.new, lost);
