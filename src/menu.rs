@@ -16,7 +16,7 @@ fn choose<T: Copy>(prompt: &str, options: &[(T, &str)]) -> Option<T> {
 
 pub fn answer(question: &Question) -> Option<Answer> {
     let options: Vec<_> = question.options.iter().map(|answer| (*answer, answer.label())).collect();
-    choose("What next?", &options)
+    choose("Your decision", &options)
 }
 
 pub fn recovery() -> Recovery {
