@@ -50,7 +50,7 @@ impl Items {
             .or_else(|| Rank::by(&LOOSE_GROUP, title).filter(|_| !has_fields(section)))
             .or_else(|| Rank::in_title(title).filter(|_| holds_items && !is_numbered))
             .or_else(|| translated().filter(|_| !is_numbered && !has_fields(section)));
-        let body = || section.blocks.iter().map(|it| &*it.text).collect::<Vec<_>>().join("\n");
+        let is_ranked = || own_rank(title, &joined(&section.blocks)).is_some();
         if let Some(rank) = group {
             self.has_ranks = true;
             self.contents(section, Within::Group(rank));
@@ -59,7 +59,7 @@ impl Items {
         } else if says_nothing(title) || ASIDE.is_match(title) {
         } else if holds_items && !is_numbered {
             self.contents(section, within);
-        } else if within != Within::Prose || is_ranked(title, &body()) && !is_whole(section) {
+        } else if within != Within::Prose || is_ranked() && !is_whole(section) {
             self.add(within, title, &section.text());
             let ranked = section.children.iter().filter(|it| Rank::in_title(&it.title).is_some());
             ranked.for_each(|child| self.section(child, Within::Prose));
@@ -70,9 +70,9 @@ impl Items {
 
     fn contents(&mut self, section: &Section, within: Within) {
         let first = section.blocks.first().map(|it| &*it.text);
-        let tail = Some(last_part(&section.title));
         let heading = section.children.first().map(|it| &*it.title);
-        let is_empty = [first.or(heading), tail].into_iter().flatten().any(says_nothing);
+        let is_empty =
+            first.or(heading).is_some_and(says_nothing) || says_nothing(last_part(&section.title));
         // What follows "None" reassures, unless it is marked as a finding.
         let inner = if is_empty { Within::Prose } else { within };
         self.blocks(&section.blocks, inner, section.children.is_empty());
@@ -119,7 +119,7 @@ impl Items {
             Shape::Row(_) => true,
             _ if Rank::by(&LEADING_RANK, block.first_line()).is_some() => !is_tally(block),
             Shape::Item if !has_labels && !FIELD.is_match(block.first_line()) => {
-                within != Within::Prose || is_ranked(block.first_line(), &block.text)
+                within != Within::Prose || own_rank(block.first_line(), &block.text).is_some()
             }
             _ => has_labels && is_labelled(block),
         };
@@ -128,8 +128,7 @@ impl Items {
             match &run[0].shape {
                 Shape::Row(cells) => self.row(cells, within),
                 _ if starts(&run[0]) || is_prose => {
-                    let text = run.iter().map(|it| &*it.text).collect::<Vec<_>>().join("\n");
-                    self.add(within, run[0].first_line(), &text);
+                    self.add(within, run[0].first_line(), &joined(run));
                 }
                 _ => {}
             }
@@ -159,9 +158,8 @@ impl Items {
 
     /// An item's own rank can raise that of its group, but not lower it.
     fn add(&mut self, within: Within, title: &str, body: &str) {
-        let own = Rank::in_title(title).or_else(|| Rank::by(&RANK_FIELD, body));
         let group = if let Within::Group(rank) = within { Some(rank) } else { None };
-        match own.max(group) {
+        match own_rank(title, body).max(group) {
             Some(rank) => {
                 self.has_ranks = true;
                 self.open.extend(open_item(rank, title, body));
@@ -179,8 +177,12 @@ fn open_item(rank: Rank, title: &str, body: &str) -> Option<Item> {
     (!is_closed).then(|| Item { rank, title: title.to_owned(), body: body.to_owned() })
 }
 
-fn is_ranked(title: &str, body: &str) -> bool {
-    Rank::in_title(title).or_else(|| Rank::by(&RANK_FIELD, body)).is_some()
+fn own_rank(title: &str, body: &str) -> Option<Rank> {
+    Rank::in_title(title).or_else(|| Rank::by(&RANK_FIELD, body))
+}
+
+fn joined(blocks: &[Block]) -> String {
+    blocks.iter().map(|it| &*it.text).collect::<Vec<_>>().join("\n")
 }
 
 fn has_fields(section: &Section) -> bool {
