@@ -64,6 +64,11 @@ pub fn syntax_error(path: &str, bytes: &[u8]) -> Option<String> {
     workers::run(|| file::File::parse(path, language, bytes).err())
 }
 
+/// The name of the front end that reads this file. TypeScript goes by `JavaScript`.
+pub fn language_of(path: &str) -> Option<&'static str> {
+    languages::of(path).map(|language| language.name())
+}
+
 pub fn rules() -> Vec<&'static Rule> {
     let mut all: Vec<_> = rules::all().collect();
     all.sort_by_key(|rule| (rule.kind, rule.name));

@@ -73,6 +73,18 @@ impl Answer {
         }
     }
 
+    pub fn effect(self) -> &'static str {
+        match self {
+            Self::FixCritical => "Fix the criticals, run the tests and review again",
+            Self::FixAll => "Fix every finding, run the tests and review again",
+            Self::FixWarnings => "Fix what was found, run the tests and review again",
+            Self::FixManually => "Pause for edits; then the tests and the review run again",
+            Self::Approve => "Approve the change as it is",
+            Self::ApproveAnyway => "Approve it with these findings open; this is recorded",
+            Self::Abort => "Stop without an approval, and leave the files as they are",
+        }
+    }
+
     /// Such an answer is void once the files differ from those reviewed.
     pub fn rests_on_review(self) -> bool {
         !matches!(self, Self::FixManually | Self::Abort)

@@ -35,6 +35,8 @@ pub fn of(path: &str) -> Option<&'static dyn Language> {
 }
 
 pub trait Language: Sync {
+    fn name(&self) -> &'static str;
+
     fn extensions(&self) -> &'static [&'static str];
 
     fn lower(&self, path: &str, text: &str) -> Result<Module, ParseError>;
@@ -79,6 +81,10 @@ pub trait Language: Sync {
 pub struct Plain;
 
 impl Language for Plain {
+    fn name(&self) -> &'static str {
+        "text"
+    }
+
     fn extensions(&self) -> &'static [&'static str] {
         &[]
     }

@@ -8,6 +8,10 @@ use crate::models::{Models, embedded};
 pub struct Sql;
 
 impl Language for Sql {
+    fn name(&self) -> &'static str {
+        "SQL"
+    }
+
     fn extensions(&self) -> &'static [&'static str] {
         &["sql"]
     }

@@ -38,6 +38,8 @@ pub enum Event {
     /// Someone other than a fixer changed the files.
     FilesChanged,
     ManualFixDone,
+    /// The run may use this many cycles from now on.
+    Extended(u32),
 }
 
 /// Which findings a cycle is to fix.
@@ -143,6 +145,10 @@ impl Machine {
         self.cycle
     }
 
+    pub fn cycle_limit(&self) -> u32 {
+        self.policy.max_cycles
+    }
+
     pub fn is_over_budget(&self) -> bool {
         self.is_over_budget
     }
@@ -185,6 +191,11 @@ impl Machine {
             Event::ManualFixDone => {
                 (self.stuck, self.is_over_budget) = (Stuck::default(), false);
                 Step::Test
+            }
+            Event::Extended(cycles) => {
+                self.policy.max_cycles = self.cycle.saturating_add(cycles);
+                self.stuck = Stuck::default();
+                self.decide()
             }
         };
     }

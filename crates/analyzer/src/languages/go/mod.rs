@@ -35,6 +35,10 @@ const MAX_REPAIRS: usize = 200;
 pub struct Go;
 
 impl Language for Go {
+    fn name(&self) -> &'static str {
+        "Go"
+    }
+
     fn extensions(&self) -> &'static [&'static str] {
         &["go"]
     }

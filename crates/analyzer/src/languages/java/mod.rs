@@ -36,6 +36,10 @@ const THIS: &str = "this";
 pub struct Java;
 
 impl Language for Java {
+    fn name(&self) -> &'static str {
+        "Java"
+    }
+
     fn extensions(&self) -> &'static [&'static str] {
         &["java", "xml"]
     }

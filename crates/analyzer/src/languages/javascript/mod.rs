@@ -32,6 +32,10 @@ const EXTENSIONS: &[&str] = &["ts", "tsx", "js", "jsx", "mts", "mjs", "cts", "cj
 pub struct JavaScript;
 
 impl Language for JavaScript {
+    fn name(&self) -> &'static str {
+        "JavaScript"
+    }
+
     fn extensions(&self) -> &'static [&'static str] {
         EXTENSIONS
     }

@@ -26,6 +26,10 @@ use crate::taint::Flow;
 pub struct Python;
 
 impl Language for Python {
+    fn name(&self) -> &'static str {
+        "Python"
+    }
+
     fn extensions(&self) -> &'static [&'static str] {
         &["py", "pyi", "pyw"]
     }

@@ -38,6 +38,10 @@ use crate::taint::Flow;
 pub struct Rust;
 
 impl Language for Rust {
+    fn name(&self) -> &'static str {
+        "Rust"
+    }
+
     fn extensions(&self) -> &'static [&'static str] {
         &["rs"]
     }
