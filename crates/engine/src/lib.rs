@@ -38,7 +38,7 @@ pub use testing::{Purpose, TestResult, TestRun};
 pub use ui::{Recovery, Ui};
 pub use waivers::{Source, Waived};
 pub use workspace::Workspace;
-pub use worktree::{OrFail, interrupt, repo_path, scratch};
+pub use worktree::{OrFail, interrupt, platform, repo_path, scratch};
 
 /// The name of the analyzer, as a reviewer and as a fixer.
 pub const BUILTIN: &str = "builtin";

@@ -1,25 +1,22 @@
-//! Running a user's command: in its own process group, under a time limit, never left behind.
+//! Running a user's command: as one process tree, under a time limit, never left behind.
 //!
-//! Its output goes to files, so a daemon that it starts cannot hold a pipe open. The child
-//! inherits a lock on its error file. After a crash that lock shows that the recorded process
-//! group is still the child's, and not a stranger's that got the same number.
+//! Its output goes to files, so a daemon that it starts cannot hold a pipe open.
 
 use std::ffi::OsString;
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
-use std::process::Child;
 use std::time::{Duration, Instant};
 
 use cycle::Result;
 
 use crate::disk::{self, OrFail};
-use crate::{git, interrupt, platform};
+use crate::platform::{self, ProcessTree};
+use crate::{git, interrupt};
 
+pub(crate) const ERRORS: &str = "err";
 const OUTPUT_LIMIT: u64 = 256 << 20;
 const TAIL_BYTES: u64 = 8 << 10;
-/// How long a program has to clean up before it is killed.
-const GRACE: Duration = Duration::from_secs(2);
 
 /// Called now and then with the latest line that a program printed.
 type Progress<'a> = &'a dyn Fn(&str);
@@ -78,11 +75,10 @@ pub fn run(job: &Job<'_>, progress: Progress<'_>) -> Result<Finished> {
         .or_fail("make a folder in", job.registry)?;
     let (home, started) = (home.path(), Instant::now());
 
-    let mut child = spawn(job, home).or_fail("start a shell in", job.folder)?;
-    let ending = watch(&mut child, job, home, progress);
+    let mut tree = spawn(job, home).or_fail("start a shell in", job.folder)?;
+    let ending = watch(&mut tree, job, home, progress);
     let elapsed = started.elapsed();
-    end_group(child.id(), home);
-    let _ = child.wait();
+    drop(tree);
     interrupt::check()?;
 
     let ending = ending.or_fail("wait for a shell in", job.folder)?;
@@ -90,30 +86,28 @@ pub fn run(job: &Job<'_>, progress: Progress<'_>) -> Result<Finished> {
         Ending::Exited(_) => fs::read(home.join("out")).or_fail("read the output in", home)?,
         _ => Vec::new(),
     };
-    Ok(Finished { ending, captured, tail: tail(&home.join("err")), elapsed })
+    Ok(Finished { ending, captured, tail: tail(&home.join(ERRORS)), elapsed })
 }
 
-fn spawn(job: &Job<'_>, home: &Path) -> io::Result<Child> {
+fn spawn(job: &Job<'_>, home: &Path) -> io::Result<ProcessTree> {
     fs::write(home.join("in"), job.input)?;
-    let (out, err) = (File::create(home.join("out"))?, File::create(home.join("err"))?);
-    err.lock()?;
-    let mut shell = platform::shell(job.script, &home.join("group"));
+    let (out, err) = (File::create(home.join("out"))?, File::create(home.join(ERRORS))?);
+    let mut shell = platform::shell(job.script, home)?;
     git::forget_repository(&mut shell);
     shell
         .current_dir(job.folder)
         .envs(job.variables.iter().map(|(name, value)| (name, value)))
         .stdin(File::open(home.join("in"))?)
-        .stdout(if job.capture { out } else { err.try_clone()? })
-        .stderr(err)
-        .spawn()
+        .stdout(if job.capture { out } else { err.try_clone()? });
+    ProcessTree::start(shell, home, err)
 }
 
-fn watch(child: &mut Child, job: &Job<'_>, home: &Path, say: Progress<'_>) -> io::Result<Ending> {
+fn watch(tree: &mut ProcessTree, job: &Job<'_>, home: &Path, say: Progress<'_>) -> io::Result<Ending> {
     let started = Instant::now();
     let size = |name: &str| fs::metadata(home.join(name)).map_or(0, |file| file.len());
     loop {
-        if let Some(status) = child.try_wait()? {
-            return Ok(match platform::exit_code(status) {
+        if let Some(code) = tree.exit_code()? {
+            return Ok(match code {
                 code if platform::is_start_failure(code) => Ending::CouldNotStart,
                 code => Ending::Exited(code),
             });
@@ -124,26 +118,12 @@ fn watch(child: &mut Child, job: &Job<'_>, home: &Path, say: Progress<'_>) -> io
         if started.elapsed() > job.timeout {
             return Ok(Ending::TimedOut);
         }
-        if size("out") + size("err") > OUTPUT_LIMIT {
+        if size("out") + size(ERRORS) > OUTPUT_LIMIT {
             return Ok(Ending::TooMuchOutput);
         }
-        say(tail(&home.join("err")).rsplit(['\n', '\r']).next().unwrap_or_default());
+        say(tail(&home.join(ERRORS)).rsplit(['\n', '\r']).next().unwrap_or_default());
         let pause = started.elapsed() / 10;
         std::thread::sleep(pause.clamp(Duration::from_millis(1), Duration::from_millis(80)));
-    }
-}
-
-fn end_group(id: u32, home: &Path) {
-    for by_force in [false, true] {
-        platform::end_group(id, by_force);
-        wait_while(GRACE, || platform::group_exists(id) && is_locked(&home.join("err")));
-    }
-}
-
-fn wait_while(patience: Duration, mut condition: impl FnMut() -> bool) {
-    let started = Instant::now();
-    while condition() && started.elapsed() < patience {
-        std::thread::sleep(Duration::from_millis(5));
     }
 }
 
@@ -152,19 +132,10 @@ pub fn end_leftovers(registry: &Path) -> Result<usize> {
     let mut ended = 0;
     for name in disk::names_in(registry)? {
         let home = registry.join(name);
-        let id = || fs::read_to_string(home.join("group")).ok()?.trim().parse::<u32>().ok();
-        wait_while(GRACE, || is_locked(&home.join("err")) && id().is_none());
-        if let Some(id) = id().filter(|_| is_locked(&home.join("err"))) {
-            end_group(id, &home);
-            ended += 1;
-        }
+        ended += usize::from(platform::end_orphans(&home));
         fs::remove_dir_all(&home).or_fail("remove", &home)?;
     }
     Ok(ended)
-}
-
-fn is_locked(path: &Path) -> bool {
-    File::open(path).is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)))
 }
 
 fn tail(path: &Path) -> String {

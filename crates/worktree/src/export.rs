@@ -10,7 +10,7 @@ use cycle::Result;
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use crate::{OrFail, repo_path, scratch};
+use crate::{OrFail, platform, repo_path, scratch};
 
 /// Every file bears this time, so that any write shows.
 const STAMP: SystemTime = SystemTime::UNIX_EPOCH;
@@ -24,7 +24,7 @@ pub struct Export {
 impl Export {
     pub fn new() -> Result<Self> {
         let folder = scratch::folder()?;
-        let root = folder.path().canonicalize().or_fail("find", folder.path())?;
+        let root = platform::real_path(folder.path()).or_fail("find", folder.path())?;
         Ok(Self { root, files: BTreeSet::new(), _folder: folder })
     }
 

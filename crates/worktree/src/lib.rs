@@ -7,7 +7,7 @@ mod disk;
 mod export;
 pub mod git;
 pub mod interrupt;
-mod platform;
+pub mod platform;
 pub mod repo_path;
 pub mod scratch;
 pub mod snapshot;
@@ -15,4 +15,3 @@ pub mod store;
 
 pub use disk::OrFail;
 pub use export::Export;
-pub use platform::{user_config_folder, virtual_env_program};

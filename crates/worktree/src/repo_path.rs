@@ -52,7 +52,7 @@ pub fn inside(root: &Path, absolute: &Path) -> Option<String> {
         match part {
             Component::ParentDir => drop(plain.pop()),
             // The last part may be a link that the repository holds; folders above it are resolved.
-            _ => plain = plain.canonicalize().unwrap_or(plain).join(part),
+            _ => plain = platform::real_path(&plain).unwrap_or(plain).join(part),
         }
     }
     let parts = plain.strip_prefix(root).ok()?.iter();
@@ -70,7 +70,7 @@ pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
 
 /// Whether no file of a working tree can have this name.
 pub fn is_foreign(path: &str) -> bool {
-    path.split('/').any(|part| matches!(part, "" | "." | "..") || part.eq_ignore_ascii_case(".git"))
+    path.split('/').any(|part| !platform::is_file_name(part) || part.eq_ignore_ascii_case(".git"))
 }
 
 pub fn is_within(path: &str, folder: &str) -> bool {

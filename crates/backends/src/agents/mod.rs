@@ -13,7 +13,7 @@ use cycle::{Error, Usage};
 use serde::Deserialize;
 use serde_json::Value;
 use worktree::child::{self, Ending, Finished, Job};
-use worktree::{OrFail, scratch};
+use worktree::{OrFail, platform, scratch};
 
 pub(crate) use claude::Claude;
 pub(crate) use codex::Codex;
@@ -152,8 +152,9 @@ impl Oracle for Agent {
             self.dialect.invocation(&Site { task, folder, scratch: scratch.path() })?;
         let Invocation { arguments, variables } =
             self.model.iter().fold(invocation, |it, model| it.option("--model", model));
+        let program = platform::program_for_shell(&self.program).to_owned();
         let job = Job {
-            script: &shell_words::join([&self.program].into_iter().chain(&arguments)),
+            script: &shell_words::join([program].into_iter().chain(arguments)),
             folder,
             input: prompt,
             variables: variables

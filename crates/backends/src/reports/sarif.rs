@@ -6,6 +6,7 @@ use cycle::backend::Report;
 use cycle::{Finding, Kind, Severity, Side, TraceStep};
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
+use worktree::platform::path_in_file_uri;
 
 use super::in_repository;
 
@@ -140,7 +141,7 @@ impl Run<'_> {
         let base = location["uriBaseId"].as_str().filter(|_| !uri.starts_with("file:"));
         let base = base.and_then(|id| self.value["originalUriBaseIds"][id]["uri"].as_str());
         let uri = format!("{}{uri}", base.unwrap_or_default());
-        let path = percent_decode_str(uri.trim_start_matches("file://")).decode_utf8_lossy();
+        let path = percent_decode_str(path_in_file_uri(&uri)).decode_utf8_lossy();
         Some(in_repository(&path, self.root))
     }
 }

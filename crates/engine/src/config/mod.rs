@@ -212,7 +212,7 @@ fn chain(names: &[String]) -> Result<(bool, Option<String>)> {
 }
 
 pub(crate) fn user_file(name: &str) -> Option<PathBuf> {
-    Some(worktree::user_config_folder()?.join("review-cycle").join(name))
+    Some(worktree::platform::user_config_folder()?.join("review-cycle").join(name))
 }
 
 pub(crate) fn on_disk(path: &Path) -> Result<Option<Vec<u8>>> {

@@ -83,7 +83,7 @@ impl Repo {
     }
 
     fn open(folder: &Path, prepare: fn(&mut Command)) -> Result<Self> {
-        let started_in = folder.canonicalize().or_fail("enter", folder)?;
+        let started_in = platform::real_path(folder).or_fail("enter", folder)?;
         let rev_parse = |arguments: &str| {
             let mut git = Command::new("git");
             prepare(git.current_dir(&started_in).env("LC_ALL", "C"));
@@ -167,7 +167,7 @@ impl Repo {
         const ALTERNATES: &str = "GIT_ALTERNATE_OBJECT_DIRECTORIES";
         let mut alternates = quoted(also_reading);
         if let Some(inherited) = std::env::var_os(ALTERNATES) {
-            alternates.push(":");
+            alternates.push(platform::PATH_LIST_SEPARATOR);
             alternates.push(inherited);
         }
         let mut git = Command::new("git");

@@ -82,7 +82,7 @@ impl Files {
             return Ok(());
         }
         let draft = self.on_disk(path).with_file_name(DRAFT);
-        if_present(fs::remove_file(&draft)).or_fail("remove", &draft).map(drop)
+        if_present(platform::remove_file_or_link(&draft)).or_fail("remove", &draft).map(drop)
     }
 
     fn clear_the_way(&self, edit: &Edit) -> Result<()> {
@@ -97,7 +97,7 @@ impl Files {
                 _ => Err(cause),
             }),
             (Some(_), true) => fs::remove_dir(&on_disk),
-            (_, false) => fs::remove_file(&on_disk),
+            (_, false) => platform::remove_file_or_link(&on_disk),
         };
         removal.or_fail("remove", &on_disk)
     }
@@ -130,8 +130,8 @@ fn replace(path: &Path, entry: &Entry, bytes: Vec<u8>) -> io::Result<()> {
         }),
     };
     drafted
-        .and_then(|()| fs::rename(&draft, path))
-        .inspect_err(|_| drop(fs::remove_file(&draft)))?;
+        .and_then(|()| platform::rename_over(&draft, path))
+        .inspect_err(|_| drop(platform::remove_file_or_link(&draft)))?;
     platform::sync_folder(folder)
 }
 

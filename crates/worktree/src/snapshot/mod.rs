@@ -4,7 +4,7 @@
 
 mod edits;
 mod scan;
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests;
 mod vault;
 

@@ -142,15 +142,15 @@ impl Files {
     fn hash(&self, listing: &Listing, earlier: &Snapshot) -> Result<Snapshot> {
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs() as i64;
         let stamp =
-            |found: &Metadata| Stamp { size: found.len(), changed_at: platform::changed_at(found) };
+            |path: &str, found: &Metadata| Stamp { size: found.len(), changed_at: platform::changed_at(&self.on_disk(path), found) };
         let entries = listing.found.par_iter().filter_map(|(path, found)| {
-            let entry = match earlier.stamps.get(path) == Some(&stamp(found)) {
+            let entry = match earlier.stamps.get(path) == Some(&stamp(path, found)) {
                 true => Ok(earlier.entries.get(path).cloned()),
                 false => self.entry(path, found).or_fail("read", &self.on_disk(path)),
             };
             entry.map(|entry| Some((path.clone(), entry?))).transpose()
         });
-        let stamps = listing.found.iter().map(|(path, found)| (path.clone(), stamp(found)));
+        let stamps = listing.found.iter().map(|(path, found)| (path.clone(), stamp(path, found)));
         Ok(Snapshot {
             entries: entries.collect::<Result<_>>()?,
             stamps: stamps.filter(|(_, stamp)| stamp.changed_at.0 + CLOCK_GRAIN < now).collect(),

@@ -1,7 +1,7 @@
 //! A run's journal: synced JSON lines after a first line that gives the format.
 
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{Seek, SeekFrom, Write};
 use std::path::PathBuf;
 
 use cycle::{Error, Result};
@@ -97,7 +97,8 @@ impl RunFile {
 
     pub fn open(&self, _: &Lock) -> Result<Journal> {
         let length = self.whole_lines()?.len() as u64;
-        let file = File::options().append(true).open(&self.path).or_fail("open", &self.path)?;
+        // Windows cannot shorten a file that is open for appending.
+        let file = File::options().write(true).open(&self.path).or_fail("open", &self.path)?;
         file.set_len(length).or_fail("write", &self.path)?;
         Ok(Journal { file, path: self.path.clone() })
     }
@@ -105,7 +106,7 @@ impl RunFile {
 
 impl Journal {
     pub fn append(&mut self, record: &impl Serialize) -> Result<()> {
-        let length = self.file.metadata().or_fail("read", &self.path)?.len();
+        let length = self.file.seek(SeekFrom::End(0)).or_fail("read", &self.path)?;
         let written = line(record)
             .and_then(|line| self.file.write_all(&line))
             .and_then(|()| self.file.sync_data());

@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use cycle::files::{file_name, is_vendored};
 use regex::Regex;
 use worktree::child::{Ending, Finished};
+use worktree::platform::{PATH_LIST_SEPARATOR, PYTHON, VIRTUAL_ENV_PROGRAMS, find_program};
 use worktree::repo_path::{self, ancestors, is_within};
 
 use super::{Project, TestCommand, quoted, upward};
@@ -74,38 +75,32 @@ fn runner_arguments(project: &Project<'_>, folder: &str) -> Vec<String> {
 fn with_interpreter(project: &Project<'_>, folder: &str, arguments: &str) -> TestCommand {
     let command = |python: &str| TestCommand::new(format!("{python} {arguments}"), folder);
     if let Some((shown, environment)) = own_environment(project, folder) {
-        let python = worktree::virtual_env_program(&shown, "python");
-        let programs = worktree::virtual_env_program(&environment, "");
+        let programs = environment.join(VIRTUAL_ENV_PROGRAMS);
         let inherited = std::env::var("PATH").unwrap_or_default();
-        return command(&quoted(&python.to_string_lossy()))
+        return command(&format!("{shown}/{VIRTUAL_ENV_PROGRAMS}/python"))
             .with("VIRTUAL_ENV", &environment.to_string_lossy())
-            .with("PATH", &format!("{}:{inherited}", programs.display()));
+            .with("PATH", &format!("{}{PATH_LIST_SEPARATOR}{inherited}", programs.display()));
     }
     let is_activated = std::env::var_os("VIRTUAL_ENV").is_some();
     let manages = |(lock, program): &&(&str, &str)| {
-        !is_activated && upward(folder).any(|top| project.has(top, lock)) && is_installed(program)
+        !is_activated && upward(folder).any(|top| project.has(top, lock)) && find_program(program).is_some()
     };
     match MANAGERS.iter().find(manages) {
         Some((_, manager)) => command(&format!("{manager} run python")),
-        None => command("python3"),
+        None => command(PYTHON),
     }
 }
 
 /// The environment as seen from `folder`, and its absolute path.
-fn own_environment(project: &Project<'_>, folder: &str) -> Option<(PathBuf, PathBuf)> {
+fn own_environment(project: &Project<'_>, folder: &str) -> Option<(String, PathBuf)> {
     let places =
         upward(folder).enumerate().flat_map(|place| ENVIRONMENTS.map(|name| (place, name)));
     places
         .map(|((steps, top), name)| {
             let absolute = repo_path::on_disk(project.root, &repo_path::join(top, name));
-            (PathBuf::from("../".repeat(steps)).join(name), absolute)
+            ("../".repeat(steps) + name, absolute)
         })
         .find(|(_, absolute)| absolute.join("pyvenv.cfg").is_file())
-}
-
-fn is_installed(program: &str) -> bool {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    std::env::split_paths(&path).any(|folder| folder.join(program).is_file())
 }
 
 /// `python -m` exits 1 for a missing runner, just as the runner does for a failing test.
