@@ -16,6 +16,8 @@ mod output;
 mod project_tests;
 mod sandbox;
 mod selections;
+mod stored;
+mod stored_pruning;
 mod terminal;
 mod transactions;
 mod undo;

@@ -8,6 +8,8 @@ use worktree::store::Facts;
 
 use crate::{History, Review, Workspace};
 
+pub(crate) const TOPIC: &str = "approvals";
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Approval {
     pub run: String,
@@ -31,7 +33,7 @@ pub struct Verification {
 }
 
 impl Approval {
-    fn strict_objection(&self) -> Option<String> {
+    pub(crate) fn strict_objection(&self) -> Option<String> {
         let by_person = self.decision.as_ref().is_some_and(|decision| decision.via.is_person());
         let objections = [
             (!self.is_strict, "was not strict"),
@@ -49,7 +51,7 @@ impl Approval {
 
 impl Workspace {
     fn approvals(&self, tree: &str) -> Facts {
-        self.store.shared_facts(&format!("approvals/{tree}"))
+        self.store.shared_facts(&format!("{TOPIC}/{tree}"))
     }
 
     pub(crate) fn approve(

@@ -7,7 +7,7 @@ use cycle::{Error, Result};
 use worktree::snapshot::{Edit, Entry, Files};
 
 use crate::History;
-use crate::record::Record;
+use crate::record::{Overwriter, Record};
 
 #[derive(Clone)]
 struct Mark {
@@ -15,6 +15,8 @@ struct Mark {
     expected: Option<Entry>,
     /// Someone edited the path between two fixes, so its original lacks their work.
     was_edited: bool,
+    /// An undo began to turn it into a folder or back, which takes more than one step.
+    may_be_half_way: bool,
 }
 
 #[derive(Clone, Default)]
@@ -42,6 +44,7 @@ impl Footprint {
                     kept.extend(std::mem::take(&mut open));
                 }
                 Record::FixEnded { .. } => open = Self::default(),
+                Record::Overwriting { by: Overwriter::Undo, edits } => kept.begin_undo(edits),
                 Record::Undone => kept = Self::default(),
                 _ => {}
             }
@@ -54,6 +57,7 @@ impl Footprint {
             original: edit.before.clone(),
             expected: edit.after.clone(),
             was_edited: false,
+            may_be_half_way: false,
         };
         Self(edits.iter().map(|edit| (edit.path.clone(), mark(edit))).collect())
     }
@@ -63,6 +67,14 @@ impl Footprint {
         for edit in rewrites {
             if let Some(mark) = self.0.get_mut(&edit.path).filter(|m| m.expected == edit.before) {
                 mark.expected.clone_from(&edit.after);
+            }
+        }
+    }
+
+    fn begin_undo(&mut self, edits: &[Edit]) {
+        for Edit { path, before, after } in edits {
+            if let Some(mark) = self.0.get_mut(path) {
+                mark.may_be_half_way |= before.iter().chain(after).any(Entry::is_folder);
             }
         }
     }
@@ -86,7 +98,6 @@ impl Footprint {
     /// For an interrupted fix, whose edits cannot be told from later ones.
     pub fn expect_what_stands(&mut self, files: &Files) -> Result<()> {
         for (path, mark) in &mut self.0 {
-            files.remove_draft_beside(path)?;
             mark.expected = files.preserve(path)?;
         }
         Ok(())
@@ -100,7 +111,8 @@ impl Footprint {
             if current == mark.original {
                 continue;
             }
-            if mark.was_edited || current != mark.expected {
+            let is_half_way = mark.may_be_half_way && current.as_ref().is_none_or(Entry::is_folder);
+            if mark.was_edited || (current != mark.expected && !is_half_way) {
                 retreat.edited_since.push(path.clone());
             }
             retreat.edits.push(Edit {

@@ -62,7 +62,7 @@ impl History {
         Self { file, start, records, machine, is_latest }
     }
 
-    fn read(file: RunFile, is_latest: bool) -> Result<Self> {
+    pub(crate) fn read(file: RunFile, is_latest: bool) -> Result<Self> {
         let mut records = file.read::<Record>()?.into_iter();
         let Some(Record::Started(start)) = records.next() else {
             return Err(file.damaged("it does not begin with the run's start"));

@@ -10,6 +10,7 @@ mod diff;
 mod footprint;
 mod history;
 mod lexer;
+mod pruning;
 pub mod record;
 mod recorder;
 mod request;

@@ -1,10 +1,12 @@
 //! A run that is open for writing. Holding one means holding the working tree's lock.
 
-use cycle::words::count;
+use cycle::change::Tree;
+use cycle::words::{count, some_of};
 use cycle::{Error, Result};
-use worktree::snapshot::{Edit, Files};
+use worktree::child::{self, Leftovers};
+use worktree::interrupt;
+use worktree::snapshot::{Differences, Edit, Files};
 use worktree::store::{Journal, Lock};
-use worktree::{child, interrupt};
 
 use crate::footprint::Footprint;
 use crate::record::{Overwriter, Record, Verdict};
@@ -13,23 +15,30 @@ use crate::{History, Recovery, Ui, Workspace};
 pub(crate) struct Recorder<'a> {
     pub history: History,
     pub files: Files,
+    workspace: &'a Workspace,
     ui: &'a dyn Ui,
     journal: Journal,
-    _lock: Lock,
+    lock: Lock,
 }
 
 impl Workspace {
-    /// Takes the lock, and ends whatever a killed run left running.
+    /// Takes the lock, ends whatever a killed run left running, and clears up after its writes.
     pub(crate) fn take_over(&self, ui: &dyn Ui) -> Result<Lock> {
         self.repo.root()?;
         let lock = self.store.lock()?;
-        match child::end_leftovers(&self.store.registry())? {
-            0 => {}
-            ended => ui.note(&format!(
-                "Ended {} that an interrupted run left running.",
-                count(ended, "command")
-            )),
+        let Leftovers { ended, escaped } = child::end_leftovers(&self.store.registry())?;
+        if ended > 0 {
+            let commands = count(ended, "command");
+            ui.note(&format!("Ended {commands} that an interrupted run left running."));
         }
+        if escaped > 0 {
+            ui.note(
+                "A program that an interrupted run started has detached itself and is still \
+                 running. It may go on editing files: find it with `ps` and end it.",
+            );
+        }
+        self.files()?.clear_up()?;
+        self.forget_look();
         Ok(lock)
     }
 
@@ -50,21 +59,25 @@ impl Workspace {
 
 impl<'a> Recorder<'a> {
     pub fn new(
-        workspace: &Workspace,
+        workspace: &'a Workspace,
         ui: &'a dyn Ui,
         lock: Lock,
         history: History,
     ) -> Result<Self> {
         let journal = history.file.open(&lock)?;
-        Ok(Self { history, files: workspace.files()?, ui, journal, _lock: lock })
+        Ok(Self { history, files: workspace.files()?, workspace, ui, journal, lock })
     }
 
-    pub fn open(workspace: &Workspace, ui: &'a dyn Ui, run: Option<&str>) -> Result<Self> {
+    pub fn open(workspace: &'a Workspace, ui: &'a dyn Ui, run: Option<&str>) -> Result<Self> {
         let lock = workspace.take_over(ui)?;
         Self::new(workspace, ui, lock, workspace.history(run)?)
     }
 
     pub fn record(&mut self, record: Record) -> Result<()> {
+        // These follow a step that took time or wrote files, or come just before one that writes.
+        if let Record::Reviewed { recalled: false, .. } | Record::Spent(_) | Record::Edited { .. } | Record::Overwriting { .. } = record {
+            self.workspace.forget_look();
+        }
         self.journal.append(&record)?;
         self.history.push(record.clone());
         self.ui.recorded(&record, &self.history);
@@ -77,6 +90,8 @@ impl<'a> Recorder<'a> {
             let record = Record::Failed(error);
             let _ = self.journal.append(&record);
             self.history.push(record);
+        } else if let Err(error) = self.workspace.prune_if_due(&self.lock, &self.history) {
+            self.ui.note(&format!("Old runs were not pruned: {}", error.message));
         }
         self.history
     }
@@ -87,24 +102,56 @@ impl<'a> Recorder<'a> {
             return Ok(());
         }
         let _deferral = interrupt::defer();
+        let known = self.history.saved_copies().len();
         self.record(Record::Overwriting { by, edits: edits.clone() })?;
+        if by == Overwriter::Reapply {
+            let copies = self.history.saved_copies().into_iter().skip(known);
+            for copy in copies.filter(|copy| !copy.is_incidental) {
+                self.ui.note(&format!(
+                    "{} changed while the tests ran without the fix. `review-cycle restore` has that version.",
+                    copy.path
+                ));
+            }
+        }
         self.files.apply(&edits)
     }
 
     pub fn end_fix(&mut self, verdict: Verdict, diff: String) -> Result<()> {
         let snapshot =
             self.history.unfinished_fix().and_then(|fix| fix.snapshot.map(str::to_owned));
+        if let Some(id) = snapshot.as_ref().filter(|_| !verdict.is_kept()) {
+            self.keep_in_review(id)?;
+        }
         self.record(Record::FixEnded { verdict, diff })?;
         snapshot.iter().for_each(|id| self.files.discard(id));
         Ok(())
     }
 
+    /// An ignore rule outside the working tree outlives the rollback, and must hide nothing.
+    fn keep_in_review(&self, snapshot: &str) -> Result<()> {
+        // The files are back, so a snapshot that has gone missing must not hold up the run.
+        let Ok(snapshot) = self.files.load(snapshot) else { return Ok(()) };
+        let now = self.workspace.last_seen_tree()?;
+        self.workspace.keep_in(snapshot.reviewed().filter(|path| !now.contains(path)).cloned())
+    }
+
+    pub fn record_edits_since(&mut self, snapshot: &str) -> Result<()> {
+        let Differences { edits, irreversible } =
+            self.files.changes_since(&*self.files.load(snapshot)?)?;
+        if !irreversible.is_empty() {
+            self.ui.note(&format!(
+                "These cannot be rolled back, as git no longer has the commit that held them: {}",
+                some_of(&irreversible)
+            ));
+        }
+        self.record(Record::Edited { edits })
+    }
+
     /// What the unfinished fix may have written, taken as it stands now.
     pub fn interrupted_footprint(&mut self) -> Result<Footprint> {
         let unlisted = self.history.unfinished_fix().filter(|fix| fix.edits.is_none());
-        if let Some(id) = unlisted.and_then(|fix| fix.snapshot) {
-            let edits = self.files.edits_since(&self.files.load(id)?)?;
-            self.record(Record::Edited { edits })?;
+        if let Some(id) = unlisted.and_then(|fix| fix.snapshot.map(str::to_owned)) {
+            self.record_edits_since(&id)?;
         }
         let (_, mut open) = Footprint::of(&self.history);
         open.expect_what_stands(&self.files)?;

@@ -17,30 +17,30 @@ pub struct SavedCopy {
     pub by: Overwriter,
     pub cycle: u32,
     entry: Entry,
+    /// Only its number gives it back: it is no edit that was taken from anyone.
+    pub(crate) is_incidental: bool,
 }
 
 impl History {
     pub fn saved_copies(&self) -> Vec<SavedCopy> {
-        let (mut copies, mut cycle) = (Vec::new(), 0);
+        let (mut copies, mut cycle, mut written) = (Vec::new(), 0, BTreeMap::new());
         for record in &self.records {
-            match record {
-                Record::CycleStarted { cycle: number, .. } => cycle = *number,
-                Record::Overwriting { by, edits } => {
-                    for Edit { path, before, .. } in edits {
-                        if let Some(entry) = before.clone().filter(|entry| *entry != Entry::Folder)
-                        {
-                            let number = copies.len() + 1;
-                            copies.push(SavedCopy {
-                                number,
-                                path: path.clone(),
-                                by: *by,
-                                cycle,
-                                entry,
-                            });
-                        }
-                    }
-                }
-                _ => {}
+            if let Record::CycleStarted { cycle: number, .. } = record {
+                cycle = *number;
+            }
+            let Record::Overwriting { by, edits } = record else { continue };
+            for Edit { path, before, after } in edits {
+                let is_as_we_left_it = written.insert(path, after) == Some(before);
+                let Some(entry) = before.clone().filter(|it| !it.is_folder()) else { continue };
+                copies.push(SavedCopy {
+                    number: copies.len() + 1,
+                    path: path.clone(),
+                    by: *by,
+                    cycle,
+                    entry,
+                    is_incidental: *by == Overwriter::Restore
+                        || (*by == Overwriter::Reapply && is_as_we_left_it),
+                });
             }
         }
         copies
@@ -74,7 +74,7 @@ impl Workspace {
         self.refuse_unfinished_fix()?;
         let is_wanted = |copy: &SavedCopy| match number {
             Some(number) => copy.number == number,
-            None => !matches!(copy.by, Overwriter::Restore | Overwriter::Reapply),
+            None => !copy.is_incidental,
         };
         let newest: BTreeMap<String, Entry> = (recorder.history.saved_copies().into_iter())
             .filter(|copy| is_within(&copy.path, path) && is_wanted(copy))

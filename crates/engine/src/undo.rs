@@ -27,7 +27,6 @@ impl Workspace {
         recorder.recover()?;
 
         let (kept, _) = Footprint::of(&recorder.history);
-        kept.paths().try_for_each(|path| recorder.files.remove_draft_beside(path))?;
         let retreat = kept.retreat(&recorder.files)?;
         let edits = if force { retreat.edits } else { retreat.unless_edited(HINT)? };
         recorder.overwrite(Overwriter::Undo, edits)?;

@@ -1,26 +1,27 @@
 //! A repository together with what the tool keeps about it.
 
 use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cycle::files::is_source;
 use cycle::{Error, Result};
-use worktree::git::{Exceptions, GitTree, Repo};
+use worktree::git::{Capture, Exceptions, GitTree, Repo};
 use worktree::repo_path;
 use worktree::snapshot::Files;
 use worktree::store::Store;
 
-const STATE: &str = "state";
 const EXCEPTIONS: &str = "untracked";
 
 pub struct Workspace {
     pub(crate) repo: Repo,
     pub(crate) store: Store,
+    last_look: Mutex<Option<Arc<Capture>>>,
 }
 
 impl Workspace {
     pub fn open(folder: &Path) -> Result<Self> {
         let repo = Repo::discover(folder)?;
-        Ok(Self { store: Store::of(&repo), repo })
+        Ok(Self { store: Store::of(&repo), repo, last_look: Mutex::default() })
     }
 
     /// The repository's name for a path that the user typed.
@@ -40,15 +41,39 @@ impl Workspace {
     }
 
     pub(crate) fn files(&self) -> Result<Files> {
-        Files::new(&self.repo, self.store.vault())
+        Files::new(&self.repo)
     }
 
     pub(crate) fn working_tree_id(&self) -> Result<String> {
-        self.repo.capture_working_tree(&self.exceptions()?)
+        self.forget_look();
+        Ok(self.last_look()?.tree.clone())
     }
 
     pub(crate) fn working_tree(&self) -> Result<GitTree> {
         self.repo.tree(Some(&self.working_tree_id()?))
+    }
+
+    /// The working tree as it was last seen, since a look costs a pass over every file.
+    /// Within a run, the recorder forgets it after each step that writes or takes time.
+    pub(crate) fn last_look(&self) -> Result<Arc<Capture>> {
+        let mut last = self.remembered_look();
+        let look = match last.take() {
+            Some(look) => look,
+            None => Arc::new(self.repo.capture_working_tree(&self.exceptions()?)?),
+        };
+        Ok(Arc::clone(last.insert(look)))
+    }
+
+    pub(crate) fn last_seen_tree(&self) -> Result<GitTree> {
+        self.repo.tree(Some(&self.last_look()?.tree))
+    }
+
+    pub(crate) fn forget_look(&self) {
+        *self.remembered_look() = None;
+    }
+
+    fn remembered_look(&self) -> MutexGuard<'_, Option<Arc<Capture>>> {
+        self.last_look.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Source files are always reviewed, and so is any file once it is tracked.
@@ -68,7 +93,7 @@ impl Workspace {
     }
 
     fn exceptions(&self) -> Result<Exceptions> {
-        Ok(self.store.own_facts(STATE).get(EXCEPTIONS)?.unwrap_or_default())
+        Ok(self.store.state().get(EXCEPTIONS)?.unwrap_or_default())
     }
 
     fn change_exceptions(&self, change: impl FnOnce(&mut Exceptions)) -> Result<()> {
@@ -78,6 +103,8 @@ impl Workspace {
         for paths in [&mut new.left_out, &mut new.kept_in] {
             paths.retain(|path| repo_path::on_disk(root, path).symlink_metadata().is_ok());
         }
-        if new == old { Ok(()) } else { self.store.own_facts(STATE).put(EXCEPTIONS, &new) }
+        if new == old { return Ok(()); }
+        self.forget_look();
+        self.store.state().put(EXCEPTIONS, &new)
     }
 }

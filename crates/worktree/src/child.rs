@@ -127,15 +127,25 @@ fn watch(tree: &mut ProcessTree, job: &Job<'_>, home: &Path, say: Progress<'_>) 
     }
 }
 
-/// Ends the children of a process that died, and says how many were still running.
-pub fn end_leftovers(registry: &Path) -> Result<usize> {
-    let mut ended = 0;
+/// The commands that a dead process left running.
+#[derive(Default)]
+pub struct Leftovers {
+    pub ended: usize,
+    /// Those with a program that has put itself out of reach.
+    pub escaped: usize,
+}
+
+pub fn end_leftovers(registry: &Path) -> Result<Leftovers> {
+    let mut leftovers = Leftovers::default();
     for name in disk::names_in(registry)? {
         let home = registry.join(name);
-        ended += usize::from(platform::end_orphans(&home));
+        match (platform::end_orphans(&home), platform::has_survivors(&home)) {
+            (_, true) => leftovers.escaped += 1,
+            (was_running, false) => leftovers.ended += usize::from(was_running),
+        }
         fs::remove_dir_all(&home).or_fail("remove", &home)?;
     }
-    Ok(ended)
+    Ok(leftovers)
 }
 
 fn tail(path: &Path) -> String {

@@ -10,9 +10,14 @@ use serde::Deserialize;
 
 use super::globs;
 
+const FORMAT: i64 = 1;
+
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct ConfigFile {
+    /// The version of this file's format. It is 1.
+    #[serde(rename = "format")]
+    _format: Option<NonZeroU64>,
     pub mode: Option<Mode>,
     pub base: Option<String>,
     pub reviewers: Option<Reviewers>,
@@ -158,12 +163,25 @@ impl ConfigFile {
     /// `origin` names the file in errors.
     pub fn parse(bytes: &[u8], origin: &str) -> Result<Self> {
         let text = String::from_utf8_lossy(bytes);
+        refuse_newer_format(&text, origin)?;
         toml::from_str(&text).map_err(|cause| {
             let start = cause.span().map_or(0, |span| span.start.min(text.len()));
             let line = text.as_bytes()[..start].iter().filter(|byte| **byte == b'\n').count() + 1;
             let (problem, hint) = explain(cause.message());
             Error::new(format!("{origin}:{line}: {problem}"), hint)
         })
+    }
+}
+
+/// First, as a newer file's keys would pass for mistakes, or mean something else.
+fn refuse_newer_format(text: &str, origin: &str) -> Result<()> {
+    let table = text.parse::<toml::Table>().unwrap_or_default();
+    match table.get("format").and_then(toml::Value::as_integer) {
+        Some(format) if format > FORMAT => Err(Error::new(
+            format!("{origin} is in format {format}, for a newer review-cycle"),
+            format!("upgrade review-cycle: this one reads format {FORMAT}"),
+        )),
+        _ => Ok(()),
     }
 }
 

@@ -37,7 +37,7 @@ impl Run<'_> {
             verdict = if own.is_kept() { own } else { verdict };
         }
         self.recorder.record(Record::CycleEnded {
-            tree: self.workspace.working_tree_id()?,
+            tree: self.workspace.last_look()?.tree.clone(),
             tests_fail_regardless: verdict == Verdict::KeptFailing,
         })
     }

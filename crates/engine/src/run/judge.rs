@@ -106,7 +106,7 @@ impl Run<'_> {
             return Ok(Verdict::RolledBack { why, output: failure.output.clone() });
         }
         self.reapply(set_aside)?;
-        self.workspace.record_failures(&self.workspace.working_tree_id()?, &failures)?;
+        self.workspace.record_failures(&self.workspace.last_look()?.tree, &failures)?;
         Ok(Verdict::KeptFailing)
     }
 

@@ -73,7 +73,7 @@ impl Run<'_> {
     }
 
     fn sides(&self) -> Result<Sides> {
-        Sides::between(&self.old, self.workspace.working_tree()?)
+        Sides::between(&self.old, self.workspace.last_seen_tree()?)
     }
 
     fn last_review(&self) -> Result<Review> {
@@ -83,7 +83,7 @@ impl Run<'_> {
 
     /// Tells the machine if the tree is no longer the one that was reviewed.
     fn notice_changed_files(&mut self) -> Result<bool> {
-        let has_changed = self.workspace.working_tree_id()? != self.last_review()?.tree;
+        let has_changed = self.workspace.last_look()?.tree != self.last_review()?.tree;
         if has_changed {
             self.recorder.record(Record::FilesChanged)?;
         }
@@ -122,7 +122,7 @@ impl Run<'_> {
     }
 
     fn recall(&mut self) -> Result<()> {
-        let tree = self.workspace.working_tree_id()?;
+        let tree = self.workspace.last_look()?.tree.clone();
         let Some(review) = self.recorder.history.reviews().rfind(|review| review.tree == tree)
         else {
             return self.recorder.record(Record::FilesChanged);

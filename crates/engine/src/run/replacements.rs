@@ -50,7 +50,7 @@ pub(super) fn edits(
     let mut edits = BTreeMap::new();
     for (path, (before, text)) in texts {
         for folder in repo_path::ancestors(&path).filter(|it| !it.is_empty() && !files.exists(it)) {
-            edits.insert(folder.to_owned(), (None, Entry::Folder));
+            edits.insert(folder.to_owned(), (None, Entry::ANY_FOLDER));
         }
         let mode = if let Some(Entry::File { mode, .. }) = before { mode } else { NEW_FILE_MODE };
         edits.insert(path, (before, Entry::File { mode, content: files.keep(text.as_bytes())? }));

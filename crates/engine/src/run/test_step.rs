@@ -65,7 +65,7 @@ impl Run<'_> {
         for path in kept.paths().chain(open.paths()) {
             rewrites.push(Edit { path: path.clone(), before: files.preserve(path)?, after: None });
         }
-        let before = Rc::new(self.workspace.working_tree()?);
+        let before = Rc::new(self.workspace.last_seen_tree()?);
 
         let results = testing::run_all(self.workspace, self.ui, commands);
 
@@ -82,11 +82,7 @@ impl Run<'_> {
             let why = "the test runner found no tests".to_owned();
             return self.recorder.record(Record::Untested { why }).map(|()| Vec::new());
         }
-        let tree = if changes.is_empty() {
-            before.id().to_owned()
-        } else {
-            self.workspace.working_tree_id()?
-        };
+        let tree = self.workspace.last_look()?.tree.clone();
         let failures: Vec<TestResult> = results.iter().filter(|it| !it.passed).cloned().collect();
         for tree in [before.id(), &tree] {
             self.workspace.record_failures(tree, &failures)?;

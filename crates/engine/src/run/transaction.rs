@@ -1,7 +1,6 @@
 //! A fix as a transaction: journal the intent, edit, judge, then keep or roll back.
 
 use cycle::backend::{Backend, Brief, FixerExit};
-use cycle::change::Tree;
 use cycle::{Error, Finding, Result};
 use worktree::interrupt;
 use worktree::snapshot::Edit;
@@ -36,7 +35,7 @@ impl Run<'_> {
         };
         let mut patch = String::new();
         let verdict = exit.and_then(|exit| {
-            let edit = Sides::between(&before.new, self.workspace.working_tree()?)?;
+            let edit = Sides::between(&before.new, self.workspace.last_seen_tree()?)?;
             patch = diff::unified(&edit, &edit.files);
             match exit {
                 FixerExit::Done | FixerExit::Proposed(_) => self.judge(before, &edit, targets),
@@ -48,7 +47,6 @@ impl Run<'_> {
             Ok(verdict) => {
                 if !verdict.is_kept() {
                     self.roll_back()?;
-                    self.keep_in_review(before)?;
                 }
                 self.recorder.end_fix(verdict.clone(), patch)?;
                 Ok(verdict)
@@ -81,7 +79,15 @@ impl Run<'_> {
         }
         self.recorder.record(Record::FixStarted { fixer, findings, snapshot: None })?;
         self.recorder.record(Record::Edited { edits: edits.to_vec() })?;
-        self.recorder.files.apply(edits)
+        let written = self.recorder.files.apply(edits);
+        if written.is_err() {
+            // A file that someone saved meanwhile is theirs, and no part of the fix to take back.
+            let files = &self.recorder.files;
+            let is_made = |edit: &&Edit| files.standing(&edit.path).is_ok_and(|it| it == edit.after);
+            let edits = edits.iter().filter(is_made).cloned().collect();
+            self.recorder.record(Record::Edited { edits })?;
+        }
+        written
     }
 
     fn let_fixer_work(
@@ -91,12 +97,12 @@ impl Run<'_> {
         findings: Vec<String>,
     ) -> Result<FixerExit> {
         let (ui, name) = (self.ui, self.outside_fixer_name());
-        let snapshot = during(ui, "Saving the working tree", || self.recorder.files.snapshot())?;
-        let saved = Some(self.recorder.files.save(&snapshot)?);
-        self.recorder.record(Record::FixStarted { fixer: name, findings, snapshot: saved })?;
+        let look = self.workspace.last_look()?;
+        let id = during(ui, "Saving the working tree", || self.recorder.files.snapshot(&look))?;
+        let snapshot = Some(id.clone());
+        self.recorder.record(Record::FixStarted { fixer: name, findings, snapshot })?;
         let exit = self.call_fixer(fixer, brief);
-        let edits = self.recorder.files.edits_since(&snapshot)?;
-        self.recorder.record(Record::Edited { edits })?;
+        self.recorder.record_edits_since(&id)?;
         exit
     }
 
@@ -109,12 +115,5 @@ impl Run<'_> {
         )?;
         self.recorder.overwrite(Overwriter::Rollback, edits.clone())?;
         Ok(edits)
-    }
-
-    /// An ignore rule outside the working tree outlives the rollback, and must hide nothing.
-    fn keep_in_review(&self, before: &Sides) -> Result<()> {
-        let now = self.workspace.working_tree()?;
-        let missing = before.new.paths().iter().filter(|path| !now.contains(path));
-        self.workspace.keep_in(missing.cloned())
     }
 }

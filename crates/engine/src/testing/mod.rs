@@ -204,6 +204,9 @@ impl Workspace {
 
     pub(crate) fn record_failures(&self, tree: &str, failures: &[TestResult]) -> Result<()> {
         let facts = self.store.shared_facts(FAILURES);
-        if failures.is_empty() { facts.remove(tree) } else { facts.put(tree, &failures) }
+        if failures.is_empty() {
+ return facts.remove(tree); }
+ facts.put(tree, &failures)?;
+ facts.trim()
     }
 }

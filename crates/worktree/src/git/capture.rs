@@ -10,6 +10,7 @@ use cycle::{Error, Result};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
+use super::status::Status;
 use super::{Repo, fields, line, output};
 use crate::disk::{OrFail, if_present};
 use crate::{repo_path, scratch};
@@ -21,46 +22,48 @@ pub struct Exceptions {
     pub kept_in: BTreeSet<String>,
 }
 
+/// One look at the working tree.
+pub struct Capture {
+    /// The id of the tree that committing everything would give.
+    pub tree: String,
+    /// HEAD holds every file of that tree but these.
+    pub(crate) uncommitted: BTreeSet<String>,
+    pub(crate) ignored: BTreeSet<String>,
+}
+
 struct DraftIndex<'a> {
     repo: &'a Repo,
     folder: TempDir,
 }
 
 impl Repo {
-    /// The id of the tree that committing everything would give.
-    pub fn capture_working_tree(&self, exceptions: &Exceptions) -> Result<String> {
+    pub fn capture_working_tree(&self, exceptions: &Exceptions) -> Result<Capture> {
         let root = self.root()?;
         let exists = |path: &str| repo_path::on_disk(root, path).symlink_metadata().is_ok();
         let index = DraftIndex::copy(self)?;
+        let status = index.status(exists)?;
 
-        // Git does not look at files with these marks, so their edits would go unreviewed.
-        let listing = fields(index.git().args(["ls-files", "-v", "-z"]))?;
-        let marked = |is_mark: fn(u8) -> bool| {
-            let entries = listing.iter().filter(move |entry| is_mark(entry.as_bytes()[0]));
-            entries.map(|entry| &entry[2..])
-        };
-        index.update("--no-assume-unchanged", marked(|tag| tag.is_ascii_lowercase()))?;
-        let skipped = marked(|tag| tag.eq_ignore_ascii_case(&b's'));
-        index.update("--no-skip-worktree", skipped.filter(|path| exists(path)))?;
-        if !listing.is_empty() {
-            output(index.git().args(["add", "--update", "--sparse"]), &[])?;
-        }
-
-        let untracked = fields(index.git().args(["ls-files", "-o", "-z", "--exclude-standard"]))?;
         let has_commit = |folder: &str| {
             let nested = Self::nested(&repo_path::on_disk(root, folder));
             nested.is_ok_and(|nested| nested.head_commit().is_some())
         };
-        let additions = untracked
-            .iter()
+        let untracked = (status.untracked.iter())
             .filter(|path| !exceptions.left_out.contains(*path))
             .filter_map(|path| match path.strip_suffix('/') {
                 Some(nested) => has_commit(nested).then_some(nested),
                 None => Some(path),
             });
         let kept_in = exceptions.kept_in.iter().map(String::as_str).filter(|path| exists(path));
-        index.update("--add", additions.chain(kept_in))?;
-        index.write_tree()
+        let mut additions: Vec<&str> = untracked.chain(kept_in).collect();
+        // Naming the files spares git a second pass over all of them.
+        match status.has_other_edits {
+            true => drop(output(index.git().args(["add", "--update", "--sparse"]), &[])?),
+            false => additions.extend(status.modified.iter().map(String::as_str)),
+        }
+        index.update("--add", additions.iter().copied())?;
+
+        let uncommitted = additions.into_iter().map(str::to_owned).chain(status.changed).collect();
+        Ok(Capture { tree: index.write_tree()?, uncommitted, ignored: status.ignored })
     }
 
     pub fn capture_index(&self) -> Result<String> {
@@ -73,16 +76,6 @@ impl Repo {
             ));
         }
         index.write_tree()
-    }
-
-    /// The untracked files and folders that an ignore rule names.
-    pub(crate) fn ignored(&self) -> Result<Vec<String>> {
-        let mut git = self.git();
-        git.args(["status", "--porcelain=v1", "-z", "--no-renames", "--no-branch"]);
-        git.args(["--ignored=matching", "--untracked-files=all", "--ignore-submodules=all"]);
-        let listing = fields(&mut git)?;
-        let ignored = listing.iter().filter_map(|entry| entry.strip_prefix("!! "));
-        Ok(ignored.map(|path| path.trim_end_matches('/').to_owned()).collect())
     }
 }
 
@@ -97,7 +90,33 @@ impl<'a> DraftIndex<'a> {
     fn git(&self) -> Command {
         let mut git = self.repo.git_writing_to(self.repo.0.overlay.path(), &self.repo.0.objects);
         git.env("GIT_INDEX_FILE", self.folder.path().join("index"));
+        // The checksum is half the cost of writing an index, and this one lives for a moment.
+        git.args(["-c", "index.skipHash=true"]);
         git
+    }
+
+    /// Git does not look at files with certain marks, so their edits would go unreviewed.
+    /// Few indexes have any, so they are looked for while git goes ahead.
+    fn status(&self, exists: impl Fn(&str) -> bool) -> Result<Status> {
+        let (status, listing) = std::thread::scope(|scope| {
+            let listing = scope.spawn(|| output(self.git().args(["ls-files", "-v", "-z"]), &[]));
+            (Status::read(self.git()), listing.join())
+        });
+        let listing = listing.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        let marked = |is_mark: fn(&u8) -> bool| {
+            let entries = listing.split(|byte| *byte == 0);
+            let entries = entries.filter(move |entry| entry.first().is_some_and(is_mark));
+            entries.map(|entry| repo_path::from_bytes(&entry[2..]))
+        };
+        let assumed: Vec<String> = marked(u8::is_ascii_lowercase).collect();
+        let skipped: Vec<String> =
+            marked(|tag| tag.eq_ignore_ascii_case(&b's')).filter(|path| exists(path)).collect();
+        if assumed.is_empty() && skipped.is_empty() {
+            return status;
+        }
+        self.update("--no-assume-unchanged", assumed.iter().map(String::as_str))?;
+        self.update("--no-skip-worktree", skipped.iter().map(String::as_str))?;
+        Status::read(self.git())
     }
 
     fn update<'p>(&self, flag: &str, paths: impl Iterator<Item = &'p str>) -> Result<()> {

@@ -4,8 +4,10 @@
 //! index go to a temporary object folder, laid over the repository's own.
 
 mod capture;
+mod committed;
 mod objects;
 mod revisions;
+mod status;
 mod tree;
 
 use std::ffi::OsString;
@@ -17,7 +19,7 @@ use std::sync::Arc;
 use cycle::{Error, Result};
 use tempfile::TempDir;
 
-pub use capture::Exceptions;
+pub use capture::{Capture, Exceptions};
 pub use revisions::Base;
 pub use tree::GitTree;
 
@@ -63,6 +65,7 @@ struct Inner {
     is_shallow: bool,
     overlay: TempDir,
     reader: objects::Reader,
+    listings: tree::Listings,
 }
 
 pub(crate) fn forget_repository(command: &mut Command) {
@@ -120,6 +123,7 @@ impl Repo {
             is_shallow: shallow == b"true",
             overlay: scratch::folder()?,
             reader: objects::Reader::default(),
+            listings: tree::Listings::default(),
         })))
     }
 

@@ -1,33 +1,82 @@
 //! Git trees, and the differences between them.
 
+use std::sync::{Arc, Mutex, PoisonError};
+
 use cycle::Result;
 use cycle::change::{ChangedFile, Tree};
 
 use super::{Repo, fields};
 
+/// A cycle compares the old side with the tree before a fix, after it, and after the tests.
+const LISTINGS_KEPT: usize = 4;
+
 pub struct GitTree {
     repo: Repo,
+    listing: Arc<Listing>,
+}
+
+/// A tree's regular files, sorted by path.
+struct Listing {
     id: String,
     paths: Vec<String>,
     blob_ids: Vec<String>,
 }
 
+/// Those used last, the latest at the end.
+#[derive(Default)]
+pub(super) struct Listings(Mutex<Vec<Arc<Listing>>>);
+
 impl Repo {
     /// The tree of a commit or tree id; the empty tree for `None`.
     pub fn tree(&self, id: Option<&str>) -> Result<GitTree> {
         let id = id.unwrap_or(self.empty_tree_id());
+        let mut known = self.0.listings.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let listing = match known.iter().position(|listing| listing.id == id) {
+            Some(at) => known.remove(at),
+            None => {
+                let mut files = match known.last().filter(|near| !near.paths.is_empty()) {
+                    Some(near) => self.files_from(near, id)?,
+                    None => self.files_of(id)?,
+                };
+                files.sort();
+                let (paths, blob_ids) = files.into_iter().unzip();
+                Arc::new(Listing { id: id.to_owned(), paths, blob_ids })
+            }
+        };
+        if known.len() == LISTINGS_KEPT {
+            known.remove(0);
+        }
+        known.push(Arc::clone(&listing));
+        Ok(GitTree { repo: self.clone(), listing })
+    }
+
+    fn files_of(&self, id: &str) -> Result<Vec<(String, String)>> {
         let listing = fields(self.git().args(["ls-tree", "-r", "-z", "--full-tree", id]))?;
-        let mut files: Vec<(String, String)> = listing
-            .iter()
-            .filter(|entry| entry.starts_with("100"))
-            .filter_map(|entry| {
-                let (about, path) = entry.split_once('\t')?;
-                Some((path.to_owned(), about.rsplit(' ').next()?.to_owned()))
-            })
-            .collect();
-        files.sort();
-        let (paths, blob_ids) = files.into_iter().unzip();
-        Ok(GitTree { repo: self.clone(), id: id.to_owned(), paths, blob_ids })
+        let file = |entry: &String| {
+            let (about, path) = entry.split_once('\t')?;
+            Some((path.to_owned(), about.rsplit(' ').next()?.to_owned()))
+        };
+        Ok(listing.iter().filter(|entry| entry.starts_with("100")).filter_map(file).collect())
+    }
+
+    /// Git compares two trees by the folders that differ, which is far quicker than listing one.
+    fn files_from(&self, near: &Listing, id: &str) -> Result<Vec<(String, String)>> {
+        let mut git = self.git();
+        git.args(["diff-tree", "-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none"]);
+        let changes = fields(git.args([&near.id, id, "--"]))?;
+        let (mut stays, mut added) = (vec![true; near.paths.len()], Vec::new());
+        for [about, path] in changes.as_chunks().0 {
+            if let Ok(at) = near.paths.binary_search(path) {
+                stays[at] = false;
+            }
+            if let [_, mode, _, blob, _] = about.split(' ').collect::<Vec<_>>()[..]
+                && mode.starts_with("100")
+            {
+                added.push((path.clone(), blob.to_owned()));
+            }
+        }
+        let kept = near.paths.iter().zip(&near.blob_ids).zip(stays).filter(|(_, stays)| *stays);
+        Ok(kept.map(|((path, blob), _)| (path.clone(), blob.clone())).chain(added).collect())
     }
 
     /// Git knows these two without storing them.
@@ -42,23 +91,26 @@ impl Repo {
 impl GitTree {
     /// The id that this tree was opened with.
     pub fn id(&self) -> &str {
-        &self.id
+        &self.listing.id
     }
 
     pub fn blob_id(&self, path: &str) -> Option<&str> {
-        let at = self.paths.binary_search_by(|known| known.as_str().cmp(path)).ok()?;
-        Some(&self.blob_ids[at])
+        let at = self.listing.paths.binary_search_by(|known| known.as_str().cmp(path)).ok()?;
+        Some(&self.listing.blob_ids[at])
     }
 
-    pub(crate) fn into_blob_ids(self) -> Vec<String> {
-        self.blob_ids
+    pub(crate) fn blob_ids(&self) -> &[String] {
+        &self.listing.blob_ids
     }
 
     pub fn changes_to(&self, new: &Self) -> Result<Vec<ChangedFile>> {
+        if self.id() == new.id() {
+            return Ok(Vec::new());
+        }
         let compare = |renames: &str| {
             let mut git = self.repo.git();
             git.args(["diff-tree", "-r", "-z", "--name-status", "--ignore-submodules=none"]);
-            fields(git.args([renames, "-l2000", &self.id, &new.id, "--"]))
+            fields(git.args([renames, "-l2000", self.id(), new.id(), "--"]))
         };
         // Finding renames reads the files, which fails in a clone that lacks some of them.
         let mut listing = compare("-M").or_else(|_| compare("--no-renames"))?.into_iter();
@@ -78,7 +130,7 @@ impl GitTree {
 
 impl Tree for GitTree {
     fn paths(&self) -> &[String] {
-        &self.paths
+        &self.listing.paths
     }
 
     fn read(&self, path: &str) -> std::result::Result<Vec<u8>, String> {

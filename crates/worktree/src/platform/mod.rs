@@ -19,7 +19,7 @@ use windows as system;
 
 pub use system::files::make_executable;
 pub(crate) use system::files::{
-    changed_at, copy_owner, make_link, mode_of, private_folder, remove_file_or_link, rename_over,
+    changed_at, copy_owner, exchange, file_number, rename_unless_taken, set_folder_mode, make_link, mode_of, private_folder, remove_file_or_link, rename_over,
     set_mode, sync_folder,
 };
 pub use system::names::{
@@ -28,7 +28,7 @@ pub use system::names::{
 };
 pub(crate) use system::names::{is_file_name, os_string};
 pub use system::processes::detach;
-pub(crate) use system::processes::{ProcessTree, end_orphans, shell};
+pub(crate) use system::processes::{ProcessTree, end_orphans, has_survivors, shell};
 
 pub fn user_config_folder() -> Option<PathBuf> {
     let chosen = std::env::var_os("XDG_CONFIG_HOME").filter(|folder| !folder.is_empty());

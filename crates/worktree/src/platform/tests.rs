@@ -84,11 +84,7 @@ fn a_tree_does_not_survive_its_owner_and_the_next_run() {
             let _tree = start_tree(".".as_ref());
             sleep(Duration::from_secs(30));
         }
-        "parent" => {
-            // As the Unix shell does.
-            fs::write("group", std::process::id().to_string()).unwrap();
-            again("grandchild", ".".as_ref()).status().unwrap();
-        }
+        "parent" => drop(again("grandchild", ".".as_ref()).status()),
         "grandchild" => beat(),
         _ => {
             let folder = TempDir::new().unwrap();

@@ -2,42 +2,71 @@
 //!
 //! Git's trees will not do for this: they normalise line endings, run filters and drop modes.
 
-mod edits;
+mod reading;
 mod scan;
 #[cfg(all(test, unix))]
 mod tests;
 mod vault;
+mod walk;
+mod writing;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use cycle::Result;
 use serde::{Deserialize, Serialize};
 
-pub use vault::Vault;
+pub use scan::Differences;
 
 use crate::git::Repo;
+use crate::store::{Facts, Store};
 use crate::{OrFail, repo_path};
+use vault::Vault;
 
 /// What stands at a path. `content` is the git blob id of the raw bytes or of a link's target.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "kebab-case")]
 pub enum Entry {
-    File { mode: u32, content: String },
-    Link { content: String },
-    Folder,
+    File {
+        mode: u32,
+        content: String,
+    },
+    Link {
+        content: String,
+    },
+    Folder {
+        #[serde(default)]
+        mode: FolderMode,
+    },
 }
 
-impl Entry {
-    pub fn content(&self) -> Option<&str> {
-        match self {
-            Self::File { content, .. } | Self::Link { content } => Some(content),
-            Self::Folder => None,
-        }
+/// `None` stands for any mode: a proposed folder has none, and the first release recorded none.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct FolderMode(Option<u32>);
+
+impl PartialEq for FolderMode {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.zip(other.0).is_none_or(|(own, other)| own == other)
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+impl Entry {
+    pub const ANY_FOLDER: Self = Self::Folder { mode: FolderMode(None) };
+
+    pub fn content(&self) -> Option<&str> {
+        match self {
+            Self::File { content, .. } | Self::Link { content } => Some(content),
+            Self::Folder { .. } => None,
+        }
+    }
+
+    pub fn is_folder(&self) -> bool {
+        self.content().is_none()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Edit {
     pub path: String,
     pub before: Option<Entry>,
@@ -49,20 +78,33 @@ impl Edit {
         Self { path: self.path.clone(), before: self.after.clone(), after: self.before.clone() }
     }
 
+    /// The ids of what the path held before and after.
+    pub fn contents(&self) -> impl Iterator<Item = &str> {
+        [&self.before, &self.after].into_iter().flatten().filter_map(Entry::content)
+    }
+
     pub fn touches_a_file(&self) -> bool {
-        [&self.before, &self.after].into_iter().flatten().any(|entry| *entry != Entry::Folder)
+        self.contents().next().is_some()
     }
 }
 
 /// Everything in the working tree but ignored files and git's own folders.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Snapshot {
-    entries: BTreeMap<String, Entry>,
+    entries: BTreeMap<String, walk::Seen>,
     /// Whatever lies here is never taken for a fixer's work, even if it stops being ignored.
     ignored: BTreeSet<String>,
-    /// Spares hashing a file twice in one process.
-    #[serde(skip)]
-    stamps: BTreeMap<String, scan::Stamp>,
+    /// The files that the reviewed tree lacked. The first release did not record them.
+    unreviewed: Option<BTreeSet<String>>,
+}
+
+impl Snapshot {
+    /// The files that the reviewed tree held.
+    pub fn reviewed(&self) -> impl Iterator<Item = &String> {
+        let is_reviewed = |path| self.unreviewed.as_ref().is_some_and(|it| !it.contains(path));
+        let files = self.entries.iter().filter(|(_, seen)| !seen.entry.is_folder());
+        files.map(|(path, _)| path).filter(move |path| is_reviewed(*path))
+    }
 }
 
 /// A working tree, with the vault that holds its earlier contents.
@@ -70,22 +112,29 @@ pub struct Files {
     repo: Repo,
     root: PathBuf,
     vault: Vault,
+    state: Facts,
+    /// The last snapshot taken and its id. It spares reading a file twice in one process.
+    latest: (String, Arc<Snapshot>),
 }
 
 impl Files {
-    pub fn new(repo: &Repo, vault: Vault) -> Result<Self> {
-        Ok(Self { repo: repo.clone(), root: repo.root()?.to_owned(), vault })
+    pub fn new(repo: &Repo) -> Result<Self> {
+        let store = Store::of(repo);
+        Ok(Self {
+            repo: repo.clone(),
+            root: repo.root()?.to_owned(),
+            vault: Vault { folder: store.contents(), uses_sha256: repo.uses_sha256() },
+            state: store.state(),
+            latest: Default::default(),
+        })
     }
 
-    /// Stores the snapshot, and returns the id to load it by.
-    pub fn save(&self, snapshot: &Snapshot) -> Result<String> {
-        let json = serde_json::to_vec(snapshot).map_err(Into::into);
-        self.keep(&json.or_fail("describe", &self.root)?)
-    }
-
-    pub fn load(&self, id: &str) -> Result<Snapshot> {
+    pub fn load(&self, id: &str) -> Result<Arc<Snapshot>> {
+        if self.latest.0 == id {
+            return Ok(Arc::clone(&self.latest.1));
+        }
         let snapshot = serde_json::from_slice(&self.vault.read(id)?).map_err(Into::into);
-        snapshot.or_fail("read the snapshot", Path::new(id))
+        snapshot.map(Arc::new).or_fail("read the snapshot", Path::new(id))
     }
 
     /// Drops a stored snapshot's list of files. The contents that it saved stay.
@@ -95,10 +144,7 @@ impl Files {
 
     /// Puts bytes in the vault, and returns their id.
     pub fn keep(&self, bytes: &[u8]) -> Result<String> {
-        let id = vault::blob_id(&self.repo, bytes.len() as u64, bytes);
-        let id = id.or_fail("hash a file in", &self.root)?;
-        self.vault.put(&id, bytes)?;
-        Ok(id)
+        self.vault.put(bytes)
     }
 
     fn on_disk(&self, path: &str) -> PathBuf {

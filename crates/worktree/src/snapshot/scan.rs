@@ -1,179 +1,117 @@
 //! Taking a snapshot, and finding what has changed since.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, File, Metadata};
-use std::io;
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
 
 use cycle::Result;
+use cycle::change::Tree;
 use cycle::files::file_name;
 use rayon::prelude::*;
 
-use super::{Edit, Entry, Files, Snapshot, vault};
-use crate::disk::{OrFail, if_present};
-use crate::git::Repo;
-use crate::{platform, repo_path};
-
-/// A file written within this many seconds may be written again with the same time stamp.
-const CLOCK_GRAIN: i64 = 3;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Stamp {
-    size: u64,
-    changed_at: (i64, i64),
-}
+use super::walk::{Seen, Walk};
+use super::{Edit, Entry, Files, Snapshot};
+use crate::git::{Capture, Repo};
+use crate::{OrFail, repo_path};
 
 #[derive(Default)]
-struct Listing {
-    found: BTreeMap<String, Metadata>,
-    ignored: BTreeSet<String>,
-    /// This repository and those nested in it.
-    repos: Vec<Repo>,
+pub struct Differences {
+    /// Both sides of each are in the vault.
+    pub edits: Vec<Edit>,
+    /// Paths that cannot be rolled back, as the commit that held them has been destroyed.
+    pub irreversible: Vec<String>,
 }
 
 impl Files {
-    /// Saves whatever HEAD does not hold byte for byte.
-    pub fn snapshot(&self) -> Result<Snapshot> {
-        let listing = self.list(|_| true, &BTreeSet::new())?;
-        let mut snapshot = self.hash(&listing, &Snapshot::default())?;
-        let mut committed = BTreeSet::new();
-        for repo in &listing.repos {
-            committed.extend(repo.tree(repo.head_commit().as_deref())?.into_blob_ids());
+    /// Saves whatever HEAD does not hold byte for byte, and returns the id to load the snapshot by.
+    pub fn snapshot(&mut self, capture: &Capture) -> Result<String> {
+        let nothing = Snapshot::default();
+        let mut listing = Walk::new(self, &nothing, true).run(Some(capture.ignored.clone()))?;
+        let tree = self.repo.tree(Some(&capture.tree))?;
+        let mut in_nested = HashSet::new();
+        for repo in &listing.nested {
+            in_nested.extend(repo.tree(repo.head_commit().as_deref())?.blob_ids().to_vec());
         }
-        let is_unsaved = |id: &str| !committed.contains(id) && !self.vault.has(id);
-        snapshot
-            .entries
-            .par_iter_mut()
-            .filter(|(_, entry)| entry.content().is_some_and(is_unsaved))
-            .try_for_each(|(path, entry)| {
-                self.preserve(path)?.into_iter().for_each(|saved| *entry = saved);
-                Ok(())
-            })?;
-        snapshot.ignored = listing.ignored;
-        Ok(snapshot)
+        let is_committed = |path: &str, id: &str| {
+            tree.blob_id(path) == Some(id) && !capture.uncommitted.contains(path)
+        };
+        let save = |(path, seen): &mut (String, Seen)| {
+            let id = seen.entry.content().filter(|id| !is_committed(path, id))?;
+            if !in_nested.contains(id) && !self.vault.has(id) {
+                match self.preserve(path) {
+                    Ok(Some(entry)) if entry != seen.entry => *seen = Seen { entry, stamp: None },
+                    Ok(_) => {}
+                    Err(error) => return Some(Err(error)),
+                }
+            }
+            (!tree.contains(path)).then(|| Ok(path.clone()))
+        };
+        let unreviewed = listing.found.par_iter_mut().filter_map(save).collect::<Result<_>>()?;
+        listing.found.par_sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        let snapshot = Snapshot {
+            entries: listing.found.into_iter().collect(),
+            ignored: listing.ignored.into_iter().collect(),
+            unreviewed: Some(unreviewed),
+        };
+        let json = serde_json::to_vec(&snapshot).map_err(Into::into);
+        let id = self.keep(&json.or_fail("describe", &self.root)?)?;
+        self.latest = (id.clone(), Arc::new(snapshot));
+        Ok(id)
     }
 
-    /// What differs from the snapshot. Both sides of each edit are in the vault afterwards.
-    pub fn edits_since(&self, snapshot: &Snapshot) -> Result<Vec<Edit>> {
-        let is_new = |path: &str| !snapshot.entries.contains_key(path);
-        let mut paths = self.differences(snapshot, is_new)?;
+    pub fn changes_since(&self, snapshot: &Snapshot) -> Result<Differences> {
+        let mut paths = self.changed_paths(snapshot, true)?;
         // New ignore rules may hide new files, so the old rules' verdict alone counts.
         if paths.iter().any(|path| file_name(path) == ".gitignore") {
-            paths = self.differences(snapshot, |_| false)?;
+            paths = self.changed_paths(snapshot, false)?;
         }
-        let mut edits = Vec::new();
+        let mut differences = Differences::default();
         for path in paths {
-            let before = snapshot.entries.get(&path).cloned();
-            if let Some(id) = before.as_ref().and_then(Entry::content) {
-                self.save_committed(&path, id)?;
+            let before = snapshot.entries.get(&path).map(|seen| seen.entry.clone());
+            match before.as_ref().and_then(Entry::content) {
+                Some(id) if !self.save_committed(&path, id)? => differences.irreversible.push(path),
+                _ => differences.edits.push(Edit { after: self.preserve(&path)?, before, path }),
             }
-            edits.push(Edit { after: self.preserve(&path)?, before, path });
         }
-        Ok(edits)
+        Ok(differences)
     }
 
-    fn differences(
-        &self,
-        old: &Snapshot,
-        may_ignore: impl Fn(&str) -> bool,
-    ) -> Result<Vec<String>> {
-        let new = self.hash(&self.list(may_ignore, &old.ignored)?, old)?;
-        let paths: BTreeSet<&String> = old.entries.keys().chain(new.entries.keys()).collect();
-        let differs = |path: &&String| old.entries.get(*path) != new.entries.get(*path);
-        Ok(paths.into_iter().filter(differs).cloned().collect())
+    fn changed_paths(&self, old: &Snapshot, obeys_rules: bool) -> Result<BTreeSet<String>> {
+        let mut found = Walk::new(self, old, obeys_rules).run(None)?.found;
+        found.par_sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        let (mut before, mut changed) = (old.entries.iter().peekable(), BTreeSet::new());
+        for (path, now) in &found {
+            while let Some((gone, _)) = before.next_if(|(known, _)| *known < path) {
+                changed.insert(gone.clone());
+            }
+            let then = before.next_if(|(known, _)| *known == path);
+            if then.is_none_or(|(_, then)| then.entry != now.entry) {
+                changed.insert(path.clone());
+            }
+        }
+        changed.extend(before.map(|(gone, _)| gone.clone()));
+        Ok(changed)
     }
 
     /// Copies a content that the snapshot left to git, from whichever repository holds the path.
-    fn save_committed(&self, path: &str, id: &str) -> Result<()> {
+    /// Says whether the vault has it now.
+    fn save_committed(&self, path: &str, id: &str) -> Result<bool> {
         if self.vault.has(id) {
-            return Ok(());
+            return Ok(true);
         }
-        let nested = repo_path::ancestors(path)
-            .filter(|folder| !folder.is_empty())
-            .filter_map(|folder| self.nested_repo(folder))
-            .find_map(|repo| repo.whole_blob(id).ok());
-        self.vault.put(id, &nested.map_or_else(|| self.repo.whole_blob(id), Ok)?)
+        let folders = repo_path::ancestors(path).filter(|folder| !folder.is_empty());
+        for repo in folders.filter_map(|it| self.nested_repo(it)).chain([self.repo.clone()]) {
+            match repo.whole_blob(id) {
+                Ok(bytes) => return Ok(self.keep(&bytes)? == id),
+                Err(error) if repo.has_object(id)? => return Err(error),
+                Err(_) => {}
+            }
+        }
+        Ok(false)
     }
 
-    fn nested_repo(&self, folder: &str) -> Option<Repo> {
+    pub(super) fn nested_repo(&self, folder: &str) -> Option<Repo> {
         let folder = self.on_disk(folder);
         let repo = folder.join(".git").exists().then(|| Repo::nested(&folder))?.ok()?;
         (repo.root().ok()? == folder).then_some(repo)
-    }
-
-    /// Walks the tree, passing over `skipped` and the ignored paths that `may_ignore` allows.
-    fn list(
-        &self,
-        may_ignore: impl Fn(&str) -> bool,
-        skipped: &BTreeSet<String>,
-    ) -> Result<Listing> {
-        let mut listing = Listing::default();
-        let mut folders = vec![String::new()];
-        while let Some(folder) = folders.pop() {
-            let repo =
-                if folder.is_empty() { Some(self.repo.clone()) } else { self.nested_repo(&folder) };
-            if let Some(repo) = repo {
-                let ignored =
-                    repo.ignored()?.into_iter().map(|path| repo_path::join(&folder, &path));
-                listing.ignored.extend(ignored.filter(|path| may_ignore(path)));
-                listing.repos.push(repo);
-            }
-            let on_disk = self.on_disk(&folder);
-            let entries = if_present(fs::read_dir(&on_disk)).or_fail("list", &on_disk)?;
-            for entry in entries.into_iter().flatten() {
-                let entry = entry.or_fail("list", &on_disk)?;
-                let name = repo_path::from_bytes(entry.file_name().as_encoded_bytes());
-                let path = repo_path::join(&folder, &name);
-                let is_gits = name == ".git" || entry.path() == self.repo.git_dir();
-                if is_gits || listing.ignored.contains(&path) || skipped.contains(&path) {
-                    continue;
-                }
-                if let Some(found) = if_present(entry.metadata()).or_fail("read", &entry.path())? {
-                    if found.is_dir() {
-                        folders.push(path.clone());
-                    }
-                    listing.found.insert(path, found);
-                }
-            }
-        }
-        Ok(listing)
-    }
-
-    fn hash(&self, listing: &Listing, earlier: &Snapshot) -> Result<Snapshot> {
-        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs() as i64;
-        let stamp =
-            |path: &str, found: &Metadata| Stamp { size: found.len(), changed_at: platform::changed_at(&self.on_disk(path), found) };
-        let entries = listing.found.par_iter().filter_map(|(path, found)| {
-            let entry = match earlier.stamps.get(path) == Some(&stamp(path, found)) {
-                true => Ok(earlier.entries.get(path).cloned()),
-                false => self.entry(path, found).or_fail("read", &self.on_disk(path)),
-            };
-            entry.map(|entry| Some((path.clone(), entry?))).transpose()
-        });
-        let stamps = listing.found.iter().map(|(path, found)| (path.clone(), stamp(path, found)));
-        Ok(Snapshot {
-            entries: entries.collect::<Result<_>>()?,
-            stamps: stamps.filter(|(_, stamp)| stamp.changed_at.0 + CLOCK_GRAIN < now).collect(),
-            ignored: BTreeSet::new(),
-        })
-    }
-
-    /// `None` for a socket, a pipe or a device, and for a file that has just vanished.
-    fn entry(&self, path: &str, found: &Metadata) -> io::Result<Option<Entry>> {
-        let path = self.on_disk(path);
-        if found.is_dir() {
-            return Ok(Some(Entry::Folder));
-        }
-        if found.is_symlink() {
-            let target = fs::read_link(path)?.into_os_string().into_encoded_bytes();
-            let content = vault::blob_id(&self.repo, target.len() as u64, &target[..])?;
-            return Ok(Some(Entry::Link { content }));
-        }
-        if !found.is_file() {
-            return Ok(None);
-        }
-        let Some(file) = if_present(File::open(path))? else { return Ok(None) };
-        let content = vault::blob_id(&self.repo, found.len(), file)?;
-        Ok(Some(Entry::File { mode: platform::mode_of(found), content }))
     }
 }

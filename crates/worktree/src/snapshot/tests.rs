@@ -1,13 +1,14 @@
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt, symlink};
 use std::process::Command;
 
+use cycle::change::Tree;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tempfile::TempDir;
 
 use super::*;
-use crate::store::Store;
+use crate::git::Exceptions;
 
 struct Sandbox {
     folder: TempDir,
@@ -26,12 +27,14 @@ impl Sandbox {
         sandbox
     }
 
-    fn git(&self, arguments: &str) {
+    fn git(&self, arguments: &str) -> String {
         let mut git = Command::new("git");
         crate::git::forget_repository(&mut git);
         git.current_dir(&self.root).env("GIT_CONFIG_GLOBAL", "/dev/null");
         git.args(["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]);
-        assert!(git.args(arguments.split(' ')).output().unwrap().status.success(), "{arguments}");
+        let done = git.args(arguments.split(' ')).output().unwrap();
+        assert!(done.status.success(), "{arguments}");
+        String::from_utf8(done.stdout).unwrap().trim().to_owned()
     }
 
     fn write(&self, path: &str, text: &str) {
@@ -58,7 +61,7 @@ impl Sandbox {
                     fs::set_permissions(path, fs::Permissions::from_mode(*mode)).unwrap();
                 }
                 Action::LinkOutside => symlink(self.folder.path().join("outside"), path).unwrap(),
-                Action::Folder => fs::create_dir(path).unwrap(),
+                Action::Folder(mode) => fs::DirBuilder::new().mode(*mode).create(path).unwrap(),
                 Action::Chmod(_) | Action::Remove => {}
             }
         }
@@ -66,15 +69,19 @@ impl Sandbox {
 
     fn files(&self) -> Files {
         let repo = Repo::nested(&self.root).unwrap();
-        Files::new(&repo, Store::of(&repo).vault()).unwrap()
+        Files::new(&repo).unwrap()
+    }
+
+    fn capture(&self) -> crate::git::Capture {
+        Repo::nested(&self.root).unwrap().capture_working_tree(&Exceptions::default()).unwrap()
     }
 
     /// Snapshots, lets `fixer` loose, and rolls back as a later process would.
     fn roll_back(&self, fixer: impl FnOnce()) {
-        let id = self.files().save(&self.files().snapshot().unwrap()).unwrap();
+        let id = self.files().snapshot(&self.capture()).unwrap();
         fixer();
         let files = self.files();
-        let edits = files.edits_since(&files.load(&id).unwrap()).unwrap();
+        let edits = files.changes_since(&files.load(&id).unwrap()).unwrap().edits;
         files.apply(&edits.iter().map(Edit::reversed).collect::<Vec<_>>()).unwrap();
     }
 
@@ -103,7 +110,7 @@ enum Action {
     Write(Vec<u8>),
     Chmod(u32),
     LinkOutside,
-    Folder,
+    Folder(u32),
     Remove,
 }
 
@@ -116,7 +123,7 @@ fn actions() -> impl Strategy<Value = Vec<(String, Action)>> {
         5 => bytes.prop_map(Action::Write),
         2 => prop::sample::select(&[0o600, 0o644, 0o755][..]).prop_map(Action::Chmod),
         1 => Just(Action::LinkOutside),
-        1 => Just(Action::Folder),
+        1 => prop::sample::select(&[0o700, 0o755][..]).prop_map(Action::Folder),
         2 => Just(Action::Remove),
     ];
     prop::collection::vec((path, action), 0..14)
@@ -140,6 +147,25 @@ proptest! {
         let before = sandbox.picture();
         sandbox.roll_back(|| sandbox.perform(&fixer));
         prop_assert_eq!(sandbox.picture(), before);
+    }
+
+    #[test]
+    fn a_capture_is_what_git_would_commit(committed in actions(), staged in actions(), unsaved in actions()) {
+        let sandbox = Sandbox::new();
+        sandbox.perform(&committed);
+        sandbox.git("add -A");
+        sandbox.git("commit -q --allow-empty -m base");
+        sandbox.perform(&staged);
+        sandbox.git("add -A");
+        sandbox.perform(&unsaved);
+        let captured = sandbox.capture().tree;
+        sandbox.git("add -A");
+        prop_assert_eq!(&captured, &sandbox.git("write-tree"));
+
+        let [fresh, primed] = [(); 2].map(|()| Repo::nested(&sandbox.root).unwrap());
+        primed.tree(primed.head_commit().as_deref()).unwrap();
+        let [listed, derived] = [fresh, primed].map(|repo| repo.tree(Some(&captured)).unwrap());
+        prop_assert_eq!((listed.paths(), listed.blob_ids()), (derived.paths(), derived.blob_ids()));
     }
 }
 
@@ -184,6 +210,39 @@ fn edits_in_a_nested_repository_are_rolled_back() {
     let before = sandbox.picture();
     sandbox.roll_back(|| sandbox.write("inner/lib.py", "edited"));
     assert_eq!(sandbox.picture(), before);
+}
+
+#[test]
+fn a_path_that_holds_something_else_by_now_is_left_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.write("file", "saved meanwhile");
+    let files = sandbox.files();
+    let file = |text: &[u8]| Some(Entry::File { mode: 0o644, content: files.keep(text).unwrap() });
+    let picture = sandbox.picture();
+    for (before, after) in [
+        (file(b"old"), file(b"new")),
+        (file(b"old"), None),
+        (file(b"old"), Some(Entry::ANY_FOLDER)),
+        (None, file(b"new")),
+        (None, Some(Entry::ANY_FOLDER)),
+    ] {
+        let error = files.apply(&[Edit { path: "file".to_owned(), before, after }]).unwrap_err();
+        assert!(error.message.contains("left with that edit"), "{}", error.message);
+        assert_eq!(sandbox.picture(), picture);
+    }
+}
+
+#[test]
+fn a_damaged_copy_overwrites_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.write("file", "mine");
+    let (files, picture) = (sandbox.files(), sandbox.picture());
+    let content = files.keep(b"older").unwrap();
+    fs::write(files.vault.folder.join(&content), "old").unwrap();
+    let after = Some(Entry::File { mode: 0o644, content });
+    let edit = Edit { path: "file".to_owned(), before: files.preserve("file").unwrap(), after };
+    assert!(files.apply(&[edit]).unwrap_err().message.contains("damaged"));
+    assert_eq!(sandbox.picture(), picture);
 }
 
 #[test]

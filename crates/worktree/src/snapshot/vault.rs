@@ -1,51 +1,67 @@
 //! Saved contents, one plain file each, where `git gc` cannot drop them and no push sends them.
 
-use std::fs;
-use std::io::{self, Read, Write};
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, Write};
 use std::path::PathBuf;
 
 use cycle::Result;
 use sha1::Digest;
 
 use crate::disk::{self, OrFail};
-use crate::git::Repo;
 
-pub struct Vault {
-    folder: PathBuf,
+pub(super) struct Vault {
+    pub folder: PathBuf,
+    pub uses_sha256: bool,
 }
 
 impl Vault {
-    pub(crate) fn at(folder: PathBuf) -> Self {
-        Self { folder }
-    }
-
-    pub(super) fn has(&self, id: &str) -> bool {
+    pub fn has(&self, id: &str) -> bool {
         self.folder.join(id).exists()
     }
 
-    pub(super) fn put(&self, id: &str, bytes: &[u8]) -> Result<()> {
-        if self.has(id) { Ok(()) } else { disk::write_whole(&self.folder.join(id), bytes) }
+    /// Returns the id of the bytes.
+    pub fn put(&self, bytes: &[u8]) -> Result<String> {
+        let id = self.id_of(bytes.len() as u64, bytes).or_fail("write", &self.folder)?;
+        if !self.has(&id) {
+            disk::write_whole(&self.folder.join(&id), bytes)?;
+        }
+        Ok(id)
     }
 
-    pub(super) fn read(&self, id: &str) -> Result<Vec<u8>> {
+    /// Returns the id of the copy, which is right even if the file is being written.
+    pub fn copy_in(&self, file: &mut File) -> io::Result<String> {
+        let mut draft = disk::draft_in(&self.folder)?;
+        let size = io::copy(file, draft.as_file_mut())?;
+        draft.rewind()?;
+        let id = self.id_of(size, &mut draft)?;
+        disk::publish(draft, &self.folder.join(&id))?;
+        Ok(id)
+    }
+
+    pub fn open(&self, id: &str) -> Result<File> {
+        let path = self.folder.join(id);
+        File::open(&path).or_fail("read the saved content", &path)
+    }
+
+    pub fn read(&self, id: &str) -> Result<Vec<u8>> {
         let path = self.folder.join(id);
         fs::read(&path).or_fail("read the saved content", &path)
     }
 
-    pub(super) fn remove(&self, id: &str) {
+    pub fn remove(&self, id: &str) {
         let _ = fs::remove_file(self.folder.join(id));
     }
-}
 
-/// The id that git gives these bytes, which shows whether a commit already holds them.
-pub(super) fn blob_id(repo: &Repo, size: u64, bytes: impl Read) -> io::Result<String> {
-    fn hash<H: Digest + Write>(size: u64, mut bytes: impl Read) -> io::Result<String> {
-        let mut hasher = H::new_with_prefix(format!("blob {size}\0"));
-        io::copy(&mut bytes, &mut hasher)?;
-        Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
-    }
-    match repo.uses_sha256() {
-        true => hash::<sha2::Sha256>(size, bytes),
-        false => hash::<sha1::Sha1>(size, bytes),
+    /// The id that git gives these bytes, which shows whether a commit already holds them.
+    pub fn id_of(&self, size: u64, bytes: impl Read) -> io::Result<String> {
+        fn hash<H: Digest + Write>(size: u64, bytes: impl Read) -> io::Result<H> {
+            let mut hasher = H::new_with_prefix(format!("blob {size}\0"));
+            io::copy(&mut bytes.take(size), &mut hasher)?;
+            Ok(hasher)
+        }
+        Ok(match self.uses_sha256 {
+            true => format!("{:x}", hash::<sha2::Sha256>(size, bytes)?.finalize()),
+            false => format!("{:x}", hash::<sha1::Sha1>(size, bytes)?.finalize()),
+        })
     }
 }

@@ -9,6 +9,10 @@ use serde::de::DeserializeOwned;
 
 use crate::disk::{self, OrFail, if_present};
 
+/// How many facts of a topic `trim` keeps, and how many more it lets gather before it sorts them.
+const KEPT: usize = 1000;
+const SLACK: usize = 100;
+
 pub struct Facts {
     folder: PathBuf,
 }
@@ -30,9 +34,17 @@ impl Facts {
     }
 
     pub fn all<T: DeserializeOwned>(&self) -> Result<Vec<T>> {
+        self.keys()?.iter().filter_map(|key| self.get(key).transpose()).collect()
+    }
+
+    pub fn keys(&self) -> Result<Vec<String>> {
         let names = disk::names_in(&self.folder)?;
-        let keys = names.iter().filter_map(|name| name.strip_suffix(".json"));
-        keys.filter_map(|key| self.get(key).transpose()).collect()
+        Ok(names.iter().filter_map(|name| name.strip_suffix(".json")).map(str::to_owned).collect())
+    }
+
+    /// The topics within this one.
+    pub fn topics(&self) -> Result<Vec<Self>> {
+        Ok(disk::names_in(&self.folder)?.iter().map(|it| Self::at(self.folder.join(it))).collect())
     }
 
     pub fn put<T: Serialize>(&self, key: &str, fact: &T) -> Result<()> {
@@ -44,6 +56,27 @@ impl Facts {
     pub fn remove(&self, key: &str) -> Result<()> {
         let path = self.path(key);
         if_present(fs::remove_file(&path)).or_fail("remove", &path).map(drop)
+    }
+
+    /// Forgets the facts that were written longest ago, if there are too many.
+    pub fn trim(&self) -> Result<()> {
+        self.trim_sparing(|_| false)
+    }
+
+    /// The same for facts or topics, of which those with a spared name do not count.
+    pub fn trim_sparing(&self, is_spared: impl Fn(&str) -> bool) -> Result<()> {
+        let mut names = disk::names_in(&self.folder)?;
+        if names.len() <= KEPT + SLACK {
+            return Ok(());
+        }
+        names.retain(|name| !is_spared(name));
+        names.sort_by_cached_key(|name| std::cmp::Reverse(disk::written_at(&self.folder.join(name))));
+        for path in names.iter().skip(KEPT).map(|name| self.folder.join(name)) {
+            let removal =
+                if path.is_dir() { fs::remove_dir_all(&path) } else { fs::remove_file(&path) };
+            if_present(removal).or_fail("remove", &path)?;
+        }
+        Ok(())
     }
 }
 

@@ -1,14 +1,15 @@
 //! A run's journal: synced JSON lines after a first line that gives the format.
 
 use std::fs::{self, File};
-use std::io::{Seek, SeekFrom, Write};
+use std::io::{BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use cycle::{Error, Result};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Lock, Store};
+use super::{Lock, RUNS, Store};
 use crate::disk::{self, OrFail};
 
 const FORMAT: u32 = 1;
@@ -22,8 +23,8 @@ struct Header {
 #[derive(Clone, Debug)]
 pub struct RunFile {
     pub id: String,
-    number: u64,
-    path: PathBuf,
+    pub number: u64,
+    pub(super) path: PathBuf,
 }
 
 pub struct Journal {
@@ -34,7 +35,7 @@ pub struct Journal {
 impl Store {
     /// Oldest first.
     pub fn runs(&self) -> Result<Vec<RunFile>> {
-        let folder = self.own.join("runs");
+        let folder = self.own.join(RUNS);
         let parse = |name: &String| {
             let (number, id) = name.strip_suffix(".jsonl")?.split_once('-')?;
             Some(RunFile {
@@ -51,7 +52,7 @@ impl Store {
     /// The journal appears with its first record or not at all.
     pub fn start_run(&self, _: &Lock, id: &str, first: &impl Serialize) -> Result<RunFile> {
         let number = self.runs()?.last().map_or(1, |last| last.number + 1);
-        let path = self.own.join("runs").join(format!("{number:06}-{id}.jsonl"));
+        let path = self.own.join(RUNS).join(format!("{number:06}-{id}.jsonl"));
         let lines = [line(&Header { format: FORMAT }), line(first)];
         let lines: std::io::Result<Vec<_>> = lines.into_iter().collect();
         disk::write_whole(&path, &lines.or_fail("write", &path)?.concat())?;
@@ -63,8 +64,25 @@ impl RunFile {
     /// Without a last line that a crash cut short: nothing was done on the strength of it.
     fn whole_lines(&self) -> Result<Vec<u8>> {
         let mut bytes = fs::read(&self.path).or_fail("read", &self.path)?;
-        bytes.truncate(bytes.iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1));
+        let whole = |bytes: &[u8]| bytes.iter().rposition(|it| *it == b'\n').map_or(0, |at| at + 1);
+        bytes.truncate(whole(&bytes));
+        // A power cut can store the end of a line without its start, which then reads as zeros.
+        let last = whole(&bytes[..bytes.len().saturating_sub(1)]);
+        if bytes[last..].contains(&0) {
+            bytes.truncate(last);
+        }
         Ok(bytes)
+    }
+
+    /// Since its last record.
+    pub fn age(&self) -> Duration {
+        disk::age(&self.path)
+    }
+
+    pub fn is_from_newer_release(&self) -> bool {
+        let first = File::open(&self.path).ok().and_then(|it| BufReader::new(it).lines().next());
+        let header = first.and_then(|line| serde_json::from_str::<Header>(&line.ok()?).ok());
+        header.is_some_and(|header| header.format > FORMAT)
     }
 
     pub fn read<T: DeserializeOwned>(&self) -> Result<Vec<T>> {
@@ -91,7 +109,8 @@ impl RunFile {
     pub fn damaged(&self, how: &str) -> Error {
         Error::new(
             format!("the journal {} is damaged: {how}", self.path.display()),
-            "move that file away to go on without it, and check the working tree with `git diff`",
+            "to go on without it, add `.damaged` to its name, which keeps its saved copies; \
+             then check the working tree with `git diff`",
         )
     }
 

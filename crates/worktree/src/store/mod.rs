@@ -3,10 +3,11 @@
 //! Journals and saved contents belong to one worktree. What is known about a tree or a branch
 //! is shared by all worktrees of the repository.
 
+mod cleaning;
 mod facts;
 mod journal;
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{File, TryLockError};
 use std::path::PathBuf;
 
 use cycle::{Error, Result};
@@ -14,11 +15,12 @@ use cycle::{Error, Result};
 pub use facts::Facts;
 pub use journal::{Journal, RunFile};
 
-use crate::OrFail;
+use crate::disk::{self, OrFail};
 use crate::git::Repo;
-use crate::snapshot::Vault;
 
 const FOLDER: &str = "review-cycle";
+const RUNS: &str = "runs";
+const STATE: &str = "state";
 
 #[derive(Clone)]
 pub struct Store {
@@ -36,7 +38,7 @@ impl Store {
 
     pub fn lock(&self) -> Result<Lock> {
         let path = self.own.join("lock");
-        fs::create_dir_all(&self.own).or_fail("make", &self.own)?;
+        disk::make_folder(&self.own).or_fail("make", &self.own)?;
         let file = File::create(&path).or_fail("open", &path)?;
         match file.try_lock() {
             Ok(()) => Ok(Lock(file)),
@@ -53,8 +55,12 @@ impl Store {
         self.own.join("children")
     }
 
-    pub fn vault(&self) -> Vault {
-        Vault::at(self.own.join("contents"))
+    pub(crate) fn contents(&self) -> PathBuf {
+        self.own.join("contents")
+    }
+
+    pub fn state(&self) -> Facts {
+        self.own_facts(STATE)
     }
 
     pub fn own_facts(&self, topic: &str) -> Facts {

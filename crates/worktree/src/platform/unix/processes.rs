@@ -1,10 +1,10 @@
-//! A command's processes are one process group.
+//! A command's processes are one process group, led by a guard that ends them if we are killed.
 //!
-//! They inherit a lock on their error file. After a crash that lock shows that the recorded group
-//! is still theirs, and not a stranger's that got the same number.
+//! They inherit a lock on their error file, and the guard holds one on the file with the group's
+//! number. After a crash those locks show that the number is still theirs, and not a stranger's.
 
 use std::fs::{self, File, TryLockError};
-use std::io;
+use std::io::{self, Write};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -16,25 +16,37 @@ use crate::platform::wait_while;
 
 const GROUP: &str = "group";
 
-/// The shell writes down its id in `home` before the script starts, so that no moment of a crash
-/// leaves a program running that nobody knows of.
-pub fn shell(script: &str, home: &Path) -> io::Result<Command> {
+/// Its input ends when we do, however that comes about.
+const GUARD: &str = "trap '' TERM HUP; read -r _; kill -TERM 0; sleep 2; kill -KILL 0";
+
+/// The outer shell holds the error file's lock, whatever the script redirects.
+pub fn shell(script: &str, _home: &Path) -> io::Result<Command> {
     let mut shell = Command::new("/bin/sh");
-    shell.args(["-c", r#"echo $$ > "$1" || exit 126; /bin/sh -c "$2" sh; exit $?"#, "sh"]);
-    shell.arg(home.join(GROUP)).arg(script);
+    shell.args(["-c", r#"/bin/sh -c "$1" sh; exit $?"#, "sh", script]);
     Ok(shell)
 }
 
 /// A shell and all that it starts. Dropping it ends them.
 pub struct ProcessTree {
     shell: Child,
+    guard: Child,
     home: PathBuf,
 }
 
 impl ProcessTree {
+    /// The group is guarded and written down before the shell joins it, so that no moment of a
+    /// crash leaves a program running that nobody knows of.
     pub fn start(mut shell: Command, home: &Path, errors: File) -> io::Result<Self> {
+        let mut group = File::create(home.join(GROUP))?;
+        group.lock()?;
         errors.lock()?;
-        Ok(Self { shell: shell.stderr(errors).process_group(0).spawn()?, home: home.to_owned() })
+        let mut guard = Command::new("/bin/sh");
+        guard.args(["-c", GUARD]).current_dir("/").process_group(0);
+        let guard =
+            guard.stdin(Stdio::piped()).stdout(group.try_clone()?).stderr(Stdio::null()).spawn()?;
+        group.write_all(guard.id().to_string().as_bytes())?;
+        let shell = shell.stderr(errors).process_group(guard.id().cast_signed()).spawn()?;
+        Ok(Self { shell, guard, home: home.to_owned() })
     }
 
     /// `None` while the shell runs. A death by signal is numbered as shells number it.
@@ -46,16 +58,23 @@ impl ProcessTree {
 
 impl Drop for ProcessTree {
     fn drop(&mut self) {
-        end_group(self.shell.id(), &self.home);
+        // First, as a group with a guard in it would never look empty.
+        let _ = self.guard.kill();
+        let _ = self.guard.wait();
+        end_group(self.guard.id(), &self.home);
         let _ = self.shell.wait();
     }
 }
 
 /// Ends the tree that a dead process started in `home`, and says whether it was still running.
 pub fn end_orphans(home: &Path) -> bool {
-    let id = || fs::read_to_string(home.join(GROUP)).ok()?.trim().parse::<u32>().ok();
-    wait_while(|| is_in_use(home) && id().is_none());
-    id().filter(|_| is_in_use(home)).inspect(|id| end_group(*id, home)).is_some()
+    let (group, was_running) = (home.join(GROUP), has_survivors(home));
+    let id = fs::read_to_string(&group).ok().and_then(|id| id.trim().parse().ok());
+    if let Some(id) = id.filter(|_| was_running || is_locked(&group)) {
+        end_group(id, home);
+        wait_while(|| is_locked(&group));
+    }
+    was_running
 }
 
 fn end_group(id: u32, home: &Path) {
@@ -64,13 +83,17 @@ fn end_group(id: u32, home: &Path) {
     };
     for signal in [Signal::TERM, Signal::KILL] {
         let _ = kill_process_group(group, signal);
-        wait_while(|| test_kill_process_group(group).is_ok() && is_in_use(home));
+        wait_while(|| test_kill_process_group(group).is_ok() && has_survivors(home));
     }
 }
 
-fn is_in_use(home: &Path) -> bool {
-    let errors = File::open(home.join(ERRORS));
-    errors.is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)))
+/// Whether some program of the tree still runs, in its group or out of it.
+pub fn has_survivors(home: &Path) -> bool {
+    is_locked(&home.join(ERRORS))
+}
+
+fn is_locked(path: &Path) -> bool {
+    File::open(path).is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)))
 }
 
 /// Once spawned, the program outlives this process and its terminal, and holds none of its pipes.

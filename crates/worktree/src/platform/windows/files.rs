@@ -33,6 +33,16 @@ pub fn set_mode(file: &File, mode: u32) -> io::Result<()> {
     file.set_permissions(permissions)
 }
 
+/// Windows does not enforce a folder's read-only mark.
+pub fn set_folder_mode(_folder: &Path, _mode: u32) -> io::Result<()> {
+    Ok(())
+}
+
+/// The time of creation, as a file's real number takes a handle to read.
+pub fn file_number(metadata: &Metadata) -> u64 {
+    std::os::windows::fs::MetadataExt::creation_time(metadata)
+}
+
 /// Git and its shell run any file that starts with `#!`, so it only has to exist.
 pub fn make_executable(path: &Path) -> io::Result<()> {
     path.metadata().map(drop)
@@ -94,6 +104,14 @@ pub fn rename_over(draft: &Path, path: &Path) -> io::Result<()> {
     writable.set_readonly(false);
     fs::set_permissions(path, writable)?;
     patiently(|| fs::rename(draft, path)).inspect_err(|_| drop(fs::set_permissions(path, read_only)))
+}
+
+pub fn exchange(_one: &Path, _other: &Path) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+pub fn rename_unless_taken(_draft: &Path, _path: &Path) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
 }
 
 /// Network and virtual drives may be unable to sync a folder.

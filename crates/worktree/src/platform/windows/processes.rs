@@ -72,6 +72,10 @@ pub fn end_orphans(_home: &Path) -> bool {
     false
 }
 
+pub fn has_survivors(_home: &Path) -> bool {
+    false
+}
+
 /// It gets a hidden console, since with none each program that it starts would open a window.
 pub fn detach(command: &mut Command) -> &mut Command {
     keep_own_pipes();
