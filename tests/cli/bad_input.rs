@@ -1,6 +1,8 @@
-//! Exit 2, with the cause and a hint.
+//! Exit 2 with the cause and a hint, or a file listed as not reviewed.
 
-use crate::sandbox::{BINARY, Ran, Sandbox, injection};
+use serde_json::json;
+
+use crate::sandbox::{BINARY, Ran, Sandbox, column, injection};
 
 #[test]
 fn each_mistake_is_named_in_text_and_in_json() {
@@ -63,4 +65,40 @@ fn missing_git_is_named() {
     Ran::from(sandbox.command(BINARY).env("PATH", "/nonexistent").arg("review").output().unwrap())
         .exits(2)
         .says("install git");
+}
+
+#[test]
+fn a_report_past_a_limit_is_an_error() {
+    let sandbox = Sandbox::changed();
+    for (script, cause) in [
+        ("cat /dev/zero", "printed more than 256 MiB"),
+        ("yes 'No issues found.' | head -c 4300000", "longer than 4 MiB"),
+        (
+            r#"printf '{"findings": [], "a": ['; yes 0, | head -n 4000000"#,
+            "more than 4000000 values",
+        ),
+        (r#"yes '{"runs":' | head -n 100000"#, "recursion limit"),
+    ] {
+        sandbox.run(&["review", "--reviewer", &format!("cmd:{script}")]).exits(2).says(cause);
+    }
+}
+
+#[test]
+fn a_file_past_a_limit_is_not_reviewed_and_the_others_are() {
+    let sandbox = Sandbox::injected();
+    let deep = format!("{}1{}", "-(".repeat(20_000), ")".repeat(20_000));
+    sandbox.write("deep.go", format!("package a\nvar a = {deep}\n"));
+    sandbox.write("deep.java", format!("class A {{ int a = {deep}; }}\n"));
+    sandbox.write("deep.js", &deep);
+    sandbox.write("deep.py", &deep);
+    sandbox.write("deep.rs", format!("const A: i8 = {deep};\n"));
+    sandbox.write("huge.sql", " ".repeat(5 << 20));
+    let review = sandbox.json(&["review"], 1);
+    assert_eq!(column(&review["findings"], "rule"), json!(["sql-injection", "not-reviewed"]));
+    let skipped = review["coverage"]["skipped"].as_array().unwrap();
+    let causes = ["nested", "nested", "nested", "nested", "nested", "size limit"];
+    assert_eq!(skipped.len(), causes.len());
+    for (file, cause) in skipped.iter().zip(causes) {
+        assert!(file["reason"].as_str().unwrap().contains(cause), "{file}");
+    }
 }

@@ -1,8 +1,8 @@
 //! One parsed file, and the limits on what is parsed.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 
+use crate::crash;
 use crate::ir::{Module, Span};
 use crate::languages::Language;
 use crate::languages::package::Outline;
@@ -38,17 +38,15 @@ impl File {
         }
         let stack = (1 << 20) + tokens * STACK_BYTES_PER_TOKEN;
         let lower = || stacker::maybe_grow(stack, stack, || language.lower(path, &source.text));
-        let module = catch_unwind(AssertUnwindSafe(lower))
-            .map_err(|_| "the parser failed".to_owned())?
-            .map_err(|error| format!("line {}: {}", source.line(error.offset), error.message))?;
+        let module =
+            crash::caught(lower).map_err(|cause| format!("the parser failed: {cause}"))?.map_err(
+                |error| format!("line {}: {}", source.line(error.offset), error.message),
+            )?;
         Ok(Self { path: path.to_owned(), language, source, module, outline: OnceLock::new() })
     }
 
-    /// `None` for a binary file, or one over the size limit.
+    /// Nothing is parsed, so no limit applies.
     pub fn plain(path: &str, bytes: &[u8]) -> Option<Self> {
-        if bytes.len() > MAX_MEBIBYTES << 20 || bytes.contains(&0) {
-            return None;
-        }
         let (source, language) = (Source::new(bytes), &crate::languages::Plain);
         let module = language.lower(path, &source.text).ok()?;
         Some(Self { path: path.to_owned(), language, source, module, outline: OnceLock::new() })

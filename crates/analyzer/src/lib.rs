@@ -5,6 +5,7 @@
 mod callers;
 mod candidate;
 mod compare;
+mod crash;
 mod file;
 mod fixes;
 mod flows;
@@ -29,10 +30,12 @@ pub use models::CustomModels;
 pub use rules::{Rule, mask};
 pub use settings::{ForbiddenImport, Settings};
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Report {
     pub findings: Vec<cycle::Finding>,
     pub coverage: cycle::Coverage,
+    /// With this, nothing was reviewed.
+    pub crash: Option<cycle::Error>,
 }
 
 #[derive(Debug, Default)]
@@ -45,17 +48,23 @@ pub struct Fixes {
 
 /// Reports what the change introduces.
 pub fn review(change: Change<'_>, settings: &Settings) -> Report {
-    let (found, coverage) = workers::run(|| review::run(change, settings));
-    Report { findings: found.into_iter().map(|found| found.finding).collect(), coverage }
+    workers::run(|| match crash::caught(|| review::run(change, settings)) {
+        Ok((found, coverage)) => {
+            let findings = found.into_iter().map(|found| found.finding).collect();
+            Report { findings, coverage, crash: None }
+        }
+        Err(_) => Report { crash: Some(crash::error(change, settings)), ..Report::default() },
+    })
 }
 
 /// Fixes those of `ids` that have a safe mechanical fix, in the bytes that `change.new` gives.
 pub fn fix(change: Change<'_>, settings: &Settings, ids: &[&str]) -> Fixes {
-    workers::run(|| {
+    let fix = || {
         let (mut found, _) = review::run(change, settings);
         found.retain(|found| ids.contains(&found.finding.id.as_str()));
         fixes::apply(change.new, &found)
-    })
+    };
+    workers::run(|| crash::caught(fix).unwrap_or_default())
 }
 
 /// Why the file does not parse; `None` if it does, or if its language has no front end.

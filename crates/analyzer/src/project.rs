@@ -12,7 +12,6 @@ use crate::ir::ImportId;
 use crate::languages::{self, LANGUAGES, Resolved, Resolver};
 use crate::mentions::{Mentions, Text};
 use crate::models::CustomModels;
-use crate::source::BYTE_ORDER_MARK;
 
 pub struct Project<'t> {
     pub tree: &'t dyn Tree,
@@ -125,8 +124,7 @@ impl<'t> Project<'t> {
             for text in
                 self.tree.paths().iter().filter(is_wanted).filter_map(|path| self.tree.text(path))
             {
-                let lines = text.trim_start_matches(BYTE_ORDER_MARK).lines();
-                for (key, value) in lines.filter_map(|line| line.split_once(['=', ':'])) {
+                for (key, value) in text.lines().filter_map(|line| line.split_once(['=', ':'])) {
                     let known = settings
                         .entry(key.trim().to_owned())
                         .or_insert(Some(value.trim().to_owned()));

@@ -1,8 +1,8 @@
 //! A file's text in the one form that analysis sees: no byte order mark, and LF line ends.
 
-use crate::ir::Span;
+use cycle::change::plain_text;
 
-pub const BYTE_ORDER_MARK: char = '\u{feff}';
+use crate::ir::Span;
 
 #[derive(Debug)]
 pub struct Source {
@@ -12,8 +12,7 @@ pub struct Source {
 
 impl Source {
     pub fn new(bytes: &[u8]) -> Self {
-        let text = String::from_utf8_lossy(bytes);
-        let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&text).replace("\r\n", "\n");
+        let text = plain_text(bytes);
         let breaks = text.match_indices('\n').map(|(offset, _)| offset as u32 + 1);
         Self { line_starts: std::iter::once(0).chain(breaks).collect(), text }
     }
@@ -25,9 +24,18 @@ impl Source {
     /// The code on one line, cut to a length that suits a message.
     pub fn excerpt(&self, span: Span) -> String {
         const LENGTH: usize = 48;
+        const READ_BYTES: u32 = 1024;
+        /// More than the longest secret with its name. A minified line may hold megabytes.
+        const AROUND_BYTES: u32 = 4400;
+        let boundary = |offset: u32| self.text.floor_char_boundary(offset as usize) as u32;
+        let span = Span::new(span.start, boundary(span.end.min(span.start + READ_BYTES)));
         // A secret is known by what stands around it, and no longer once it is cut.
-        let start = self.before_on_line(span.start).chars().count();
-        let masked = crate::mask(self.whole_lines(span));
+        let around = Span::new(
+            boundary(span.start.saturating_sub(AROUND_BYTES)).max(self.line_start(span.start)),
+            boundary(span.end + AROUND_BYTES).min(self.line_end(span.end)),
+        );
+        let start = self.code(Span::new(around.start, span.start)).chars().count();
+        let masked = crate::mask(self.code(around));
         let code: String =
             masked.chars().skip(start).take(self.code(span).chars().count()).collect();
         let code = code.split_whitespace().collect::<Vec<_>>().join(" ");

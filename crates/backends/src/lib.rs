@@ -22,6 +22,8 @@ use serde::Deserialize;
 
 pub use agents::is_agent_configuration;
 pub use prompt::prompt;
+#[cfg(fuzzing)]
+pub use reports::read as read_report;
 
 use command::ShellCommand;
 

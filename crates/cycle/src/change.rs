@@ -21,10 +21,23 @@ pub trait Tree: Sync {
         self.paths().binary_search_by(|known| known.as_str().cmp(path)).is_ok()
     }
 
-    /// The file as text, if it exists.
+    /// The file as [`plain_text`], if it exists.
     fn text(&self, path: &str) -> Option<String> {
+        self.read(path).ok().map(|bytes| plain_text(&bytes))
+    }
+
+    /// With its own line ends and byte order mark.
+    fn verbatim(&self, path: &str) -> Option<String> {
         self.read(path).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
     }
+}
+
+pub const BYTE_ORDER_MARK: char = '\u{feff}';
+
+/// The one form in which text is read: no byte order mark, and LF line ends.
+pub fn plain_text(bytes: &[u8]) -> String {
+    let text = String::from_utf8_lossy(bytes);
+    text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&text).replace("\r\n", "\n")
 }
 
 /// A path that differs between the sides. A rename has two different names.

@@ -28,9 +28,7 @@ pub(crate) struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub fn compare(old: &'a str, new: &'a str) -> Self {
-        let split = |text: &'a str| -> Vec<&str> {
-            text.trim_start_matches('\u{feff}').lines().map(str::trim).collect()
-        };
+        let split = |text: &'a str| -> Vec<&str> { text.lines().map(str::trim).collect() };
         let (old, new) = (split(old), split(new));
         let hunks = similar::capture_diff_slices(Algorithm::Patience, &old, &new)
             .iter()
@@ -88,7 +86,8 @@ fn body(sides: &Sides, file: &ChangedFile) -> String {
     if !named.iter().any(|(tree, path)| path.as_ref().is_some_and(|path| tree.contains(path))) {
         return "(a symbolic link or a submodule)\n".to_owned();
     }
-    let (old, new) = sides.texts(file);
+    let [old, new] = named
+        .map(|(tree, path)| path.as_ref().and_then(|it| tree.verbatim(it)).unwrap_or_default());
     if !cycle::files::is_source(file.path()) && (old.contains('\0') || new.contains('\0')) {
         return "(binary contents)\n".to_owned();
     }

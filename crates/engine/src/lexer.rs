@@ -76,7 +76,10 @@ fn next_piece(rest: &str, syntax: &Syntax) -> Option<(Piece, usize)> {
     let opened = |marks: &[(&'static str, &'static str)]| {
         marks.iter().copied().find(|(open, _)| rest.starts_with(open))
     };
-    if let Some((open, close)) = opened(syntax.block_comments) {
+    // As in a pattern. To seek a partner for each of these would take quadratic time.
+    if ["\\\\", "\\'", "\\\"", "\\`"].iter().any(|escaped| rest.starts_with(escaped)) {
+        Some((Piece::Code, 2))
+    } else if let Some((open, close)) = opened(syntax.block_comments) {
         let end = rest[open.len()..].find(close).map(|at| open.len() + at + close.len());
         Some((Piece::Comment, end.unwrap_or(rest.len())))
     } else if syntax.line_comments.iter().any(|mark| rest.starts_with(mark)) {

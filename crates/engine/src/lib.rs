@@ -8,6 +8,8 @@ mod cheat;
 mod config;
 mod diff;
 mod footprint;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod history;
 mod lexer;
 mod pruning;

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cycle::change::Tree;
+use cycle::change::{BYTE_ORDER_MARK, Tree};
 
 use super::{Edit, Fix};
 use crate::ir::Span;
 use crate::review::Found;
-use crate::source::{BYTE_ORDER_MARK, Source};
+use crate::source::Source;
 use crate::{Fixes, file::File, languages};
 
 /// A fix that collides with an earlier one, or that would break the file, is left out.

@@ -284,6 +284,10 @@ pub enum Form {
     Values,
     /// A list of its keys, each paired with its value.
     Entries,
+    /// A map, from such a list.
+    Mapped,
+    /// One list of the operands' items. An operand that is a record is itself an item.
+    Concatenated,
     /// Joined into a string after iterating, which for a map may give its keys.
     Joined,
     /// Taken out, or put in, under the key that the first argument gives.

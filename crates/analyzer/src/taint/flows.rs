@@ -66,6 +66,10 @@ impl<'p> Engine<'p> {
             (Form::Keys, _) => Value::tainted(joined().taints).part(None, place),
             (Form::Values, _) => Value::collection_of(joined().part(None, place)),
             (Form::Entries, _) => joined().entries(place),
+            (Form::Mapped, _) => joined().mapped(place),
+            (Form::Concatenated, _) => {
+                Value::any_of(parts.iter().map(|(it, _)| it.clone().listed())).without_constant()
+            }
             (Form::Joined, _) => {
                 let parts: Vec<_> = parts.iter().map(|(it, at)| (self.iterated(it), *at)).collect();
                 self.join_text(frame, &parts).without_constant()
@@ -199,6 +203,18 @@ impl<'p> Value<'p> {
         pair.set_field("0", Self::tainted(self.taints.clone()).part(None, place));
         pair.set_field("1", self.part(None, place));
         Self::collection_of(pair)
+    }
+
+    /// What is not known to be a list of pairs may be a map already.
+    fn mapped(self, place: Place<'p>) -> Self {
+        let pair = self.part(None, place);
+        let (Some(key), Some(value)) = (pair.field("0"), pair.field("1")) else { return self };
+        let keys = Self::tainted(key.all_taints()).restructured();
+        Self { taints: [self.taints, keys.taints].concat(), ..Self::collection_of(value.clone()) }
+    }
+
+    fn listed(self) -> Self {
+        if self.parts().any(|(key, _)| is_name(key)) { Self::collection_of(self) } else { self }
     }
 
     fn push(&mut self, item: Self, is_at_end: bool) {

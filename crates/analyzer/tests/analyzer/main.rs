@@ -4,6 +4,7 @@
 
 mod coverage;
 mod findings;
+mod forms;
 mod markdown;
 mod robustness;
 mod rules;

@@ -1,6 +1,7 @@
 //! Input that could crash or stall an analyzer.
 
-use review_cycle_analyzer::syntax_error;
+use cycle::change::{Change, ChangedFile, MemoryTree, Tree};
+use review_cycle_analyzer::{Settings, review, syntax_error};
 
 use crate::findings::FAULTY;
 use crate::sides::Sides;
@@ -72,4 +73,52 @@ fn a_file_cut_off_anywhere_is_reviewed_or_skipped() {
         let coverage = sides.review().coverage;
         assert_eq!(coverage.reviewed.len() + coverage.skipped.len(), 3);
     }
+}
+
+#[test]
+fn backtracking_is_cut_short() {
+    let text = format!("x = {}1{}", "f<(a = ".repeat(40), ")".repeat(40));
+    assert!(syntax_error("a.ts", text.as_bytes()).unwrap().contains("out of memory"));
+    assert_eq!(syntax_error("a.ts", "[a],".repeat(124_000).trim_end_matches(',').as_bytes()), None);
+}
+
+#[test]
+fn a_panic_is_an_error_that_names_the_file() {
+    struct Trapped(MemoryTree);
+    impl Tree for Trapped {
+        fn paths(&self) -> &[String] {
+            self.0.paths()
+        }
+
+        fn read(&self, path: &str) -> Result<Vec<u8>, String> {
+            assert_ne!(path, "d.txt");
+            self.0.read(path)
+        }
+    }
+    let paths = ["a.py", "b.py", "c.py", "d.txt", "e.py"];
+    let new = Trapped(paths.into_iter().map(|path| (path, "x = 1")).collect());
+    let files = paths.map(|path| ChangedFile { old: None, new: Some(path.to_owned()) });
+    let change = Change { old: &MemoryTree::default(), new: &new, files: &files };
+    let report = review(change, &Settings::default());
+    assert_eq!(report.crash.unwrap().message, "the built-in reviewer crashed on d.txt");
+    assert!(report.coverage.reviewed.is_empty());
+}
+
+#[test]
+fn sql_in_an_odd_form_never_passes() {
+    let text = "-- orders\nALTER TABLE orders DROP COLUMN total;\n";
+    for text in [text.replace('\n', "\r"), text.replace(' ', "\u{a0}")] {
+        assert_eq!(Sides::of(&[], &[("migrations/1.sql", &text)]).review().findings.len(), 1);
+    }
+    for mark in ["", "\u{feff}"] {
+        let wide: Vec<_> =
+            [mark, text].concat().encode_utf16().flat_map(u16::to_le_bytes).collect();
+        assert!(syntax_error("1.sql", &wide).unwrap().contains("not UTF-8"));
+    }
+}
+
+#[test]
+fn a_secret_is_found_in_a_file_too_large_to_parse() {
+    let text = format!("{}\npassword: {}\n", "a".repeat(5 << 20), ["Tulip4", "Harbour!"].concat());
+    assert_eq!(Sides::of(&[], &[("shop.yml", &text)]).review().findings.len(), 1);
 }

@@ -6,8 +6,9 @@ use cycle::Finding;
 use review_cycle_analyzer::{Rule, rules, syntax_error};
 use similar::{ChangeTag, TextDiff};
 
+use crate::forms;
 use crate::markdown::{Case, cases};
-use crate::sides::{Files, Sides};
+use crate::sides::Sides;
 
 /// Each folder of `tests/rules` is a test, which runs its files, one for each rule. The variable
 /// `RULE` keeps it to the rules whose names hold that text.
@@ -94,13 +95,17 @@ fn every_explanation_has_a_faulty_and_a_good_example() {
     }
 }
 
-fn findings(rule: &Rule, sides: &Sides) -> Vec<Finding> {
+pub fn findings(rule: &Rule, sides: &Sides) -> Vec<Finding> {
     let report = sides.review();
     assert_eq!(report.coverage.skipped, []);
     report.findings.into_iter().filter(|it| it.rule.as_deref() == Some(rule.name)).collect()
 }
 
-fn same<T: PartialEq + std::fmt::Debug>(what: &str, actual: T, expected: T) -> Result<(), String> {
+pub fn same<T: PartialEq + std::fmt::Debug>(
+    what: &str,
+    actual: T,
+    expected: T,
+) -> Result<(), String> {
     if actual == expected {
         Ok(())
     } else {
@@ -145,24 +150,7 @@ fn check(rule: &Rule, case: &Case) -> Result<(), String> {
     )?;
     same("fixed a second time", fixed.fix(&left).fixed, Vec::new())?;
 
-    let windows = Sides {
-        old: as_on_windows(&case.sides.old),
-        new: as_on_windows(&case.sides.new),
-        ..case.sides.clone()
-    };
-    same("with CRLF and a byte order mark", &findings(rule, &windows), &found)?;
-    same(
-        "fixes with CRLF and a byte order mark",
-        windows.fix(&ids).files,
-        as_on_windows(&fixes.files),
-    )
-}
-
-fn as_on_windows(files: &Files) -> Files {
-    let convert = |bytes| {
-        format!("\u{feff}{}", String::from_utf8_lossy(bytes).trim_end().replace('\n', "\r\n"))
-    };
-    files.iter().map(|(path, bytes)| (path.clone(), convert(bytes).into_bytes())).collect()
+    forms::check(&case.sides, rule, &found, &fixes.files)
 }
 
 fn changed_lines(before: &[u8], after: &[u8]) -> String {

@@ -27,7 +27,10 @@ impl Sides {
     }
 
     pub fn review(&self) -> Report {
-        self.with_change(|change| review_cycle_analyzer::review(change, &self.settings()))
+        let report =
+            self.with_change(|change| review_cycle_analyzer::review(change, &self.settings()));
+        assert_eq!(report.crash, None);
+        report
     }
 
     pub fn fix(&self, ids: &[&str]) -> Fixes {

@@ -7,15 +7,22 @@ mod sarif;
 use std::path::Path;
 
 use cycle::backend::Report;
+use cycle::change::plain_text;
 use pulldown_cmark::{Event, Parser, Tag};
 use serde_json::Value;
 use worktree::repo_path;
 
-pub(crate) fn read(bytes: &[u8], reviewer: &str, root: &Path) -> Result<Report, String> {
-    let text = anstream::adapter::strip_str(&String::from_utf8_lossy(bytes)).to_string();
-    let text = text.trim_start_matches('\u{feff}').trim();
+/// For Markdown, and for JSON in a fenced block.
+const MAX_PROSE_MEBIBYTES: usize = 4;
+
+pub fn read(bytes: &[u8], reviewer: &str, root: &Path) -> Result<Report, String> {
+    let text = anstream::adapter::strip_str(&plain_text(bytes)).to_string();
+    let text = text.trim();
     if text.is_empty() {
         return Err("it is empty".to_owned());
+    }
+    if !text.starts_with('{') && text.len() > MAX_PROSE_MEBIBYTES << 20 {
+        return Err(format!("it is not JSON, and longer than {MAX_PROSE_MEBIBYTES} MiB"));
     }
     let json = if text.starts_with("```") { json_in(text) } else { text };
     if !json.starts_with('{') {

@@ -11,6 +11,8 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use super::{beginning, in_repository};
 
 const NO_FINDINGS: &str = "it has no `findings` list";
+/// In memory a value takes many times the size of its text.
+const MAX_VALUES: usize = 4_000_000;
 
 #[derive(Deserialize)]
 struct WireReport {
@@ -48,6 +50,9 @@ struct WireStep {
 }
 
 pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    if text.bytes().filter(|byte| b",[{".contains(byte)).count() > MAX_VALUES {
+        return Err(format!("it holds more than {MAX_VALUES} values"));
+    }
     serde_json::from_str(text).map_err(|cause| match text.split_whitespace().next() {
         None => "it is empty".to_owned(),
         Some(_) => format!("{cause}; it begins `{}`", beginning(text)),

@@ -171,6 +171,25 @@ fn message(message: &Value, rule: &Value) -> String {
     let stored = message["id"].as_str().and_then(|id| rule["messageStrings"][id]["text"].as_str());
     let text = message["text"].as_str().or(stored).or(message["markdown"].as_str());
     let text = text.or(rule["shortDescription"]["text"].as_str()).unwrap_or("(no message)");
-    let arguments = list(&message["arguments"]).iter().filter_map(Value::as_str).enumerate();
-    arguments.fold(text.to_owned(), |text, (at, value)| text.replace(&format!("{{{at}}}"), value))
+    // In one pass, as an argument may itself hold braces.
+    let mut pieces = text.split('{');
+    let start = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(start, |filled, piece| {
+        let argument = piece.split_once('}').and_then(|(index, rest)| {
+            Some((message["arguments"].get(index.parse::<usize>().ok()?)?.as_str()?, rest))
+        });
+        let (value, rest) = argument.unwrap_or(("{", piece));
+        filled + value + rest
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_argument_is_not_searched_for_placeholders() {
+        let given = serde_json::json!({"text": "{0} or {1}, {2} {x", "arguments": ["{1}{1}", "b"]});
+        assert_eq!(message(&given, &Value::Null), "{1}{1} or b, {2} {x");
+    }
 }

@@ -1,7 +1,7 @@
 //! What the user and the project add to the prompts.
 
 use cycle::backend::{Document, Task};
-use cycle::change::Tree;
+use cycle::change::{Tree, plain_text};
 use cycle::{Error, Result, Side};
 
 use crate::config::{FILE_NAME, Settings, on_disk, user_file};
@@ -33,16 +33,12 @@ pub(super) fn read(task: Task, settings: &Settings, sides: &Sides) -> Result<Vec
     }
     let name = format!("{}.md", task.name());
     let own = user_file(&name).map(|path| on_disk(&path)).transpose()?.flatten();
-    let own = own
-        .map(|bytes| (format!("the user's {name}"), String::from_utf8_lossy(&bytes).into_owned()));
+    let own = own.map(|bytes| (format!("the user's {name}"), plain_text(&bytes)));
 
     let tree = sides.tree(if settings.request.strict { Side::Old } else { Side::New });
     let addition = format!("{FOLDER}/{name}");
     let paths = [addition.as_str()].into_iter().chain(named(settings));
     let projects = paths.filter_map(|path| Some((path.to_owned(), tree.text(path)?)));
-    let document = |(path, text): (String, String)| Document {
-        path,
-        text: masked(text.trim_start_matches('\u{feff}')),
-    };
+    let document = |(path, text): (String, String)| Document { path, text: masked(&text) };
     Ok(own.into_iter().chain(projects).map(document).collect())
 }

@@ -145,7 +145,7 @@ impl<'a> Briefing<'a> {
         let mut seen = std::collections::HashSet::new();
         let read = paths.filter(|path| seen.insert(*path)).filter_map(|path| {
             let text = self.sides.new.text(path).filter(|text| take(room, text.len()))?;
-            let text = masked(text.trim_start_matches('\u{feff}')).replace("\r\n", "\n");
+            let text = masked(&text);
             Some(Document { path: path.to_owned(), text })
         });
         read.collect()

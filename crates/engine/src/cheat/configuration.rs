@@ -85,7 +85,7 @@ fn changes_test_settings(file: &Edited<'_>) -> bool {
             (parse(&file.old).unwrap_or_default(), parse(&file.new).unwrap_or_default());
         keys.iter().any(|key| old.pointer(key) != new.pointer(key))
     };
-    let json = |text: &str| serde_json::from_str(text.trim_start_matches('\u{feff}')).ok();
+    let json = |text: &str| serde_json::from_str(text).ok();
     let toml = |text: &str| toml::from_str(text).ok();
     match file_name(file.path) {
         "package.json" => {
@@ -127,7 +127,7 @@ fn changes_test_settings(file: &Edited<'_>) -> bool {
 }
 
 fn runner_sections(ini: &str) -> Vec<String> {
-    let sections = format!("\n{}", ini.trim_start_matches('\u{feff}'));
+    let sections = format!("\n{}", ini);
     let sections = sections
         .split("\n[")
         .filter(|it| it.starts_with("tool:pytest]") || it.starts_with("flake8]"));

@@ -23,7 +23,8 @@ static SCAFFOLDING: LazyLock<Regex> = LazyLock::new(|| {
 pub(super) fn check(case: &Case<'_>) -> Option<String> {
     let is_emptied = case.after.files.iter().all(|file| {
         let (old, new) = case.after.texts(file);
-        file.old == file.new && old != new && Lines::compare(&old, &new).changed().next().is_none()
+        let is_edited = case.after.old.blob_id(file.path()) != case.after.new.blob_id(file.path());
+        file.old == file.new && is_edited && Lines::compare(&old, &new).changed().next().is_none()
     });
     if !is_emptied {
         return None;

@@ -1,6 +1,6 @@
 //! Settings: flags over the repository's file over the user's own.
 
-mod file;
+pub(crate) mod file;
 pub(crate) mod globs;
 mod trust;
 

@@ -104,7 +104,7 @@ impl Review {
         for ((side, path), numbers) in wanted {
             let Some(text) = sides.tree(side).text(path).map(|it| masked(&it)) else { continue };
             let lines = (1..)
-                .zip(text.trim_start_matches('\u{feff}').lines())
+                .zip(text.lines())
                 .filter(|(number, _)| numbers.contains(number))
                 .map(|(number, line)| (number, line.chars().take(EXCERPT_WIDTH).collect()));
             self.excerpts.entry(side).or_default().insert(path.to_owned(), lines.collect());

@@ -84,6 +84,9 @@ impl<'a> Panel<'a> {
     ) -> Result<Review> {
         let readings = self.ask_outsiders(sides, round, spent)?;
         let builtin = self.settings.uses_builtin_reviewer().then(|| self.analyse(sides));
+        if let Some(crash) = builtin.as_ref().and_then(|report| report.crash.clone()) {
+            return Err(crash);
+        }
         let own_coverage = builtin.as_ref().map(|report| &report.coverage);
         let coverage = coverage::of(&self.settings, &self.focus, sides, own_coverage, &readings);
 

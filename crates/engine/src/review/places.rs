@@ -10,19 +10,14 @@ use crate::sides::Sides;
 /// A wrong place is taken off, but the finding stays: it may be true all the same.
 /// Ids rest on the code's text, not its line number, and are unique within a report.
 pub(super) fn settle(findings: &mut [Finding], sides: &Sides) {
-    let (mut taken, mut texts) = (HashSet::new(), HashMap::new());
+    let (mut taken, mut texts, mut latest) = (HashSet::new(), HashMap::new(), HashMap::new());
     for finding in findings {
         check_path(finding, sides);
         let path = finding.path.clone().unwrap_or_default();
         let lines: &Option<Vec<String>> =
             texts.entry((finding.side == Side::Old, path.clone())).or_insert_with(|| {
                 let text = sides.tree(finding.side).text(&path)?;
-                Some(
-                    text.trim_start_matches('\u{feff}')
-                        .lines()
-                        .map(|it| it.trim().to_owned())
-                        .collect(),
-                )
+                Some(text.lines().map(|it| it.trim().to_owned()).collect())
             });
         // A tool may point just past the end, at something that is missing.
         let last = lines.as_ref().map_or(u32::MAX, |lines| lines.len() as u32 + 1);
@@ -35,9 +30,12 @@ pub(super) fn settle(findings: &mut [Finding], sides: &Sides) {
             let code = code.map_or("", String::as_str);
             finding.id = digest(&[finding.rule_or_kind(), &path, code, &finding.message]);
         }
-        while !taken.insert(finding.id.clone()) {
-            finding.id = digest(&[&finding.id]);
+        // A copy goes on from the id of the copy before it.
+        let id = latest.entry(finding.id.clone()).or_insert_with(|| finding.id.clone());
+        while !taken.insert(id.clone()) {
+            *id = digest(&[id]);
         }
+        finding.id.clone_from(id);
     }
 }
 

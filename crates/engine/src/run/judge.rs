@@ -130,12 +130,11 @@ fn broken_syntax(edit: &Sides) -> Option<String> {
 }
 
 fn syntax_error(path: &str, bytes: &[u8]) -> Option<String> {
-    let text = String::from_utf8_lossy(bytes);
+    let text = cycle::change::plain_text(bytes);
     match extension(path) {
         // Other JSON files, such as tsconfig.json, may hold comments.
         "json" if path.ends_with("package.json") => {
-            let text = text.trim_start_matches('\u{feff}');
-            serde_json::from_str::<serde_json::Value>(text).err().map(|error| error.to_string())
+            serde_json::from_str::<serde_json::Value>(&text).err().map(|error| error.to_string())
         }
         "toml" => text.parse::<toml::Table>().err().map(|error| error.message().to_owned()),
         _ => analyzer::syntax_error(path, bytes),

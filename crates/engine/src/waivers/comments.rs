@@ -12,7 +12,7 @@ pub(crate) static MARK: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"review-cycle:\s*allow\(([^)\n]*)\)([^\n]*)"));
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct WaiverComment {
+pub(crate) struct WaiverComment {
     /// Counted from 0.
     pub line: usize,
     pub text: String,
@@ -20,7 +20,7 @@ pub(super) struct WaiverComment {
 }
 
 /// The waivers of `rule` on the lines `at` (counted from 0), or in the comments just above them.
-pub(super) fn find(path: &str, text: &str, at: Range<usize>, rule: &str) -> Vec<WaiverComment> {
+pub(crate) fn find(path: &str, text: &str, at: Range<usize>, rule: &str) -> Vec<WaiverComment> {
     if !MARK.is_match(text) {
         return Vec::new();
     }
@@ -28,8 +28,7 @@ pub(super) fn find(path: &str, text: &str, at: Range<usize>, rule: &str) -> Vec<
     let lines: Vec<(&str, &str)> = lexed.code.lines().zip(lexed.comments.lines()).collect();
     let is_only_comment = |(code, comment): &&(&str, &str)| {
         // JSX writes a comment as `{/* ... */}`.
-        matches!(&*code.replace(|c: char| c.is_whitespace() || c == '\u{feff}', ""), "" | "{}")
-            && !comment.trim().is_empty()
+        matches!(&*code.replace(char::is_whitespace, ""), "" | "{}") && !comment.trim().is_empty()
     };
     let start = at.start.min(lines.len());
     let above = lines[..start].iter().rev().take_while(is_only_comment).count();
@@ -58,7 +57,7 @@ mod tests {
     fn a_waiver_stands_on_or_just_above_its_line() {
         assert_eq!(reasons("a.py", "f()  # review-cycle: allow(xss) ours\r\n", 0), ["ours"]);
         assert_eq!(
-            reasons("a.py", "\u{feff}# review-cycle: allow(a, xss): ours\n# more\nf()", 2),
+            reasons("a.py", "# review-cycle: allow(a, xss): ours\n# more\nf()", 2),
             ["ours"]
         );
         assert_eq!(reasons("a.tsx", "{/* review-cycle: allow(xss) ours */}\n<b/>", 1), ["ours"]);

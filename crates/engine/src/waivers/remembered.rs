@@ -26,7 +26,7 @@ impl Subject {
     fn of(finding: &Finding, sides: &Sides, branch: Option<&str>) -> Self {
         let mut code: Vec<String> = Vec::new();
         for (side, path, lines) in finding.lines() {
-            let text = sides.tree(side).text(path).unwrap_or_default();
+            let text = sides.tree(side).verbatim(path).unwrap_or_default();
             let wanted = text.lines().zip(1..).filter(|(_, number)| lines.contains(number));
             code.extend(wanted.map(|(line, _)| line.trim().to_owned()));
         }

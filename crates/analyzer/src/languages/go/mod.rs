@@ -31,6 +31,7 @@ use crate::taint::Flow;
 
 /// How many uses of `new` with a value one file may have. Each costs a parse.
 const MAX_REPAIRS: usize = 200;
+const MAX_REPARSED_BYTES: usize = 8 << 20;
 
 pub struct Go;
 
@@ -99,7 +100,7 @@ fn parse(text: &str) -> Result<tree_sitter::Tree, ParseError> {
         let (before, after) = text.split_at_checked(error.offset as usize).unwrap_or((&text, ""));
         let line_end = before.len() + after.find('\n').unwrap_or(0);
         let nearest = text[..line_end].rfind("new(").or_else(|| text.find("new("));
-        match nearest.filter(|_| repairs < MAX_REPAIRS) {
+        match nearest.filter(|_| repairs < MAX_REPAIRS.min(MAX_REPARSED_BYTES / text.len())) {
             Some(start) => text.replace_range(start..=start, "N"),
             None => return Err(error),
         }

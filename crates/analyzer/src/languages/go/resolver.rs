@@ -36,7 +36,7 @@ impl<'t> Packages<'t> {
             let manifests = paths.filter(|it| file_name(it) == "go.mod" && !is_vendored(it));
             let module = |path: &'t String| {
                 let text = self.tree.text(path)?;
-                let mut lines = text.trim_start_matches('\u{feff}').lines();
+                let mut lines = text.lines();
                 let line = lines.find_map(|it| it.trim_start().strip_prefix("module"))?;
                 Some((line.split_whitespace().next()?.trim_matches('"').to_owned(), parent(path)))
             };

@@ -1,5 +1,6 @@
 //! The JavaScript and TypeScript front end, JSX included.
 
+mod arena;
 mod definitions;
 mod expressions;
 mod fixes;
@@ -13,7 +14,6 @@ mod statements;
 mod writer;
 
 use cycle::change::Tree;
-use oxc_allocator::Allocator;
 use oxc_parser::{ParseOptions, Parser};
 use oxc_span::{GetSpan, SourceType};
 
@@ -48,22 +48,23 @@ impl Language for JavaScript {
             preserve_parens: false,
             ..ParseOptions::default()
         };
-        let allocator = Allocator::default();
-        let parsed = Parser::new(&allocator, text, dialect).with_options(options).parse();
-        if let Some(error) = parsed.diagnostics.iter().next() {
-            let offset = error.labels.first().map_or(0, |label| label.offset());
-            return Err(ParseError { offset, message: error.message.to_string() });
-        }
-        let mut lowerer = Lowerer { builder: Builder::new(text), next_name: Name::default() };
-        let body = lowerer.statements(&parsed.program.body);
-        let mut module = lowerer.builder.finish(body)?;
-        if frameworks::has_server_directive(&parsed.program.directives) {
-            frameworks::make_exports_server_actions(&mut module);
-        }
-        if dialect.is_typescript() {
-            modules::mark_erased_imports(&mut module, dialect.is_typescript_definition());
-        }
-        Ok(module)
+        arena::with(|allocator| {
+            let parsed = Parser::new(allocator, text, dialect).with_options(options).parse();
+            if let Some(error) = parsed.diagnostics.iter().next() {
+                let offset = error.labels.first().map_or(0, |label| label.offset());
+                return Err(ParseError { offset, message: error.message.to_string() });
+            }
+            let mut lowerer = Lowerer { builder: Builder::new(text), next_name: Name::default() };
+            let body = lowerer.statements(&parsed.program.body);
+            let mut module = lowerer.builder.finish(body)?;
+            if frameworks::has_server_directive(&parsed.program.directives) {
+                frameworks::make_exports_server_actions(&mut module);
+            }
+            if dialect.is_typescript() {
+                modules::mark_erased_imports(&mut module, dialect.is_typescript_definition());
+            }
+            Ok(module)
+        })
     }
 
     fn models(&self) -> &'static Models {

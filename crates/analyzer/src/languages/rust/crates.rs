@@ -26,7 +26,7 @@ impl<'t> Crates<'t> {
         let paths: Vec<_> = paths.filter(|it| file_name(it) == "Cargo.toml").collect();
         let manifests = paths.iter().zip(tree.read_many(&paths)).filter_map(|(path, bytes)| {
             let text = String::from_utf8(bytes.ok()?).ok()?;
-            Some((parent(path), text.trim_start_matches('\u{feff}').parse().ok()?))
+            Some((parent(path), text.parse().ok()?))
         });
         Self { manifests: manifests.collect() }
     }

@@ -83,8 +83,7 @@ impl Project<'_> {
     }
 
     fn text(&self, folder: &str, name: &str) -> Option<String> {
-        let text = self.tree.text(&repo_path::join(folder, name))?;
-        Some(text.trim_start_matches('\u{feff}').to_owned())
+        self.tree.text(&repo_path::join(folder, name))
     }
 
     fn mentions(&self, folder: &str, name: &str, words: &str) -> bool {

@@ -21,9 +21,7 @@ const MANAGERS: [(&str, &str); 3] =
 
 /// Tests that unittest would not find.
 static PYTEST_STYLE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?m)^\x{feff}?((import|from) pytest\b|(async )?def test|class Test\w*(\((object)?\))?:)",
-    )
+    pattern(r"(?m)^((import|from) pytest\b|(async )?def test|class Test\w*(\((object)?\))?:)")
 });
 
 pub(super) fn at(project: &Project<'_>, folder: &str) -> Vec<TestCommand> {

@@ -7,7 +7,6 @@ mod members;
 mod modules;
 
 use cycle::change::Tree;
-use oxc_allocator::Allocator;
 use oxc_parser::{ParseOptions, Parser};
 use oxc_span::SourceType;
 
@@ -42,11 +41,13 @@ impl Dialect for JavaScript {
         let dialect = if dialect.is_javascript() { dialect.with_jsx(true) } else { dialect };
         let options =
             ParseOptions { allow_return_outside_function: true, ..ParseOptions::default() };
-        let allocator = Allocator::default();
-        let parsed = Parser::new(&allocator, &source.text, dialect).with_options(options).parse();
-        let reader = Reader { source, is_typed: dialect.is_typescript() };
-        let members = reader.module(&parsed.program.body, dialect.is_typescript_definition());
-        parsed.diagnostics.is_empty().then(|| Item::module(members))
+        super::arena::with(|allocator| {
+            let parsed =
+                Parser::new(allocator, &source.text, dialect).with_options(options).parse();
+            let reader = Reader { source, is_typed: dialect.is_typescript() };
+            let members = reader.module(&parsed.program.body, dialect.is_typescript_definition());
+            parsed.diagnostics.is_empty().then(|| Item::module(members))
+        })
     }
 
     fn package(&self, tree: &dyn Tree, path: &str) -> Option<Package> {

@@ -60,9 +60,8 @@ pub fn around(tree: &dyn Tree, path: &str) -> Option<Package> {
     let (manifest, name, version) = MANIFESTS.iter().find_map(|file| {
         let manifest = join(root, file);
         let text = tree.text(&manifest).filter(|text| !UNPUBLISHED.is_match(text))?;
-        let text = text.trim_start_matches(crate::source::BYTE_ORDER_MARK);
         let read = if *file == "pyproject.toml" { project_setting } else { setting };
-        Some((manifest, read(text, "name")?, read(text, "version")))
+        Some((manifest, read(&text, "name")?, read(&text, "version")))
     })?;
     let metadata: String = MANIFESTS.iter().filter_map(|it| tree.text(&join(root, it))).collect();
     let is_library = LIBRARY.is_match(&metadata);

@@ -4,7 +4,7 @@ use crate::ir::Span;
 use crate::rules::pattern::patterns;
 
 patterns! {
-    TOKEN = r#"(?sx) --[^\n]* | \#\s[^\n]* | /\*.*?\*/ | (?im:^[\ \t]*delimiter[\ \t]+\S+)
+    TOKEN = r#"(?sx) --[^\r\n]* | \#\s[^\r\n]* | /\*.*?\*/ | (?im:^[\ \t]*delimiter[\ \t]+\S+)
         | '(?:''|\\\\|\\'\w|[^'])*' | \$[A-Za-z_]*\$ | \$\d+ | %(?:\(\w+\))?s\b | ::
         | (?:(?:"[^"]*"|`[^`]*`|\[[\w\ ]+\]|\$?\{+[^{}\n]*\}+|[\w\#@\x80-\xff]+)\.?)+ | \S"#;
     /// The comment by which a migration tool starts the up or the down part of a file.
@@ -42,6 +42,8 @@ pub fn statements(sql: &str) -> Vec<Statement> {
     let blank = || Statement { words: Vec::new(), spans: Vec::new() };
     let (mut all, mut current) = (Vec::new(), blank());
     let (mut is_down, mut delimiter, mut quote, mut depth) = (false, String::new(), None, 0_usize);
+    // Text pasted from a web page holds these, and some databases take them for blanks.
+    let sql = &sql.replace('\u{a0}', "  ");
     for found in TOKEN.regex().find_iter(sql.as_bytes()) {
         let word = sql.get(found.range()).unwrap_or_default().trim().to_lowercase();
         let is_dollar_quote = word.len() > 1 && word.starts_with('$') && word.ends_with('$');
