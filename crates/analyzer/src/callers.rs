@@ -5,10 +5,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use rayon::prelude::*;
+
 use crate::file::File;
 use crate::ir::{DEFAULT_EXPORT, Exported, Name, Node, NodeKind, Span, TOP_LEVEL};
-use crate::mentions::{self, Text};
+use crate::paths::parent;
 use crate::scope::Scope;
+use crate::{languages, mentions};
 
 const MAX_LEVELS: usize = 6;
 const MAX_CALLERS: usize = 400;
@@ -31,38 +34,55 @@ pub fn of<'p>(scope: &Scope<'p>) -> Vec<&'p File> {
     if !project.tree.paths().iter().any(|path| is_unchanged(&path)) {
         return Vec::new();
     }
-    let mut leads = BTreeSet::new();
-    for file in scope.new.files.iter().filter(|file| project.resolver(&file.path).is_some()) {
+    let edited = scope.new.files.par_iter().filter(|it| project.resolver(&it.path).is_some());
+    let edited = edited.flat_map_iter(|&file| {
         let old = scope.new.counterpart(&file.path).and_then(|path| scope.change.old.text(path));
-        let edited = edited_lines(file, &old.unwrap_or_default());
-        leads.extend(edited.into_iter().flat_map(|offset| leads_at(scope, file, offset, true)));
-    }
+        let lines = edited_lines(file, &old.unwrap_or_default());
+        lines.into_iter().flat_map(|offset| leads_at(scope, file, offset, true))
+    });
+    let mut leads: BTreeSet<_> = edited.collect();
 
     let (mut callers, mut followed) = (Vec::<&File>::new(), BTreeSet::new());
-    for _ in 0..MAX_LEVELS {
-        let mut names: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
-        for lead in std::mem::take(&mut leads) {
-            if followed.insert(lead.clone()) {
-                for path in holders(scope, &lead) {
-                    names.entry(path).or_default().insert(lead.name);
-                }
-            }
-        }
-        let is_known =
-            |path: &str| scope.new.is_changed(path) || callers.iter().any(|it| it.path == path);
+    for level in 1..=MAX_LEVELS {
+        leads.retain(|lead| followed.insert(lead.clone()));
+        let names = names_by_holder(scope, &leads);
+        let called: HashSet<&str> = callers.iter().map(|file| file.path.as_str()).collect();
         let (known, mut fresh): (Vec<&str>, Vec<&str>) =
-            names.keys().partition(|path| is_known(path));
+            names.keys().partition(|path| scope.new.is_changed(path) || called.contains(*path));
         fresh.truncate(MAX_CALLERS - callers.len());
         let fresh = project.files(&fresh);
         callers.extend(&fresh);
-        for file in fresh.into_iter().chain(project.files(&known)) {
-            let text = file.source.text.as_bytes();
-            let uses =
-                names[file.path.as_str()].iter().flat_map(|name| mentions::offsets(text, name));
-            leads.extend(uses.flat_map(|offset| leads_at(scope, file, offset, false)));
+        if level == MAX_LEVELS || callers.len() == MAX_CALLERS {
+            break;
         }
+        let further = |file: &'p File| {
+            let text = file.source.text.as_bytes();
+            let names = names[file.path.as_str()].iter();
+            let uses = names.flat_map(|name| mentions::offsets(text, name));
+            uses.flat_map(|offset| leads_at(scope, file, offset, false)).collect::<BTreeSet<_>>()
+        };
+        leads = [fresh, project.files(&known)].concat().into_par_iter().flat_map_iter(further).collect();
     }
     callers
+}
+
+/// The files that may use the leads, each with the names that it holds.
+fn names_by_holder<'p>(
+    scope: &Scope<'p>,
+    leads: &BTreeSet<Lead<'p>>,
+) -> BTreeMap<&'p str, BTreeSet<&'p str>> {
+    let leads = Vec::from_iter(leads);
+    let namesakes = leads.par_chunk_by(|a, b| a.name == b.name && is_same_language(a.path, b.path));
+    let found = namesakes.map(|leads| (leads[0].name, holders(scope, leads)));
+    let mut names: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+    for (name, paths) in found.collect::<Vec<_>>() {
+        paths.into_iter().for_each(|path| _ = names.entry(path).or_default().insert(name));
+    }
+    names
+}
+
+fn is_same_language(a: &str, b: &str) -> bool {
+    languages::index_of(a) == languages::index_of(b)
 }
 
 /// The starts of the lines that are new, or that follow another line than they did.
@@ -81,17 +101,20 @@ fn edited_lines(file: &File, old: &str) -> Vec<usize> {
     offsets
 }
 
-fn holders<'p>(scope: &Scope<'p>, lead: &Lead<'p>) -> Vec<&'p str> {
-    let folder = |path: &'p str| path.rsplit_once('/').map(|(folder, _)| folder);
-    let mut texts = scope.new.project.mentioning(lead.path, lead.name);
+/// All of `leads` have one name and one language.
+fn holders<'p>(scope: &Scope<'p>, leads: &[&Lead<'p>]) -> Vec<&'p str> {
+    let project = scope.new.project;
+    let mut texts = project.mentioning(leads[0].path, leads[0].name);
     if texts.len() > MAX_TELLING_MENTIONS {
-        let has_neighbours = scope.new.project.has_neighbours(lead.path, lead.name);
-        let is_related = |text: &&'p Text| {
-            text.path == lead.path
-                || (has_neighbours && folder(&text.path) == folder(lead.path))
-                || lead.owners.iter().any(|owner| text.has(owner))
-        };
-        texts.retain(is_related);
+        let paths: HashSet<_> = leads.iter().map(|lead| lead.path).collect();
+        let shared = leads.iter().filter(|lead| project.has_neighbours(lead.path, lead.name));
+        let folders: HashSet<_> = shared.map(|lead| parent(lead.path)).collect();
+        let owners: BTreeSet<_> = leads.iter().flat_map(|lead| &lead.owners).collect();
+        texts.retain(|text| {
+            paths.contains(text.path.as_str())
+                || folders.contains(parent(&text.path))
+                || owners.iter().any(|owner| text.has(owner))
+        });
     }
     texts.into_iter().map(|text| text.path.as_str()).filter(|path| scope.is_product(path)).collect()
 }

@@ -29,7 +29,7 @@ pub fn introduced<'p>(
     for likeness in LIKENESSES {
         let mut alike: HashMap<[String; 5], Vec<usize>> = HashMap::new();
         for (index, fault) in unmatched.iter().enumerate().rev() {
-            let path = scope.old().counterpart(&fault.place.file.path).unwrap_or_default();
+            let path = scope.old.counterpart(&fault.place.file.path).unwrap_or_default();
             alike
                 .entry(likeness(path, &fault.identity).map(str::to_owned))
                 .or_default()
@@ -79,7 +79,7 @@ fn allow_for_broken_old_side(scope: &Scope<'_>, fault: &mut Candidate<'_>) {
         let old =
             scope.new.counterpart(&place.file.path).filter(|path| scope.change.old.contains(path));
         !place.file.language.extensions().is_empty()
-            && old.is_some_and(|path| scope.old().project.file(path).is_err())
+            && old.is_some_and(|path| scope.old.project.file(path).is_err())
     };
     if changed_places(scope, fault).any(was_broken) && !has_new_lines(scope, fault) {
         fault.severity = fault.severity.max(Severity::Warning);

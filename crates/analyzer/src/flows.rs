@@ -7,29 +7,36 @@ use rayon::prelude::*;
 
 use crate::callers;
 use crate::file::File;
-use crate::project::Project;
-use crate::scope::Scope;
+use crate::progress::{Stage, Watcher};
+use crate::scope::{Scope, Side};
 use crate::taint::{self, Analysis, Defence, Flow};
 
 /// The flows on the old side and on the new.
 pub fn of_both_sides<'p>(
     scope: &Scope<'p>,
     coverage: &mut Coverage,
+    watcher: Watcher<'_>,
 ) -> (Vec<Flow<'p>>, Vec<Flow<'p>>) {
-    let (old, new) = (scope.old(), &scope.new);
-    let (mut before, mut after) =
-        (analyse(old.project, &old.files, &[]), analyse(new.project, &new.files, &[]));
+    let (old, new) = (&scope.old, &scope.new);
+    let analyse = |project, files: &[&'p File], suspects: &[Defence]| -> Vec<Analysis<'p>> {
+        let stage = Stage::new(watcher, "followed data through", files.len());
+        let analyses = files.par_iter().with_max_len(1).map(|it| taint::analyse(project, it, suspects));
+        analyses.inspect(|_| stage.advance()).collect()
+    };
+    let changed = |suspects: &[Defence]| {
+        let side = |side: &Side<'p>| analyse(side.project, &side.files, suspects);
+        rayon::join(|| side(old), || side(new))
+    };
+    let ((mut before, mut after), callers) = rayon::join(|| changed(&[]), || callers::of(scope));
     let suspects = Defence::lost(&defences(&before), &defences(&after));
     if !suspects.is_empty() {
-        before = analyse(old.project, &old.files, &suspects);
-        after = analyse(new.project, &new.files, &suspects);
+        (before, after) = changed(&suspects);
     }
     for (file, _) in new.files.iter().zip(&after).filter(|(_, analysis)| !analysis.is_complete) {
         skip(coverage, file);
     }
 
     // Unchanged code that leads to a fault now is run on the old side too.
-    let callers = callers::of(scope);
     after.extend(analyse(new.project, &callers, &suspects));
     let mut involved = BTreeSet::new();
     for (file, analysis) in new.files.iter().chain(&callers).zip(&after) {
@@ -42,14 +49,6 @@ pub fn of_both_sides<'p>(
     let flows =
         |analyses: Vec<Analysis<'p>>| analyses.into_iter().flat_map(|it| it.flows).collect();
     (flows(before), flows(after))
-}
-
-fn analyse<'p>(
-    project: &'p Project<'p>,
-    files: &[&'p File],
-    suspects: &[Defence],
-) -> Vec<Analysis<'p>> {
-    files.par_iter().map(|file| taint::analyse(project, file, suspects)).collect()
 }
 
 fn defences(analyses: &[Analysis<'_>]) -> Vec<Defence> {

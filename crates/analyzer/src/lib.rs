@@ -14,6 +14,8 @@ mod languages;
 mod mentions;
 mod models;
 mod paths;
+mod pattern;
+mod progress;
 mod project;
 mod review;
 mod rules;
@@ -27,6 +29,7 @@ use std::collections::BTreeMap;
 
 use cycle::change::Change;
 pub use models::CustomModels;
+pub use progress::Watcher;
 pub use rules::{Rule, mask};
 pub use settings::{ForbiddenImport, Settings};
 
@@ -48,7 +51,12 @@ pub struct Fixes {
 
 /// Reports what the change introduces.
 pub fn review(change: Change<'_>, settings: &Settings) -> Report {
-    workers::run(|| match crash::caught(|| review::run(change, settings)) {
+    review_watched(change, settings, &drop)
+}
+
+/// As [`review`], and tells `watcher` how far it has come.
+pub fn review_watched(change: Change<'_>, settings: &Settings, watcher: Watcher<'_>) -> Report {
+    workers::run(|| match crash::caught(|| review::run(change, settings, watcher)) {
         Ok((found, coverage)) => {
             let findings = found.into_iter().map(|found| found.finding).collect();
             Report { findings, coverage, crash: None }
@@ -60,7 +68,7 @@ pub fn review(change: Change<'_>, settings: &Settings) -> Report {
 /// Fixes those of `ids` that have a safe mechanical fix, in the bytes that `change.new` gives.
 pub fn fix(change: Change<'_>, settings: &Settings, ids: &[&str]) -> Fixes {
     let fix = || {
-        let (mut found, _) = review::run(change, settings);
+        let (mut found, _) = review::run(change, settings, &drop);
         found.retain(|found| ids.contains(&found.finding.id.as_str()));
         fixes::apply(change.new, &found)
     };

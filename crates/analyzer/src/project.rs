@@ -3,15 +3,16 @@
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
-use cycle::change::Tree;
+use cycle::change::{ChangedFile, Tree};
 use cycle::files;
-use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use crate::file::File;
 use crate::ir::ImportId;
 use crate::languages::{self, LANGUAGES, Resolved, Resolver};
 use crate::mentions::{Mentions, Text};
 use crate::models::CustomModels;
+use crate::workers::{self, read_each};
 
 pub struct Project<'t> {
     pub tree: &'t dyn Tree,
@@ -22,6 +23,13 @@ pub struct Project<'t> {
     /// For each language.
     mentions: Vec<OnceLock<Mentions>>,
     settings: OnceLock<HashMap<String, Option<String>>>,
+    twin: Option<Twin<'t>>,
+}
+
+/// The other side, which reads and parses the unchanged files for both.
+struct Twin<'t> {
+    project: &'t Project<'t>,
+    changed: FxHashSet<&'t str>,
 }
 
 #[derive(Default)]
@@ -29,6 +37,7 @@ struct Slot {
     file: OnceLock<Result<Box<File>, String>>,
     imports: OnceLock<Vec<Resolved>>,
     plain: OnceLock<Option<Box<File>>>,
+    is_test: OnceLock<bool>,
 }
 
 impl<'t> Project<'t> {
@@ -40,7 +49,26 @@ impl<'t> Project<'t> {
             settings: OnceLock::new(),
             slots: tree.paths().iter().map(|_| Slot::default()).collect(),
             resolvers: LANGUAGES.iter().map(|language| language.resolver(tree)).collect(),
+            twin: None,
         }
+    }
+
+    /// The side from which `changes` lead to this one.
+    pub fn before(&'t self, tree: &'t dyn Tree, changes: &'t [ChangedFile]) -> Self {
+        let changed = changes.iter().flat_map(|it| [&it.old, &it.new]).flatten();
+        let twin = Twin { project: self, changed: changed.map(String::as_str).collect() };
+        Self { twin: Some(twin), ..Self::new(tree, &self.models) }
+    }
+
+    /// As dropping it, which takes long enough to leave to another thread.
+    pub fn discard(self) {
+        workers::discard(self.slots);
+    }
+
+    fn parsed_slot(&self, path: &str) -> Option<&OnceLock<Result<Box<File>, String>>> {
+        let twin = self.twin.as_ref().filter(|twin| !twin.changed.contains(path));
+        let own = self.slot(path)?;
+        Some(&twin.and_then(|twin| twin.project.slot(path)).unwrap_or(own).file)
     }
 
     fn slot(&self, path: &str) -> Option<&Slot> {
@@ -48,12 +76,13 @@ impl<'t> Project<'t> {
         self.slots.get(index)
     }
 
-    fn parsed(
+    /// As `file`, for a caller that has the bytes at hand.
+    pub fn parsed(
         &self,
         path: &str,
         read: impl FnOnce() -> Result<Vec<u8>, String>,
     ) -> Result<&File, &str> {
-        let parsed = self.slot(path).ok_or("no such file")?.file.get_or_init(|| {
+        let parsed = self.parsed_slot(path).ok_or("no such file")?.get_or_init(|| {
             let language = languages::of(path).ok_or("its language is not supported")?;
             File::parse(path, language, &read()?).map(Box::new)
         });
@@ -65,24 +94,16 @@ impl<'t> Project<'t> {
         self.parsed(path, || self.tree.read(path))
     }
 
-    /// Those of `paths` that parse, read in one batch and parsed in parallel.
+    /// Those of `paths` that parse, read and parsed in parallel.
     pub fn files(&self, paths: &[&str]) -> Vec<&File> {
-        let is_pending =
-            |path: &&str| self.slot(path).is_some_and(|slot| slot.file.get().is_none());
+        let is_pending = |path: &&str| self.parsed_slot(path).is_some_and(|it| it.get().is_none());
         let pending: Vec<_> = paths.iter().copied().filter(is_pending).collect();
-        if !pending.is_empty() {
-            let contents = self.tree.read_many(&pending);
-            pending
-                .par_iter()
-                .zip(contents)
-                .for_each(|(path, bytes)| _ = self.parsed(path, || bytes));
-        }
+        read_each(self.tree, &pending, |index, bytes| _ = self.parsed(pending[index], || bytes));
         paths.iter().filter_map(|path| self.file(path).ok()).collect()
     }
 
-    /// As `file`, for a caller that has already read the bytes.
-    pub fn file_from(&self, path: &str, bytes: &[u8]) -> Option<&File> {
-        self.parsed(path, || Ok(bytes.to_vec())).ok()
+    pub fn file_of(&self, text: &Text) -> Option<&File> {
+        self.parsed(&text.path, || Ok(text.bytes.clone())).ok()
     }
 
     /// Any text file, with an empty module.
@@ -94,7 +115,15 @@ impl<'t> Project<'t> {
     /// The files in the language of `path` that hold `word`, tests aside.
     pub fn mentioning(&self, path: &str, word: &str) -> Vec<&Text> {
         let Some(language) = languages::index_of(path) else { return Vec::new() };
-        self.mentions[language].get_or_init(|| Mentions::read(self.tree, language)).of(word)
+        let is_own = |path: &str| self.twin.as_ref().is_none_or(|it| it.changed.contains(path));
+        let list = || Mentions::among(self.tree.paths().iter().filter(|it| is_own(it)), language);
+        let mut texts = self.mentions[language].get_or_init(list).of(self.tree, word);
+        if let Some(twin) = &self.twin {
+            let shared = twin.project.mentioning(path, word).into_iter();
+            texts.extend(shared.filter(|text| !is_own(&text.path)));
+            texts.sort_by_key(|text| &text.path);
+        }
+        texts
     }
 
     /// The files that may define `name` for `file` with no import.
@@ -103,7 +132,7 @@ impl<'t> Project<'t> {
             self.resolver(&file.path).map(|it| it.neighbours(file, name)).unwrap_or_default();
         let holders = if paths.len() > 2 { self.mentioning(&file.path, name) } else { Vec::new() };
         let load = |path: &String| match holders.iter().find(|text| text.path == *path) {
-            Some(text) => self.file_from(path, &text.bytes),
+            Some(text) => self.file_of(text),
             None if paths.len() > 2 => None,
             None => self.file(path).ok(),
         };
@@ -137,7 +166,9 @@ impl<'t> Project<'t> {
     }
 
     pub fn is_test(&self, path: &str) -> bool {
-        files::is_test(path) || self.resolver(path).is_some_and(|it| it.is_test(path))
+        let find =
+            || files::is_test(path) || self.resolver(path).is_some_and(|it| it.is_test(path));
+        self.slot(path).map_or_else(find, |slot| *slot.is_test.get_or_init(find))
     }
 
     pub fn resolver(&self, path: &str) -> Option<&dyn Resolver> {

@@ -4,47 +4,67 @@ use std::collections::{HashMap, HashSet};
 
 use cycle::change::Change;
 use cycle::{Coverage, Finding, Kind, Severity, Side, digest, files};
+use rayon::prelude::*;
 
 use crate::candidate::Candidate;
 use crate::compare::introduced;
 use crate::file::File;
 use crate::fixes::Fix;
+use crate::progress::Watcher;
 use crate::project::Project;
 use crate::rules::{self, Check, Rule};
 use crate::scope::Scope;
 use crate::{Settings, flows};
+
+type Faults<'p> = Vec<(&'static Rule, Candidate<'p>)>;
 
 pub struct Found {
     pub finding: Finding,
     pub fix: Option<Fix>,
 }
 
-pub fn run(change: Change<'_>, settings: &Settings) -> (Vec<Found>, Coverage) {
-    let (old, new) =
-        (Project::new(change.old, &settings.models), Project::new(change.new, &settings.models));
-    let (scope, mut coverage) = Scope::new(change, settings, &old, &new);
-    let (old_flows, new_flows) = flows::of_both_sides(&scope, &mut coverage);
-    let mut faults = Vec::new();
-    for rule in rules::all() {
-        let found = match &rule.check {
-            Check::Flow(check) => introduced(
-                &scope,
-                &check.candidates(&old, &old_flows),
-                check.candidates(&new, &new_flows),
-            ),
-            Check::EachSide(check) => match check(&scope.new) {
-                none if none.is_empty() => none,
-                found => introduced(&scope, &check(scope.old()), found),
-            },
-            Check::Change(check) => check(&scope),
-        };
-        faults.extend(found.into_iter().map(|fault| (rule, fault)));
-    }
+pub fn run(change: Change<'_>, settings: &Settings, watcher: Watcher<'_>) -> (Vec<Found>, Coverage) {
+    let new = Project::new(change.new, &settings.models);
+    let old = new.before(change.old, change.files);
+    let (scope, mut coverage) = Scope::new(change, settings, &old, &new, watcher);
+    let found = identify(reported(&scope, faults(&scope, &mut coverage, watcher)));
+    drop(scope);
+    old.discard();
+    new.discard();
+    (found, coverage)
+}
+
+/// In the order of the rules, whichever thread found them.
+fn faults<'p>(scope: &Scope<'p>, coverage: &mut Coverage, watcher: Watcher<'_>) -> Faults<'p> {
+    let rules: Vec<_> = rules::all().collect();
+    let check = |rule: &&Rule| match &rule.check {
+        Check::Flow(_) => Vec::new(),
+        Check::EachSide(check) => match check(&scope.new) {
+            none if none.is_empty() => none,
+            found => introduced(scope, &check(&scope.old), found),
+        },
+        Check::Change(check) => check(scope),
+    };
+    let ((old_flows, new_flows), mut found) = rayon::join(
+        || flows::of_both_sides(scope, coverage, watcher),
+        || rules.par_iter().with_max_len(1).map(check).collect::<Vec<_>>(),
+    );
+    rules.par_iter().zip(&mut found).for_each(|(rule, found)| {
+        if let Check::Flow(check) = &rule.check {
+            let old = check.candidates(scope.old.project, &old_flows);
+            *found = introduced(scope, &old, check.candidates(scope.new.project, &new_flows));
+        }
+    });
+    let by_rule = rules.into_iter().zip(found);
+    by_rule.flat_map(|(rule, found)| found.into_iter().map(move |it| (rule, it))).collect()
+}
+
+fn reported<'p>(scope: &Scope<'p>, mut faults: Faults<'p>) -> Faults<'p> {
     // A rule that reads files as plain text chooses them itself.
     let is_plain = |file: &File| file.language.extensions().is_empty();
     let is_open_to = |rule: &Rule, path: &str| {
         scope.reports_on(path)
-            || !rule.kind.always_blocks() && scope.tests.iter().any(|test| test.path == path)
+            || !rule.kind.always_blocks() && scope.has_test(path)
     };
     faults.retain(|(rule, fault)| {
         fault.side == Side::Old
@@ -57,7 +77,7 @@ pub fn run(change: Change<'_>, settings: &Settings) -> (Vec<Found>, Coverage) {
         }
         fault.fix.take_if(|fix| !is_open_to(rule, &fix.path));
     }
-    (identify(faults), coverage)
+    faults
 }
 
 /// Code that only shows or exercises the product. People copy it, so security faults still block.
@@ -68,7 +88,7 @@ fn is_sample(path: &str) -> bool {
 }
 
 /// Sorts the faults, makes one finding of those that say the same, and gives each its id.
-fn identify(mut faults: Vec<(&Rule, Candidate<'_>)>) -> Vec<Found> {
+fn identify(mut faults: Faults<'_>) -> Vec<Found> {
     faults.sort_by_key(|(rule, fault)| (fault.place.key(), rule.name, fault.severity));
     faults.dedup_by(|(rule, fault), (earlier_rule, earlier)| {
         (rule.name, fault.place, &fault.identity.code)

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use cycle::change::{Change, ChangedFile};
 use cycle::{Coverage, Skipped, files};
-use rayon::prelude::*;
 
 use crate::file::File;
+use crate::progress::{Stage, Watcher};
 use crate::project::Project;
+use crate::workers::read_each;
 use crate::{Settings, languages};
 
 /// One side of the change, as rules see it.
@@ -20,6 +21,15 @@ pub struct Side<'p> {
 }
 
 impl<'p> Side<'p> {
+    fn old(change: Change<'p>, settings: &Settings, old: &'p Project<'p>, new: &Project<'_>) -> Self {
+        let names =
+            change.files.iter().filter_map(|it| Some((it.old.as_deref()?, it.new.as_deref())));
+        let counterparts: BTreeMap<_, _> = names.collect();
+        let mut paths: Vec<_> = counterparts.keys().copied().collect();
+        paths.retain(|path| is_product(settings, new, path));
+        Self { project: old, files: old.files(&paths), counterparts }
+    }
+
     pub fn counterpart<'a>(&self, path: &'a str) -> Option<&'a str>
     where
         'p: 'a,
@@ -38,8 +48,7 @@ pub struct Scope<'p> {
     pub new: Side<'p>,
     /// The changed tests that parse. Only a rule that cannot block reports on them.
     pub tests: Vec<&'p File>,
-    old_project: &'p Project<'p>,
-    old: std::sync::OnceLock<Side<'p>>,
+    pub old: Side<'p>,
 }
 
 impl<'p> Scope<'p> {
@@ -48,36 +57,28 @@ impl<'p> Scope<'p> {
         settings: &'p Settings,
         old: &'p Project<'p>,
         new: &'p Project<'p>,
+        watcher: Watcher<'_>,
     ) -> (Self, Coverage) {
         let mut changed: Vec<_> =
             change.files.iter().filter(|it| is_wanted(change, settings, it)).collect();
         changed.sort_by_key(|file| file.path());
         changed.dedup_by_key(|file| file.path());
-        let contents =
-            change.new.read_many(&changed.iter().map(|it| it.path()).collect::<Vec<_>>());
-        let read = changed.par_iter().zip(contents).filter_map(|(&file, bytes)| {
-            let path = file.path();
-            let parsed = match bytes {
-                Ok(bytes)
-                    if change.is_generated(
-                        file,
-                        &String::from_utf8_lossy(&bytes),
-                        settings.strict,
-                    ) =>
-                {
-                    return None;
-                }
-                Ok(bytes) => new
-                    .file_from(path, &bytes)
-                    .map_or_else(|| new.file(path), Ok)
-                    .map_err(str::to_owned),
-                Err(reason) => Err(reason),
+        let stage = Stage::new(watcher, "parsed", changed.len());
+        let paths: Vec<_> = changed.iter().map(|it| it.path()).collect();
+        let parse = |index: usize, bytes: Result<Vec<u8>, String>| {
+            stage.advance();
+            let is_generated = |bytes: &Vec<u8>| {
+                let text = String::from_utf8_lossy(bytes);
+                change.is_generated(changed[index], &text, settings.strict)
             };
-            Some((path, parsed))
-        });
+            let path = paths[index];
+            (!bytes.as_ref().is_ok_and(is_generated)).then(|| (path, new.parsed(path, || bytes)))
+        };
+        let (read, old) =
+            rayon::join(|| read_each(change.new, &paths, parse), || Side::old(change, settings, old, new));
 
         let (mut coverage, mut parsed_files) = (Coverage::default(), Vec::new());
-        for (path, parsed) in read.collect::<Vec<_>>() {
+        for (path, parsed) in read.into_iter().flatten() {
             match parsed {
                 // A front end may read data files too, such as query mappings. They are no source.
                 Err(_) if !files::is_source(path) => {}
@@ -87,7 +88,8 @@ impl<'p> Scope<'p> {
                 }
                 Err(reason) => {
                     let supported = languages::of(path).is_some();
-                    coverage.skipped.push(Skipped { path: path.to_owned(), reason, supported });
+                    let (path, reason) = (path.to_owned(), reason.to_owned());
+ coverage.skipped.push(Skipped { path, reason, supported });
                 }
             }
         }
@@ -95,30 +97,16 @@ impl<'p> Scope<'p> {
             change.files.iter().filter_map(|it| Some((it.new.as_deref()?, it.old.as_deref())));
         let (tests, files) = parsed_files.into_iter().partition(|it| new.is_test(&it.path));
         let new = Side { project: new, files, counterparts: names.collect() };
-        (Self { change, settings, new, tests, old_project: old, old: Default::default() }, coverage)
-    }
-
-    /// Parsed on first use, which must not be from inside a parallel loop.
-    pub fn old(&self) -> &Side<'p> {
-        self.old.get_or_init(|| {
-            let names = self
-                .change
-                .files
-                .iter()
-                .filter_map(|it| Some((it.old.as_deref()?, it.new.as_deref())));
-            let counterparts: BTreeMap<_, _> = names.collect();
-            let paths: Vec<_> =
-                counterparts.keys().copied().filter(|path| self.is_product(path)).collect();
-            Side { project: self.old_project, files: self.old_project.files(&paths), counterparts }
-        })
+        (Self { change, settings, new, tests, old }, coverage)
     }
 
     /// Whether the file is the project's own code, is no test, and has a front end.
     pub fn is_product(&self, path: &str) -> bool {
-        languages::of(path).is_some()
-            && !self.new.project.is_test(path)
-            && !files::is_vendored(path)
-            && !self.settings.exclude.is_match(path)
+        is_product(self.settings, self.new.project, path)
+    }
+
+    pub fn has_test(&self, path: &str) -> bool {
+        self.tests.binary_search_by(|file| file.path.as_str().cmp(path)).is_ok()
     }
 
     /// Whether findings in this file of the new side are reported.
@@ -129,6 +117,13 @@ impl<'p> Scope<'p> {
             self.is_product(path)
         }
     }
+}
+
+fn is_product(settings: &Settings, new: &Project<'_>, path: &str) -> bool {
+    languages::of(path).is_some()
+        && !new.is_test(path)
+        && !files::is_vendored(path)
+        && !settings.exclude.is_match(path)
 }
 
 fn is_wanted(change: Change<'_>, settings: &Settings, file: &ChangedFile) -> bool {

@@ -1,28 +1,25 @@
 //! The fix for XSS: escape each value where it enters the HTML.
 
-use std::sync::LazyLock;
 
-use regex::Regex;
 
 use super::{Fix, Hole};
 use crate::file::{File, Place};
 use crate::ir::{Node, NodeKind, Operator};
-use crate::models::fixed_regex;
+use crate::pattern::patterns;
 use crate::project::Project;
 use crate::source::last_word;
 use crate::taint::{Flow, StepKind};
 
-/// Places where escaping for HTML does not make a value safe, by the text before them.
-static UNSAFE_CONTEXT: LazyLock<Regex> = LazyLock::new(|| {
-    fixed_regex(
-        r#"(?isx)
+patterns! {
+    unicode:
+    /// Places where escaping for HTML does not make a value safe, by the text before them.
+    UNSAFE_CONTEXT = r#"(?isx)
         <(script|style)\b([^<]|<[^/])*$                                    # code
         | <([a-z/]([^<>"']|"[^"]*"|'[^']*')*)?$                            # in a tag, outside quotes
         | \s(href|src|action|formaction|data)\s*=\s*["']\s*$               # the start of an address
         | \s(on\w+|style|srcdoc)\s*=\s*("[^"]*|'[^']*)$                    # code in an attribute
-        "#,
-    )
-});
+        "#;
+}
 
 /// A helper's parameter of such a name takes markup from its other callers.
 const MARKUP_WORDS: [&str; 7] = ["body", "children", "content", "html", "inner", "markup", "rows"];

@@ -1,28 +1,22 @@
 //! Rewrites the text of a query so that its values become placeholders.
 
-use std::sync::LazyLock;
 
-use regex::Regex;
 
 use super::{Piece, Writer};
 use crate::ir::{Node, NodeKind};
-use crate::models::{Driver, Placeholder, fixed_regex};
+use crate::models::{Driver, Placeholder};
+use crate::pattern::patterns;
 use crate::source::Source;
 
-/// Statements that take no parameters, and several statements in one string.
-static UNBINDABLE: LazyLock<Regex> = LazyLock::new(|| {
-    fixed_regex(
-        r"(?i)^\s*(create|alter|drop|truncate|pragma|set|grant|revoke|show|use|copy|attach)\s|;\s*\S|--|/\*",
-    )
-});
-static BEFORE_COMPARED: LazyLock<Regex> = LazyLock::new(|| {
-    fixed_regex(r"(?i)([^-=<>][=<>]|[<>]=|<>|\bi?like|\bbetween|\bbetween\s+\S+\s+and)\s*$")
-});
-static BEFORE_LISTED: LazyLock<Regex> =
-    LazyLock::new(|| fixed_regex(r"(?i)([(,]|\|\||\bthen|\belse)\s*$"));
-static IN_VALUES: LazyLock<Regex> =
-    LazyLock::new(|| fixed_regex(r"(?i)\bvalues\s*\(([^()]*,)?\s*$"));
-static BEFORE_COUNT: LazyLock<Regex> = LazyLock::new(|| fixed_regex(r"(?i)\b(limit|offset)\s+$"));
+patterns! {
+    unicode:
+    /// Statements that take no parameters, and several statements in one string.
+    UNBINDABLE = r"(?i)^\s*(create|alter|drop|truncate|pragma|set|grant|revoke|show|use|copy|attach)\s|;\s*\S|--|/\*";
+    BEFORE_COMPARED = r"(?i)([^-=<>][=<>]|[<>]=|<>|\bi?like|\bbetween|\bbetween\s+\S+\s+and)\s*$";
+    BEFORE_LISTED = r"(?i)([(,]|\|\||\bthen|\belse)\s*$";
+    IN_VALUES = r"(?i)\bvalues\s*\(([^()]*,)?\s*$";
+    BEFORE_COUNT = r"(?i)\b(limit|offset)\s+$";
+}
 
 pub struct Parameter<'a> {
     /// One hole, or a pattern such as `%hole%`.

@@ -2,6 +2,7 @@
 
 use super::Models;
 use crate::languages::{self, Language};
+use crate::pattern::Pattern;
 
 /// The names in configuration, each with a file of that language.
 const LANGUAGES: [(&str, &str); 5] =
@@ -30,7 +31,8 @@ impl CustomModels {
             })?;
             let embedded = languages::of(file).map_or("", |language| language.models().text);
             let text = toml::to_string(entries).map_err(|error| error.to_string())?;
-            let own: Models = toml::from_str(&text).map_err(|error| error.message().to_owned())?;
+            let own = Pattern::checking(|| toml::from_str::<Models>(&text));
+            let own = own.map_err(|error| error.message().to_owned())?;
             // Read once for each command, and needed until it ends.
             let all = Models::parse(format!("{embedded}\n{text}").leak())?;
             let [own, all] = [own, all].map(|models| &*Box::leak(Box::new(models)));

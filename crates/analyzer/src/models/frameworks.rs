@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Deserialize;
 
-use super::Pattern;
+use crate::pattern::Pattern;
 use crate::ir::Name;
 
 /// A call or a decorator that makes a function serve requests.

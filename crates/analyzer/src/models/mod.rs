@@ -2,14 +2,11 @@
 
 mod custom;
 mod frameworks;
-mod pattern;
 mod schema;
 mod table;
 
 pub use custom::CustomModels;
 pub use frameworks::*;
-pub use pattern::Pattern;
-use regex::Regex;
 pub use schema::*;
 use table::KnownPaths;
 
@@ -123,9 +120,4 @@ impl Models {
         let chosen = self.kind.iter().enumerate().filter(|(_, kind)| test(kind));
         chosen.fold(0, |kinds, (index, _)| kinds | 1 << index)
     }
-}
-
-/// For patterns that are written in this crate's source.
-pub fn fixed_regex(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("the tests use every fixed pattern")
 }

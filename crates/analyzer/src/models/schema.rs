@@ -3,7 +3,8 @@
 use serde::Deserialize;
 
 use super::table::{KnownPaths, Table};
-use super::{Collections, Convention, Driver, Handler, Pattern};
+use super::{Collections, Convention, Driver, Handler};
+use crate::pattern::Pattern;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -5,7 +5,6 @@ mod breaking;
 mod committed_secret;
 mod data_loss;
 mod flow;
-mod pattern;
 mod performance;
 mod quality;
 mod removed_guard;

@@ -29,16 +29,13 @@ impl<'p> Engine<'p> {
         };
         let is_quiet = given.sink.is_none()
             && given.arguments.iter().all(is_plain)
-            && !frame.state.variables.values().any(Value::is_tainted);
+            && !frame.state.variables.holds().taint;
         if let Some(known) = frame.quiet_results.get(&id).filter(|_| is_quiet) {
             return known.clone();
         }
-        self.steps += frame.state.variables.len() / 4;
         let before = frame.state.clone();
         // It may run at any later time.
-        for value in frame.state.variables.values_mut() {
-            *value = std::mem::take(value).without_constant();
-        }
+        frame.state.effort += frame.state.variables.map(|it| it.constant, Value::without_constant);
         let outer = (
             replace(&mut frame.outcome, Outcome::new(given.sink)),
             frame.breaks.leave(),
@@ -54,9 +51,12 @@ impl<'p> Engine<'p> {
 
         let own = self.bindings_of(frame.file, id);
         let is_own = |it: &Definition<'_>| !matches!(it, Definition::Assigned(_, assign) if !assign.is_block_scoped);
-        after.variables.retain(|name, _| {
-            before.variables.contains_key(name) && !own.definitions(name).iter().any(is_own)
-        });
+        for variable in after.variables.unlike(&before.variables) {
+            let name = &variable.name;
+            if !before.variables.contains(name) || own.definitions(name).iter().any(is_own) {
+                after.variables.remove(name);
+            }
+        }
         after.checked.clone_from(&before.checked);
         frame.state = before;
         frame.state.absorb(after);
@@ -104,7 +104,7 @@ impl<'p> Engine<'p> {
                 value = self.typed(value, file, param.ty.as_ref());
             }
             frame.state.forget(&param.name);
-            frame.state.variables.insert(param.name.clone(), value);
+            frame.state.variables.insert(&param.name, value);
         }
         for statement in &function.body {
             self.evaluate(frame, statement);
@@ -112,7 +112,7 @@ impl<'p> Engine<'p> {
         if !frame.state.is_unreachable && !frame.outcome.values.is_empty() {
             frame.outcome.values.push(Value::default());
         }
-        frame.outcome.state.absorb(frame.state.leave());
+        frame.outcome.exit(frame.state.leave());
         let is_inside = |closure: &FunctionId| file.module.functions[*closure].parent == Some(id);
         while let Some(closure) = frame.idle.iter().copied().find(is_inside) {
             frame.state = frame.outcome.state.clone();

@@ -168,10 +168,9 @@ impl<'p> Engine<'p> {
         if let Some(name) = &frame.file.module.functions[frame.running[0]].receiver
             && given.receiver.node.is_none()
             && receiver.is_tainted()
-            && let Some(own) =
-                frame.state.variables.get_mut(name).filter(|it| it.what == receiver.what)
+            && frame.state.variables.get(name).is_some_and(|it| it.what == receiver.what)
         {
-            *own = receiver;
+            frame.state.variables.insert(name, receiver);
             frame.mutated.push(name.clone());
         }
         result
@@ -248,7 +247,7 @@ impl<'p> Engine<'p> {
             }
             None => {
                 let name =
-                    call.callee.as_name().filter(|name| !frame.state.variables.contains_key(*name));
+                    call.callee.as_name().filter(|name| !frame.state.variables.contains(name));
                 receiver = name
                     .and_then(|name| self.implicit_receiver(frame, name))
                     .unwrap_or_default()

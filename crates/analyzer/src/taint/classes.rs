@@ -167,7 +167,7 @@ impl<'p> Engine<'p> {
         let files = texts
             .iter()
             .take(MAX_FILES_SEARCHED)
-            .filter_map(|it| self.project.file_from(&it.path, &it.bytes));
+            .filter_map(|it| self.project.file_of(it));
         let mut found = Vec::new();
         for file in files.collect::<Vec<_>>() {
             for (id, function) in file.module.functions.iter().enumerate() {

@@ -98,7 +98,6 @@ impl<'p> Engine<'p> {
         condition: &Node,
         taken: bool,
     ) -> State<'p> {
-        self.steps += frame.state.variables.len() / 8;
         match value.truth() {
             Some(truth) if truth == taken => State::unreachable(),
             Some(_) => frame.state.leave(),

@@ -23,7 +23,7 @@ impl<'p> Engine<'p> {
                 self.attempt(frame, body, handlers, finally.as_deref())
             }
             NodeKind::Return(Some(result)) => self.finish_with(frame, node, result),
-            NodeKind::Return(None) => drop(frame.outcome.state.absorb(frame.state.leave())),
+            NodeKind::Return(None) => frame.outcome.exit(frame.state.leave()),
             NodeKind::Yield(item) => {
                 let chunk = self.evaluate(frame, item);
                 self.return_to_library(frame, node, item, &chunk);
@@ -55,7 +55,7 @@ impl<'p> Engine<'p> {
         }
         for (name, outer) in shadowed.into_iter().rev() {
             frame.state.forget(name);
-            frame.state.variables.insert(name.clone(), outer);
+            frame.state.variables.insert(name, outer);
         }
         last
     }
@@ -124,7 +124,6 @@ impl<'p> Engine<'p> {
         let outer = (frame.breaks.leave(), frame.continues.leave());
         let (mut start, mut results) = (frame.state.clone(), Vec::new());
         for _ in 0..MAX_LOOP_PASSES {
-            self.steps += start.variables.len() / 8;
             frame.state = start.clone();
             if let Some(condition) = &repeat.condition {
                 let tested = self.evaluate(frame, condition).without_constant();
@@ -183,7 +182,7 @@ impl<'p> Engine<'p> {
             }
         }
         frame.outcome.values.push(Value { proves: None, ..value });
-        frame.outcome.state.absorb(frame.state.leave());
+        frame.outcome.exit(frame.state.leave());
     }
 }
 

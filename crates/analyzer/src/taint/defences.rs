@@ -86,7 +86,7 @@ impl<'p> Engine<'p> {
         (node, table): (&Node, &Value<'p>),
     ) {
         // One that is filled as the program runs is a cache or an index, and limits nothing.
-        let is_global = node.root_name().is_some_and(|it| !frame.state.variables.contains_key(it));
+        let is_global = node.root_name().is_some_and(|it| !frame.state.variables.contains(it));
         if table.parts().any(|(name, _)| is_global || name != ANY_ITEM) && !table.is_tainted() {
             let operand = Operand { node: Some(key.0), ..key.1.clone().into() };
             self.note_defence(frame, &operand, Kinds::MAX);

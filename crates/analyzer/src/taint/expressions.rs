@@ -9,10 +9,11 @@ use crate::ir::{Constant, Node, NodeKind, Operator, Span, TOP_LEVEL};
 
 /// Longer strings are not kept as constants.
 const MAX_FOLDED_BYTES: usize = 256;
+const VARIABLES_PER_STEP: usize = 8;
 
 impl<'p> Engine<'p> {
     pub(super) fn evaluate(&mut self, frame: &mut Frame<'p>, node: &'p Node) -> Value<'p> {
-        self.steps += 1;
+        self.steps += 1 + std::mem::take(&mut frame.state.effort) / VARIABLES_PER_STEP;
         if self.nesting > MAX_NESTING {
             self.steps = self.steps.max(MAX_STEPS + 1);
         }

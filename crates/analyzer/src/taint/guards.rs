@@ -1,8 +1,6 @@
 //! Calls that check or clean data: those that models describe, and those known only by name.
 
-use std::sync::LazyLock;
 
-use regex::Regex;
 
 use super::Engine;
 use super::calls::{Given, Operand};
@@ -11,23 +9,18 @@ use super::safety::Safe;
 use super::state::Frame;
 use super::value::{Taint, Value};
 use crate::ir::{Constant, Name};
-use crate::models::{Guard, Operands, fixed_regex};
+use crate::models::{Guard, Operands};
+use crate::pattern::patterns;
 
-static VALIDATOR: LazyLock<Regex> = LazyLock::new(|| {
-    fixed_regex(
-        r"(?i)(?:^|[^n])valid|invalid(?:$|[^a])|safe|allow|legal|whitelist|within|traversal|(?:check|ensure|assert|verify).*(?:path|name|url|uri|host|sql|file|param|input|dir)",
-    )
-});
-static CLEANER: LazyLock<Regex> = LazyLock::new(|| {
-    fixed_regex(r"(?i)saniti|(?:^|[^n])escap|clean|safe|secure|(?:^|[^n])quote|purif|slug")
-});
-/// The end of the code, or of the name, of a record's id.
-static IDENTIFIER: LazyLock<Regex> = LazyLock::new(|| {
-    fixed_regex(r#"(?:(?:^|[^A-Za-z])(?:id|pk|uuid)|[a-z](?:Id|ID|Uuid))["'\])]*$"#)
-});
-/// A pattern that looks for one bad character anywhere, as opposed to describing the whole text.
-static DENYING_PATTERN: LazyLock<Regex> =
-    LazyLock::new(|| fixed_regex(r"^/?(?:\[\^|\\W|\\D|\[[^\w\]]+\]|\\\.\\\.)"));
+patterns! {
+    unicode:
+    VALIDATOR = r"(?i)(?:^|[^n])valid|invalid(?:$|[^a])|safe|allow|legal|whitelist|within|traversal|(?:check|ensure|assert|verify).*(?:path|name|url|uri|host|sql|file|param|input|dir)";
+    CLEANER = r"(?i)saniti|(?:^|[^n])escap|clean|safe|secure|(?:^|[^n])quote|purif|slug";
+    /// The end of the code, or of the name, of a record's id.
+    IDENTIFIER = r#"(?:(?:^|[^A-Za-z])(?:id|pk|uuid)|[a-z](?:Id|ID|Uuid))["'\])]*$"#;
+    /// A pattern that looks for one bad character anywhere, as opposed to describing the whole text.
+    DENYING_PATTERN = r"^/?(?:\[\^|\\W|\\D|\[[^\w\]]+\]|\\\.\\\.)";
+}
 
 impl<'p> Engine<'p> {
     /// The result of a call that a model calls a guard.

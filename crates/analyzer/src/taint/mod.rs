@@ -25,6 +25,7 @@ mod stores;
 mod summary;
 mod types;
 mod value;
+mod variables;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -43,7 +44,7 @@ use crate::ir::{Bindings, ClassId, FunctionId, Name, Span};
 use crate::models::{Kinds, Models};
 use crate::project::Project;
 
-/// The work allowed for one entry point, in nodes evaluated and variables copied.
+/// The work allowed for one entry point, in nodes evaluated and variables joined.
 const MAX_STEPS: usize = 4_000_000;
 /// Each step multiplies a doubt, so a longer path is too unlikely to report.
 const MAX_DOUBTFUL_STEPS: usize = 5;

@@ -127,7 +127,7 @@ impl<'p> Engine<'p> {
             Definition::Assigned(node, assign) => {
                 let mut frame = Frame::new(file, function, None);
                 self.assign(&mut frame, node, assign);
-                frame.state.variables.remove(name).unwrap_or_default()
+                frame.state.variables.get(name).cloned().unwrap_or_default()
             }
         });
         let mut value = Value::any_of(values);

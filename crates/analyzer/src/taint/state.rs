@@ -6,18 +6,21 @@ use std::rc::Rc;
 use super::Hit;
 use super::safety::Safe;
 use super::value::Value;
+use super::variables::{Variable, Variables};
 use crate::file::{File, Place};
 use crate::ir::{Constant, FunctionId, Name, Node, NodeKind, Span};
 use crate::models::Kinds;
 
 #[derive(Clone, Default)]
 pub struct State<'p> {
-    pub variables: BTreeMap<Name, Value<'p>>,
+    pub variables: Variables<'p>,
     /// What guards have shown to be safe.
     pub checked: Vec<Safe<'p>>,
     /// The kinds of sink that interpret nothing here.
     pub disarmed: Kinds,
     pub is_unreachable: bool,
+    /// The variables that were joined or rewritten, and are not yet counted as steps.
+    pub effort: usize,
 }
 
 impl<'p> State<'p> {
@@ -32,6 +35,11 @@ impl<'p> State<'p> {
 
     /// Joins two paths. Returns whether anything that matters was added.
     pub fn absorb(&mut self, other: Self) -> bool {
+        self.absorb_since(&self.variables.clone(), other)
+    }
+
+    /// As `absorb`, where this state already covers the values in `covered`.
+    fn absorb_since(&mut self, covered: &Variables<'p>, other: Self) -> bool {
         if other.is_unreachable {
             return false;
         }
@@ -39,7 +47,10 @@ impl<'p> State<'p> {
             *self = other;
             return true;
         }
-        let flags = self.flags_when_joined(&other);
+        let unlike = other.variables.unlike(covered);
+        self.effort += other.effort + unlike.len();
+        let flags = unlike.iter().filter_map(|it| Some((&it.name, self.flag_when_joined(&other, it)?)));
+        let flags: Vec<_> = flags.collect();
         let checks = self.checked.len();
         // Two paths mostly share the checks that were made before they parted.
         let shared = self.checked.iter().zip(&other.checked).take_while(|(a, b)| a == b).count();
@@ -47,77 +58,75 @@ impl<'p> State<'p> {
         self.checked.extend(later.into_iter().filter(|it| other.checked[shared..].contains(it)));
         self.disarmed &= other.disarmed;
         let mut changed = checks != self.checked.len();
-        for (name, value) in other.variables {
-            if let Some(known) = self.variables.get_mut(&name) {
-                changed |= known.absorb(&value);
+        for Variable { name, value, .. } in unlike.iter().map(Rc::as_ref) {
+            let joined = if let Some(mut known) = self.variables.get(name).cloned() {
+                changed |= known.absorb(value);
+                known
             } else {
                 changed |= value.is_tainted();
-                self.variables.insert(name, value.without_constant());
-            }
+                value.clone().without_constant()
+            };
+            self.variables.insert(name, joined);
         }
         for (name, if_true) in flags {
-            if let Some(flag) = self.variables.get_mut(&name) {
-                flag.proves = Value::proving(if_true, Vec::new()).proves;
+            if let Some(flag) = self.variables.get(name).cloned() {
+                let proves = Value::proving(if_true, Vec::new()).proves;
+                self.variables.insert(name, Value { proves, ..flag });
             }
         }
         changed
     }
 
     /// A flag that is set only after a check, as `found = true` is, stands for that check.
-    fn flags_when_joined(&self, other: &Self) -> Vec<(Name, Vec<Safe<'p>>)> {
-        let is_flag = |it: &Value<'p>| matches!(it.constant(), Some(Constant::Bool(_)));
+    fn flag_when_joined(&self, other: &Self, others: &Variable<'p>) -> Option<Vec<Safe<'p>>> {
+        let (own, others) = (self.variables.get(&others.name)?, &others.value);
         let if_true = |state: &Self, flag: &Value<'p>| {
             let proved = flag.proves.iter().flat_map(|it| &it.if_true);
             let proved = proved.filter(|it| !state.checked.contains(it));
             (flag.truth() != Some(false))
                 .then(|| Vec::from_iter(proved.chain(&state.checked).cloned()))
         };
-        let is_unset = |it: &Value<'p>| it.constant() == Some(&Constant::Null);
-        let joined = |(name, own): (&Name, &Value<'p>)| {
-            let may_prove = |it: &&Value<'p>| is_flag(it) || it.proves.is_some();
-            let others = may_prove(&own).then(|| other.variables.get(name))?.filter(may_prove)?;
-            let is_same =
-                own.proves.as_ref().map(Rc::as_ptr) == others.proves.as_ref().map(Rc::as_ptr);
-            if is_same && own.what == others.what {
+        let if_both_true = || {
+            let may_prove = |it: &Value<'p>| {
+                matches!(it.constant(), Some(Constant::Bool(_))) || it.proves.is_some()
+            };
+            let is_same = own.what == others.what
+                && own.proves.as_ref().map(Rc::as_ptr) == others.proves.as_ref().map(Rc::as_ptr);
+            if is_same || !may_prove(own) || !may_prove(others) {
                 return None;
             }
-            let safe: Vec<_> = match (if_true(self, own), if_true(other, others)) {
+            match (if_true(self, own), if_true(other, others)) {
                 (Some(own), Some(others)) => {
-                    own.into_iter().filter(|it| others.contains(it)).collect()
+                    Some(own.into_iter().filter(|it| others.contains(it)).collect())
                 }
-                (own, others) => own.or(others)?,
-            };
-            (!safe.is_empty()).then(|| (name.clone(), safe))
-        };
-        let mut flags: Vec<_> = self.variables.iter().filter_map(joined).collect();
-        // So does a variable that stays null unless a check has passed.
-        for (unset, set) in [(self, other), (other, self)] {
-            let is_given = |name: &Name| set.variables.get(name).is_some_and(|it| !is_unset(it));
-            let names = unset.variables.iter().filter(|(name, it)| is_unset(it) && is_given(name));
-            for (name, _) in names {
-                let mut safe = if_true(set, &set.variables[name]).unwrap_or_default();
-                safe.retain(|it| !unset.checked.contains(it));
-                flags.extend((!safe.is_empty()).then(|| (name.clone(), safe)));
+                (own, others) => own.or(others),
             }
-        }
-        flags
+        };
+        // So does a variable that stays null unless a check has passed.
+        let if_set = || {
+            let (unset, set, value) = match [own, others].map(|it| it.constant() == Some(&Constant::Null)) {
+                [true, false] => (self, other, others),
+                [false, true] => (other, self, own),
+                _ => return None,
+            };
+            Some(if_true(set, value)?.into_iter().filter(|it| !unset.checked.contains(it)).collect())
+        };
+        [if_set(), if_both_true()].into_iter().flatten().find(|safe: &Vec<_>| !safe.is_empty())
     }
 
     pub fn assume_safe(&mut self, checks: &[Safe<'p>]) {
         for check in checks {
             if let Safe::Path(path) = check
-                && let Some(variable) = self.variables.get_mut(path)
+                && let Some(variable) = self.variables.get(path).filter(|it| it.is_tainted())
             {
-                *variable = variable.cleaned();
+                self.variables.insert(path, variable.cleaned());
             }
             if !self.checked.contains(check) {
                 self.checked.push(check.clone());
             }
         }
         if checks.iter().any(|check| matches!(check, Safe::Input(_))) {
-            self.variables
-                .values_mut()
-                .for_each(|value| *value = std::mem::take(value).after(checks));
+            self.effort += self.variables.map(|it| it.taint, |value| value.after(checks));
         }
     }
 
@@ -140,9 +149,11 @@ pub struct Outcome<'p> {
     pub sink: Option<&'static str>,
     /// The result is a list of chunks, which count only if they look like that kind.
     pub takes_chunks: bool,
+    /// The variables at the last exit, which `state` covers.
+    covered: Variables<'p>,
 }
 
-impl Outcome<'_> {
+impl<'p> Outcome<'p> {
     pub fn new(sink: Option<&'static str>) -> Self {
         Self {
             state: State::unreachable(),
@@ -150,6 +161,15 @@ impl Outcome<'_> {
             checked_if: [None, None],
             takes_chunks: false,
             sink,
+            covered: Variables::default(),
+        }
+    }
+
+    /// Adds one of the ways out of the function.
+    pub fn exit(&mut self, state: State<'p>) {
+        if !state.is_unreachable {
+            let covered = std::mem::replace(&mut self.covered, state.variables.clone());
+            self.state.absorb_since(&covered, state);
         }
     }
 }

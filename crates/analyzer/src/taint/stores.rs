@@ -52,7 +52,7 @@ impl<'p> Engine<'p> {
                     value.what = old.what.clone();
                 }
                 frame.state.forget(name);
-                frame.state.variables.insert(name.clone(), value);
+                frame.state.variables.insert(name, value);
             }
             NodeKind::Field(object, name) => self.store_part(frame, target, object, name, value),
             NodeKind::Index(object, key) => {
@@ -133,7 +133,7 @@ impl<'p> Engine<'p> {
                 let mut value = self.variable(frame, name, node.span);
                 change(&mut value);
                 frame.state.checked.retain(|known| *known != Safe::Path(name.clone()));
-                frame.state.variables.insert(name.clone(), value);
+                frame.state.variables.insert(name, value);
                 if !frame.mutated.contains(name) {
                     frame.mutated.push(name.clone());
                 }

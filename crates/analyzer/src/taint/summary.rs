@@ -235,7 +235,7 @@ impl<'p> Engine<'p> {
                 let (file, class) = self.principal(file, class);
                 receiver.what = What::Instance(file, class);
             }
-            frame.state.variables.insert(name.clone(), receiver);
+            frame.state.variables.insert(name, receiver);
         }
         self.run_body(&mut frame, arguments);
         frame

@@ -189,9 +189,13 @@ impl<'p> Value<'p> {
         })
     }
 
+    pub fn is_replaceable_constant(&self) -> bool {
+        self.constant().is_some_and(|constant| !matches!(constant, Constant::Regex(_)))
+    }
+
     /// For a value that code elsewhere may replace.
     pub fn without_constant(mut self) -> Self {
-        if self.constant().is_some_and(|constant| !matches!(constant, Constant::Regex(_))) {
+        if self.is_replaceable_constant() {
             self.likely = self.text().cloned();
             self.what = What::Unknown;
         }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use cycle::backend::{Report, Task};
+use cycle::backend::{Report, Task, Watcher};
 use cycle::{Finding, Result, Score, Usage};
 
 use super::outsider::{Assignment, Outsider, Reading};
@@ -15,7 +15,6 @@ use crate::config::Settings;
 use crate::secrets::mask_finding;
 use crate::sides::{Focus, Sides};
 use crate::spending::{Meter, metered};
-use crate::ui::during;
 use crate::{BUILTIN, Spent, TestResult, Ui, Workspace, waivers};
 
 const SAVED_REVIEWS: &str = "reviews";
@@ -59,11 +58,14 @@ impl<'a> Panel<'a> {
 
     pub fn analyse(&self, sides: &Sides) -> Rc<analyzer::Report> {
         let key = (sides.old.id().to_owned(), sides.new.id().to_owned());
-        let analyse = || analyzer::review(sides.change(), &self.settings.analyzer);
-        let mut analyses = self.analyses.borrow_mut();
-        Rc::clone(
-            analyses.entry(key).or_insert_with(|| during(self.ui, "Reviewing", analyse).into()),
-        )
+        let (change, settings) = (sides.change(), &self.settings.analyzer);
+        let analyse = || {
+            let review = |meter: &Meter| {
+                analyzer::review_watched(change, settings, &|line| meter.progress(&line))
+            };
+            Rc::new(metered(self.ui, "Reviewing", [review], || {}).remove(0).0)
+        };
+        Rc::clone(self.analyses.borrow_mut().entry(key).or_insert_with(analyse))
     }
 
     pub fn briefing<'s>(

@@ -1,8 +1,9 @@
-//! Reading blobs through one long-lived `git cat-file --batch`.
+//! Reading blobs through long-lived `git cat-file --batch` processes.
 
+use std::collections::HashMap;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdin, ChildStdout, Stdio};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::Repo;
 
@@ -10,12 +11,26 @@ use super::Repo;
 const SIZE_LIMIT: u64 = 64 << 20;
 /// Few enough ids to fit the smallest pipe, so writing them never waits for our own reading.
 const BATCH: usize = 60;
+/// Git unpacks on one core, so threads that read at the same time each get a process.
+const PROCESSES: usize = 4;
+/// Both sides of a change, many rules and each cycle of a run read the same files.
+const RECENT_BYTES: usize = 64 << 20;
+const LARGEST_RECENT: usize = 1 << 20;
 const MISSING: &str = "its object is missing from the clone";
 
 pub(crate) type Blob = Result<Vec<u8>, String>;
 
 #[derive(Default)]
-pub(super) struct Reader(Mutex<Option<Process>>);
+pub(super) struct Reader {
+    processes: [Mutex<Option<Process>>; PROCESSES],
+    recent: Mutex<Recent>,
+}
+
+#[derive(Default)]
+struct Recent {
+    blobs: HashMap<String, Vec<u8>>,
+    bytes: usize,
+}
 
 struct Process {
     child: Child,
@@ -25,7 +40,22 @@ struct Process {
 
 impl Repo {
     pub(crate) fn blobs(&self, ids: &[&str]) -> Vec<Blob> {
-        let mut process = self.0.reader.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let recent = &self.0.reader.recent;
+        let known: Vec<_> = ids.iter().map(|id| locked(recent).blobs.get(*id).cloned()).collect();
+        let unknown = ids.iter().zip(&known).filter(|(_, bytes)| bytes.is_none());
+        let unknown: Vec<&str> = unknown.map(|(id, _)| *id).collect();
+        let read = if unknown.is_empty() { Vec::new() } else { self.ask_for(&unknown) };
+        for (id, blob) in unknown.iter().zip(&read) {
+            blob.iter().for_each(|bytes| locked(recent).add(id, bytes));
+        }
+        let mut read = read.into_iter();
+        known.into_iter().filter_map(|bytes| bytes.map(Ok).or_else(|| read.next())).collect()
+    }
+
+    fn ask_for(&self, ids: &[&str]) -> Vec<Blob> {
+        let processes = &self.0.reader.processes;
+        let idle = processes.iter().find_map(|process| process.try_lock().ok());
+        let mut process = idle.unwrap_or_else(|| locked(&processes[0]));
         let mut blobs = Vec::with_capacity(ids.len());
         while blobs.len() < ids.len() {
             let batch = &ids[blobs.len()..ids.len().min(blobs.len() + BATCH)];
@@ -59,6 +89,22 @@ impl Repo {
         }
         Ok(())
     }
+}
+
+impl Recent {
+    fn add(&mut self, id: &str, bytes: &[u8]) {
+        if self.bytes > RECENT_BYTES {
+            *self = Self::default();
+        }
+        if bytes.len() <= LARGEST_RECENT {
+            self.bytes += bytes.len();
+            self.blobs.insert(id.to_owned(), bytes.to_vec());
+        }
+    }
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Process {

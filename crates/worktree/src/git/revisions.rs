@@ -36,8 +36,9 @@ impl Repo {
         let verify = |name: &str| {
             line(self.git().args(["rev-parse", "-q", "--verify", "--end-of-options", name])).ok()
         };
-        // In two steps, as `:/text` would take the suffix for part of the text.
-        verify(&format!("{}^{{{to}}}", verify(revision).filter(|id| !id.starts_with('^'))?))
+        // `:/text` and `REV:path` would take the suffix for a part of themselves.
+        let object = if revision.contains(':') { verify(revision)? } else { revision.to_owned() };
+        verify(&format!("{object}^{{{to}}}")).filter(|id| !id.starts_with('^'))
     }
 
     fn unknown_revision(&self, revision: &str) -> Error {
@@ -75,6 +76,9 @@ impl Repo {
         let other = self.peel(revision, "commit").ok_or_else(|| self.unknown_revision(revision))?;
         let name = revision.trim_start_matches("refs/remotes/").trim_start_matches("refs/heads/");
         let Some(head) = self.head_commit() else { return Ok(self.head()) };
+        if head == other {
+            return Ok(Base::at(head, name));
+        }
         match line(self.git().args(["merge-base", &head, &other])) {
             Ok(base) if base == other => Ok(Base::at(base, name)),
             Ok(base) => Ok(Base::at(base, &format!("the merge base with {name}"))),

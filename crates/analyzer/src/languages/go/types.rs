@@ -1,8 +1,6 @@
 //! Types, and their declarations.
 
-use std::sync::LazyLock;
 
-use regex::Regex;
 use tree_sitter::Node as Syntax;
 
 use super::literals::COMPUTED_KEYS;
@@ -10,17 +8,16 @@ use super::{Lowerer, all_of, first_child, services};
 use crate::ir::*;
 use crate::languages::builder::{Lowering, bind};
 use crate::languages::syntax_tree::{children, span};
-use crate::models::fixed_regex;
+use crate::pattern::patterns;
 
 /// Types nest no deeper in the IR.
 const MAX_TYPE_DEPTH: usize = 6;
 
-/// A struct tag by which a validator accepts only harmless text.
-static LIMITING_TAG: LazyLock<Regex> = LazyLock::new(|| {
-    fixed_regex(
-        r#"\b(binding|validate):"([^"|]*,)?(oneof=|(alpha|alphanum|numeric|number|hexadecimal|uuid\d?|ulid|ip|ipv[46])[,"])"#,
-    )
-});
+patterns! {
+    unicode:
+    /// A struct tag by which a validator accepts only harmless text.
+    LIMITING_TAG = r#"\b(binding|validate):"([^"|]*,)?(oneof=|(alpha|alphanum|numeric|number|hexadecimal|uuid\d?|ulid|ip|ipv[46])[,"])"#;
+}
 
 impl<'s> Lowerer<'s> {
     pub(super) fn type_in(&mut self, node: Syntax<'_>, field: &str) -> Option<Type> {

@@ -1,15 +1,13 @@
 //! What frameworks do with annotations, view names and overrides, written as calls that models know.
 
-use std::sync::LazyLock;
 
-use regex::Regex;
 
 use super::mapper::{SOLE_PARAMETER, SQL_TEXT, substitutions};
 use super::strings::value_of;
 use super::types::annotations_of;
 use super::{Lowerer, Syntax, children, field, items_of, name, span};
 use crate::ir::{Node, NodeKind, Param, Span};
-use crate::models::fixed_regex;
+use crate::pattern::patterns;
 
 /// Takes what a handler returns if it says that it makes HTML.
 const HTML_BODY: &str = "javax.servlet.ResponseBody.html";
@@ -20,10 +18,11 @@ const FORWARD_VIEW: &str = "org.springframework.web.servlet.view.InternalResourc
 const LAST_PART: &str = "java.io.FileName.lastPart";
 const TRUST_IN_ANYTHING: &str = "javax.net.ssl.TrustManager.acceptsAnything";
 
-static HTML_TYPE: LazyLock<Regex> = LazyLock::new(|| fixed_regex(r"text/html|TEXT_HTML|(?i)xhtml"));
-
-static LAST_SEPARATOR: LazyLock<Regex> =
-    LazyLock::new(|| fixed_regex(r#"\.lastIndexOf\(\s*(["'][./]["']|File\.separator)"#));
+patterns! {
+    unicode:
+    HTML_TYPE = r"text/html|TEXT_HTML|(?i)xhtml";
+    LAST_SEPARATOR = r#"\.lastIndexOf\(\s*(["'][./]["']|File\.separator)"#;
+}
 
 impl Lowerer<'_> {
     /// A helper that cuts a name at its last dot or slash returns it whole only if it has none.

@@ -1,15 +1,13 @@
 //! A MyBatis mapper, as a class that implements the interface that its namespace names.
 
-use std::sync::LazyLock;
 
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
-use regex::Regex;
 
 use super::{field, name};
 use crate::ir::*;
 use crate::languages::builder::{Builder, bind};
-use crate::models::fixed_regex;
+use crate::pattern::patterns;
 
 /// MyBatis's name for a method's only parameter, whose fields a statement names directly.
 pub const SOLE_PARAMETER: &str = "_parameter";
@@ -19,8 +17,10 @@ const PARAMETERS: &str = "the parameters";
 /// Later parts of a longer path are left out.
 const MAX_PATH_PARTS: usize = 8;
 
-static SUBSTITUTION: LazyLock<Regex> =
-    LazyLock::new(|| fixed_regex(r"\$\{\s*([A-Za-z_][A-Za-z0-9_.]*)[^{}]*\}"));
+patterns! {
+    unicode:
+    SUBSTITUTION = r"\$\{\s*([A-Za-z_][A-Za-z0-9_.]*)[^{}]*\}";
+}
 
 /// Each `${a.b}` in text that starts at `offset`, and the parts of its path.
 pub fn substitutions(text: &str, offset: u32) -> Vec<(Span, Vec<&str>)> {

@@ -1,24 +1,19 @@
 //! What annotations say about where a parameter or a field gets its value.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use super::{Lowerer, Syntax, declaration, has_modifier, name, span};
 use crate::ir::{Node, NodeKind, Span, Type};
-use crate::models::fixed_regex;
+use crate::pattern::patterns;
 
 const PRINCIPAL: &str = "org.springframework.security.core.annotation.AuthenticationPrincipal";
 const BOUND: &str = "org.springframework.web.bind.annotation.RequestParam";
 /// The type of what a constraint limits to harmless text.
 const VALIDATED: &str = "validated";
 
-/// A project's own annotation, by which an argument resolver supplies a parameter.
-static CURRENT_USER: LazyLock<Regex> = LazyLock::new(|| {
-    fixed_regex(
-        "^(Current|Log(ged|in)|Auth(enticated|User|Member)|Session|Tenant|(User|Member)(Id)?$)",
-    )
-});
+patterns! {
+    unicode:
+    /// A project's own annotation, by which an argument resolver supplies a parameter.
+    CURRENT_USER = "^(Current|Log(ged|in)|Auth(enticated|User|Member)|Session|Tenant|(User|Member)(Id)?$)";
+}
 
 impl Lowerer<'_> {
     /// The annotations that a parameter has in effect, though they are not written.

@@ -1,21 +1,20 @@
 //! Literals, text blocks, concatenation and format strings.
 
-use std::sync::LazyLock;
 
-use regex::Regex;
 
 use super::names::ClassScope;
 use super::{Lowerer, Syntax};
 use crate::ir::{Node, NodeKind, Span};
-use crate::models::fixed_regex;
+use crate::pattern::patterns;
 
 /// Constants that are made of each other could otherwise grow without bound.
 const MAX_CONSTANT_BYTES: usize = 4096;
 pub const TEXT_BLOCK: &str = "\"\"\"";
 
-static SPECIFIER: LazyLock<Regex> = LazyLock::new(|| {
-    fixed_regex(r"%(?:([0-9]+)\$)?([-#+ 0,(<]*[0-9]*(?:\.[0-9]+)?)([tT]?[a-zA-Z%])")
-});
+patterns! {
+    unicode:
+    SPECIFIER = r"%(?:([0-9]+)\$)?([-#+ 0,(<]*[0-9]*(?:\.[0-9]+)?)([tT]?[a-zA-Z%])";
+}
 
 /// The value of a string, a character or a text block, given its code.
 pub fn value_of(literal: &str) -> String {

@@ -1,33 +1,24 @@
 //! What comments and annotations say about a declaration.
 
-use std::sync::LazyLock;
 
-use regex::Regex;
 
 use super::{Item, Openness};
 use crate::ir::Span;
-use crate::models::fixed_regex;
+use crate::pattern::patterns;
 use crate::source::Source;
 
-static EXCUSED: LazyLock<Regex> = LazyLock::new(|| {
-    fixed_regex(
-        r#"(?imx-u)
+patterns! {
+    unicode:
+    EXCUSED = r#"(?imx-u)
           @(\w+\.)*(deprecated|private|alpha|beta|unstable|hidden|ignore|incubating|visiblefortesting)\b
         | @(\w+\.)*(internal|experimental) | \#!?\[deprecated | \.\.\ deprecated:: | :meta\ private:
         | ^[\ \t/*\#!"'(\[_]*((note|warning|notice)[[:punct:]\ ]+)?(deprecated|experimental|internal\ use\ only)\b
         | \b(this|it)\ (\w+\ ){0,2}(is|has\ been)\ (now\ )?(deprecated|experimental)
-        | for\ internal\ use | not\ (considered\ )?part\ of\ (the|our)\ (public|stable)\ api"#,
-    )
-});
-static SEALED: LazyLock<Regex> = LazyLock::new(|| {
-    fixed_regex(
-        r"(?ix-u) methods\ (may|can|will)\ be\ added | @(\w+\.)*(sealed|NonExtendable|noimplement|DoNotImplement)
-        | (not|never)\ ((intended|meant|designed)\ )?((to|for)\ )?(be\ )?(implement|subclass)(ed|ing|\ this) | is\ sealed",
-    )
-});
-static SINCE: LazyLock<Regex> = LazyLock::new(|| {
-    fixed_regex(r#"(?-u)@since v?([\d.]+)|versionadded:: ([\d.]+)[ ]*(?:\n[ ]*\n|\s*$)"#)
-});
+        | for\ internal\ use | not\ (considered\ )?part\ of\ (the|our)\ (public|stable)\ api"#;
+    SEALED = r"(?ix-u) methods\ (may|can|will)\ be\ added | @(\w+\.)*(sealed|NonExtendable|noimplement|DoNotImplement)
+        | (not|never)\ ((intended|meant|designed)\ )?((to|for)\ )?(be\ )?(implement|subclass)(ed|ing|\ this) | is\ sealed";
+    SINCE = r#"(?-u)@since v?([\d.]+)|versionadded:: ([\d.]+)[ ]*(?:\n[ ]*\n|\s*$)"#;
+}
 
 /// Reads the comments above the item, its annotations and a comment beside its name.
 pub fn read(mut item: Item, source: &Source) -> Item {

@@ -1,18 +1,18 @@
 //! Lowers f-strings, and `%` and `format` on a literal, to templates.
 
-use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 use ruff_python_ast::{self as ast, Expr, FStringPart, InterpolatedStringElement};
 
 use super::{Lowerer, span};
 use crate::ir::{Node, NodeKind, Span};
-use crate::models::fixed_regex;
+use crate::pattern::patterns;
 
-static PERCENT_FIELD: LazyLock<Regex> =
-    LazyLock::new(|| fixed_regex(r"%%|%(?:\((?<key>\w+)\))?(?<spec>[-+ #0-9.*]*[a-zA-Z])"));
-static BRACE_FIELD: LazyLock<Regex> =
-    LazyLock::new(|| fixed_regex(r"\{\{|\}\}|\{(?<key>[^{}!:]*)(?<spec>[^{}]*)\}"));
+patterns! {
+    unicode:
+    PERCENT_FIELD = r"%%|%(?:\((?<key>\w+)\))?(?<spec>[-+ #0-9.*]*[a-zA-Z])";
+    BRACE_FIELD = r"\{\{|\}\}|\{(?<key>[^{}!:]*)(?<spec>[^{}]*)\}";
+}
 
 enum Piece<'a> {
     Text(String, Span),

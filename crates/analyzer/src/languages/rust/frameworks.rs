@@ -1,15 +1,16 @@
 //! What web frameworks say by the shape of code, given names that models can describe.
 
-use std::sync::LazyLock;
 
-use regex::Regex;
 
 use super::types::extracted;
 use crate::ir::*;
-use crate::models::fixed_regex;
+use crate::pattern::patterns;
 
-/// An extractor is known by being taken apart, as in `AppJson(body): AppJson<T>`, whoever defines it.
-static TAKEN_APART: LazyLock<Regex> = LazyLock::new(|| fixed_regex(r"^[A-Za-z_:]+\(.*\)\s*:"));
+patterns! {
+    unicode:
+    /// An extractor is known by being taken apart, as in `AppJson(body): AppJson<T>`, whoever defines it.
+    TAKEN_APART = r"^[A-Za-z_:]+\(.*\)\s*:";
+}
 
 pub fn mark_inputs(text: &str, function: &mut Function) {
     let route = rocket_route(&function.decorators);

@@ -1,8 +1,6 @@
 //! Macros. Those whose meaning is known are lowered as that; any other is a call of `name!`.
 
-use std::sync::LazyLock;
 
-use regex::Regex;
 use tree_sitter::Node as Syntax;
 
 use super::items::patterns_in;
@@ -17,17 +15,16 @@ use crate::ir::*;
 use crate::languages::ParseError;
 use crate::languages::builder::{Lowering, balanced};
 use crate::languages::syntax_tree::{children, span};
-use crate::models::fixed_regex;
+use crate::pattern::patterns;
 
 /// Each level is parsed again.
 const MAX_MACRO_DEPTH: usize = 64;
 
-/// By convention, these leave the function. `error!` only logs.
-static LEAVING: LazyLock<Regex> = LazyLock::new(|| {
-    fixed_regex(
-        r"^(panic|unreachable|unimplemented|todo|err|die|abort|throw|reject|([a-z_]+_)?bail|(err|bail|return)_[a-z_]+)$",
-    )
-});
+patterns! {
+    unicode:
+    /// By convention, these leave the function. `error!` only logs.
+    LEAVING = r"^(panic|unreachable|unimplemented|todo|err|die|abort|throw|reject|([a-z_]+_)?bail|(err|bail|return)_[a-z_]+)$";
+}
 
 impl<'s> Lowerer<'s> {
     /// Its path, and the position of its opening bracket.

@@ -1,10 +1,9 @@
 //! Finds the files of modules, by the layout that the language prescribes.
 
-use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use cycle::change::Tree;
 use cycle::files::{file_name, is_test};
-use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use super::attributes::test_modules;
@@ -13,12 +12,14 @@ use crate::file::File;
 use crate::ir::{ClassRole, EVERYTHING, Import};
 use crate::languages::{Resolved, Resolver};
 use crate::mentions::offsets;
-use crate::models::fixed_regex;
+use crate::pattern::patterns;
 use crate::paths::{ancestors, join, parent, stem};
 
-/// The head of an `impl` block, up to the name of its type.
-static IMPLEMENTED: LazyLock<Regex> =
-    LazyLock::new(|| fixed_regex(r"(?m)^[ \t]*(?:unsafe )?impl[<\s]([^{;]*)\{"));
+patterns! {
+    unicode:
+    /// The head of an `impl` block, up to the name of its type.
+    IMPLEMENTED = r"(?m)^[ \t]*(?:unsafe )?impl[<\s]([^{;]*)\{";
+}
 
 pub struct Modules<'t> {
     tree: &'t dyn Tree,

@@ -57,7 +57,7 @@ pub fn faults<'p>(
 ) -> Vec<Candidate<'p>> {
     let mut found = Vec::new();
     if !contract.breaches(scope.new.project, added).is_empty() {
-        let old = scope.old();
+        let old = &scope.old;
         let before = of_side(old, contract, |path| old.counterpart(path).unwrap_or(path));
         let new = introduced(scope, &before, of_side(&scope.new, contract, |path| path));
         let added: FxHashSet<_> = added.iter().map(|edge| edge.place().key()).collect();
@@ -73,7 +73,7 @@ pub fn faults<'p>(
     }
     let misfits = contract.misfits(&scope.new);
     if !misfits.is_empty() {
-        found.extend(introduced(scope, &contract.misfits(scope.old()), misfits));
+        found.extend(introduced(scope, &contract.misfits(&scope.old), misfits));
     }
     found
 }

@@ -39,7 +39,7 @@ impl<'p> Edge<'p> {
 
     /// The imports of the changed files that those files did not have, with the same timing.
     pub fn added(scope: &Scope<'p>) -> Vec<Self> {
-        let old = scope.old().project;
+        let old = scope.old.project;
         let of_file = |&file: &&'p File| {
             let known = old.file(&file.path).map(|it| Self::all_of(old, it)).unwrap_or_default();
             let key = |it: &Self| (it.unit(), it.import.timing as u8);

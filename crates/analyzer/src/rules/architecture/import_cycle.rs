@@ -62,9 +62,9 @@ pub fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
     let old_name = |path: &'p str| scope.new.counterpart(path);
     let mut added = Vec::new();
     for &file in &scope.new.files {
-        let before = old_name(&file.path).map(|path| scope.old().project.file(path));
+        let before = old_name(&file.path).map(|path| scope.old.project.file(path));
         let known: Vec<_> =
-            before.iter().flatten().flat_map(|it| eager_imports(scope.old().project, it)).collect();
+            before.iter().flatten().flat_map(|it| eager_imports(scope.old.project, it)).collect();
         let is_new = |target| !known.iter().any(|(known, _)| Some(*known) == old_name(target));
         let is_in_doubt = matches!(before, Some(Err(_)));
         added.extend(
@@ -76,7 +76,7 @@ pub fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
     let new = Graph::from(project, added.iter().map(|(_, target, _)| *target));
     added.retain(|(file, target, _)| new.are_entangled(&file.path, target));
     let members = added.iter().flat_map(|(file, ..)| new.tangle_of(&file.path));
-    let old = Graph::from(scope.old().project, members.filter_map(old_name));
+    let old = Graph::from(scope.old.project, members.filter_map(old_name));
     let were_entangled =
         |a, b| old_name(a).zip(old_name(b)).is_some_and(|(a, b)| old.are_entangled(a, b));
 

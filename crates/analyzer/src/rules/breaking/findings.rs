@@ -18,7 +18,7 @@ const OTHERWISE: &str =
     "If the break is intended, tell of it in the changelog or bump the major version.";
 
 pub fn of_sort<'p>(scope: &Scope<'p>, sort: Sort) -> Vec<Candidate<'p>> {
-    let (old, new) = (Api::of(scope, scope.old()), Api::of(scope, &scope.new));
+    let (old, new) = (Api::of(&scope.old), Api::of(&scope.new));
     let pairs = packages::affected(scope, &old, &new);
     if pairs.is_empty() {
         return Vec::new();
@@ -33,7 +33,7 @@ pub fn of_sort<'p>(scope: &Scope<'p>, sort: Sort) -> Vec<Candidate<'p>> {
         {
             continue;
         }
-        for fault in breaks::between(&old, &new, pair, &|it| scope.old().is_changed(it)) {
+        for fault in breaks::between(&old, &new, pair, &|it| scope.old.is_changed(it)) {
             if fault.sort != sort || !scope.is_product(&fault.definition.file.path) {
                 continue;
             }
@@ -185,9 +185,9 @@ fn removed_part<'p>(scope: &Scope<'p>, new: &Api<'_, 'p>, fault: &Break<'p>) -> 
         let is_same = |it: Declaration<'p>| {
             it.name == old.name && it.exposure >= old.exposure && owner(it) == owner(*old)
         };
-        let after = scope.old().counterpart(path).and_then(|it| new.root(it));
+        let after = scope.old.counterpart(path).and_then(|it| new.root(it));
         old.parent().is_some()
-            && scope.old().is_changed(path)
+            && scope.old.is_changed(path)
             && after.is_none_or(|it| !it.all().any(is_same))
     };
     let is_own = fault.successor.is_some_and(|it| it.declaration.kind == Kind::Alias);

@@ -6,7 +6,7 @@ use cycle::change::Change;
 use cycle::files;
 
 use crate::languages::package::read_text;
-use crate::rules::pattern::patterns;
+use crate::pattern::patterns;
 use crate::source::has_word;
 
 patterns! {

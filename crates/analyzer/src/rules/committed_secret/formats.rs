@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::knowledge::KNOWLEDGE;
 use super::secret::{Confidence, Secret, after, before};
 use super::values::{has_digit, is_filler, is_mixed, is_placeholder, is_random, wordiness};
-use crate::rules::pattern::patterns;
+use crate::pattern::patterns;
 
 const MAX_KEY_BYTES: usize = 16_384;
 /// The shortest real key, of Ed25519, has this many characters.
@@ -27,7 +27,7 @@ patterns! {
 }
 
 pub fn tokens(text: &str) -> impl Iterator<Item = Secret> {
-    TOKEN.regex().captures_iter(text.as_bytes()).filter_map(move |groups| {
+    TOKEN.captures_iter(text.as_bytes()).filter_map(move |groups| {
         let mut rests = KNOWLEDGE.token.iter().zip(groups.iter().skip(1));
         let (token, rest) = rests.find_map(|(token, rest)| Some((token, rest?.range())))?;
         let value = text.get(rest.clone())?;
@@ -53,7 +53,7 @@ pub fn private_keys(text: &str) -> impl Iterator<Item = Secret> {
 
 /// For each header of a private key, the stretches of Base64 that follow it.
 pub fn key_lines(text: &str) -> impl Iterator<Item = Vec<Range<usize>>> {
-    KEY_START.regex().find_iter(text.as_bytes()).map(move |header| {
+    KEY_START.find_iter(text.as_bytes()).map(move |header| {
         let (mut lines, mut at) = (Vec::<Range<usize>>::new(), header.end());
         while at < header.end() + MAX_KEY_BYTES {
             let ahead = after(text, at, 256);
@@ -74,7 +74,7 @@ pub fn key_lines(text: &str) -> impl Iterator<Item = Vec<Range<usize>>> {
 }
 
 pub fn url_passwords(text: &str) -> impl Iterator<Item = Secret> {
-    URL.regex().captures_iter(text.as_bytes()).filter_map(move |groups| {
+    URL.captures_iter(text.as_bytes()).filter_map(move |groups| {
         let part = |index| text.get(groups.get(index)?.range());
         let (user, password, host) = (part(1)?, part(2)?, part(3)?);
         if password.len() < 6

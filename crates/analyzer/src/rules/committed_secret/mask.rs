@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::settings::Syntax;
 use super::values::wordiness;
 use super::{formats, scan};
-use crate::rules::pattern::patterns;
+use crate::pattern::patterns;
 
 patterns! {
     /// A full line of a PEM file, perhaps in a diff, a listing or a string literal.
@@ -39,17 +39,17 @@ pub fn mask(text: &str) -> Cow<'_, str> {
 /// Out of context, a line of a private key cannot be told from other Base64, so all such are hidden.
 fn lines_without_header(text: &str) -> Vec<Range<usize>> {
     let (bytes, mut lines) = (text.as_bytes(), Vec::new());
-    for line in BASE64_LINE.regex().captures_iter(bytes).filter_map(|groups| groups.get(1)) {
+    for line in BASE64_LINE.captures_iter(bytes).filter_map(|groups| groups.get(1)) {
         let value = text.get(line.range()).unwrap_or_default();
         if !value.bytes().all(|byte| byte.is_ascii_hexdigit()) && wordiness(value) < 0.7 {
             lines.push(line.range());
             let last =
-                LAST_LINE.regex().captures(&bytes[line.end()..]).and_then(|groups| groups.get(1));
+                LAST_LINE.captures(&bytes[line.end()..]).and_then(|groups| groups.get(1));
             lines.extend(last.map(|last| line.end() + last.start()..line.end() + last.end()));
         }
     }
     if text.contains("PRIVATE KEY") {
-        let ends = BEFORE_FOOTER.regex().captures_iter(bytes).filter_map(|groups| groups.get(1));
+        let ends = BEFORE_FOOTER.captures_iter(bytes).filter_map(|groups| groups.get(1));
         lines.extend(ends.filter(|end| end.len() % 4 == 0).map(|end| end.range()));
     }
     lines

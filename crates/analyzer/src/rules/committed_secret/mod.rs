@@ -12,7 +12,6 @@ use cycle::change::ChangedFile;
 use cycle::{Kind, Severity, files};
 use knowledge::KNOWLEDGE;
 pub use mask::mask;
-use rayon::prelude::*;
 use role::{Roles, is_in_comment};
 use rustc_hash::FxHashSet;
 use secret::{Confidence, Secret};
@@ -24,6 +23,7 @@ use crate::file::Place;
 use crate::ir::Span;
 use crate::scope::Scope;
 use crate::source::Source;
+use crate::workers::read_each;
 
 pub static RULE: Rule = Rule {
     name: "committed-secret",
@@ -38,8 +38,6 @@ pub static RULE: Rule = Rule {
 
 const HELP: &str = "Read it from the environment or a secret store, with no fallback, and keep that file \
                     out of git. If it was ever pushed, revoke it: the history still holds it.";
-/// How many files are held in memory at once.
-const BATCH: usize = 512;
 /// A value of this length does not occur by chance, and cannot be guessed from a digest.
 const DISTINCTIVE_LENGTH: usize = 20;
 
@@ -84,14 +82,8 @@ fn is_read(scope: &Scope<'_>, path: &str) -> bool {
 }
 
 fn find<'p>(tree: &dyn cycle::change::Tree, paths: &[&'p str]) -> Vec<Found<'p>> {
-    let mut found = Vec::new();
-    for batch in paths.chunks(BATCH) {
-        let contents = batch.par_iter().zip(tree.read_many(batch));
-        found.par_extend(
-            contents.flat_map_iter(|(path, bytes)| find_in(path, &bytes.unwrap_or_default())),
-        );
-    }
-    found
+    let found = read_each(tree, paths, |at, bytes| find_in(paths[at], &bytes.unwrap_or_default()));
+    found.into_iter().flatten().collect()
 }
 
 fn find_in<'p>(path: &'p str, bytes: &[u8]) -> Vec<Found<'p>> {

@@ -6,7 +6,7 @@ use cycle::{Severity, files};
 
 use super::knowledge::KNOWLEDGE;
 use super::secret::{Confidence, before};
-use crate::rules::pattern::patterns;
+use crate::pattern::patterns;
 
 patterns! {
     COMMENT = r"^\s*(?:#|//|\* |/\*|<!--|-- |;|>>> )";
@@ -51,7 +51,7 @@ impl<'t> Roles<'t> {
     fn stretches(&self) -> Vec<(std::ops::Range<usize>, Role)> {
         match files::extension(self.path) {
             "rs" => {
-                let modules = RUST_TESTS.regex().find_iter(self.text.as_bytes());
+                let modules = RUST_TESTS.find_iter(self.text.as_bytes());
                 modules.map(|module| (module.range(), Role::Test)).collect()
             }
             "py" => {

@@ -7,7 +7,7 @@ use cycle::files;
 use super::knowledge::KNOWLEDGE;
 use super::secret::{Confidence, Secret, after, before};
 use super::values::{Purpose, judge};
-use crate::rules::pattern::patterns;
+use crate::pattern::patterns;
 
 const MAX_NAME: usize = 120;
 const MAX_VALUE: usize = 4096;
@@ -54,7 +54,7 @@ impl Syntax {
 }
 
 pub fn named(text: &str, syntax: Syntax) -> impl Iterator<Item = Secret> {
-    NAME_END.regex().find_iter(text.as_bytes()).filter_map(move |end| {
+    NAME_END.find_iter(text.as_bytes()).filter_map(move |end| {
         let in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_.-".contains(byte);
         let start = end.start()
             - before(text, end.start(), MAX_NAME).iter().rev().take_while(in_name).count();
@@ -80,7 +80,7 @@ pub fn arguments(text: &str) -> impl Iterator<Item = Secret> {
     let uses = &KNOWLEDGE.uses;
     [(&uses.signing, Purpose::Signing), (&uses.password, Purpose::Password)].into_iter().flat_map(
         move |(pattern, purpose)| {
-            pattern.regex().find_iter(text.as_bytes()).filter_map(move |lead| {
+            pattern.find_iter(text.as_bytes()).filter_map(move |lead| {
                 let range = literal(text, lead.end())?;
                 let confidence = judge(text.get(range.clone())?, purpose, true)?;
                 Some(Secret::new(text, range, format!("A {}", purpose.noun()), confidence))

@@ -2,7 +2,7 @@
 
 use super::knowledge::KNOWLEDGE;
 use super::secret::Confidence;
-use crate::rules::pattern::patterns;
+use crate::pattern::patterns;
 use crate::rules::words::words;
 
 const MIN_RANDOM_LENGTH: usize = 16;

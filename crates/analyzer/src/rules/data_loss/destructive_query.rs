@@ -10,7 +10,7 @@ use super::values::{Values, snake};
 use crate::candidate::{Candidate, Identity};
 use crate::compare::introduced;
 use crate::file::{File, Place};
-use crate::rules::pattern::patterns;
+use crate::pattern::patterns;
 use crate::rules::{Check, Rule};
 use crate::scope::{Scope, Side};
 
@@ -65,7 +65,7 @@ fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
     }
     let widened = lost_filter::check(scope);
     new.retain(|fault| !widened.iter().any(|it| it.place == fault.place));
-    introduced(scope, &faults(scope.old()), new)
+    introduced(scope, &faults(&scope.old), new)
 }
 
 fn faults_in(file: &File) -> Vec<Candidate<'_>> {

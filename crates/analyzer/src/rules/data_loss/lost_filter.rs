@@ -13,7 +13,7 @@ use super::values::{Values, snake};
 use crate::candidate::Candidate;
 use crate::file::{File, Place};
 use crate::ir::*;
-use crate::rules::pattern::patterns;
+use crate::pattern::patterns;
 use crate::rules::{Check, Rule};
 use crate::scope::Scope;
 
@@ -82,7 +82,7 @@ pub fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
     {
         let Some(path) = scope.new.counterpart(&file.path) else { continue };
         let mut new = deletions(file);
-        let Some(old) = (!new.is_empty()).then(|| scope.old().project.file(path).ok()).flatten()
+        let Some(old) = (!new.is_empty()).then(|| scope.old.project.file(path).ok()).flatten()
         else {
             continue;
         };

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 
 use super::fixes::Spellings;
 use crate::file::File;
-use crate::rules::pattern::Pattern;
+use crate::pattern::Pattern;
 
 macro_rules! table {
     ($name:literal) => {

@@ -15,7 +15,7 @@ use crate::scope::Scope;
 
 pub fn check<'p>(scope: &Scope<'p>, costs: &'static [Cost]) -> Vec<Candidate<'p>> {
     let (old, new) = (std::cell::OnceCell::new(), Program::new(scope.new.project));
-    let old = || old.get_or_init(|| Program::new(scope.old().project));
+    let old = || old.get_or_init(|| Program::new(scope.old.project));
     let (mut found, mut before) = (Vec::new(), Vec::new());
     for file in &scope.new.files {
         let faults = new.top_level(&file.path).map(|it| fault::find(it, costs));
@@ -36,11 +36,11 @@ pub fn check<'p>(scope: &Scope<'p>, costs: &'static [Cost]) -> Vec<Candidate<'p>
     if found.is_empty() {
         return found;
     }
-    for file in &scope.old().files {
+    for file in &scope.old.files {
         for fault in old().top_level(&file.path).into_iter().flat_map(|it| fault::find(it, costs)) {
             // A new name or annotation may show a size or a kind, but the work was already there.
             let severity = Severity::Critical;
-            before.push(Candidate { severity, ..candidate(scope.old().project, file, &fault) });
+            before.push(Candidate { severity, ..candidate(scope.old.project, file, &fault) });
         }
     }
     introduced(scope, &before, found)

@@ -8,6 +8,7 @@ use crate::file::Place;
 use crate::ir::Span;
 use crate::rules::{Check, Rule};
 use crate::scope::Scope;
+use crate::workers::read_each;
 
 pub static RULE: Rule = Rule {
     name: "conflict-marker",
@@ -49,8 +50,6 @@ When the file is an example of a conflict. Waive its path in `review-cycle.toml`
 
 const OPENING: &str = "<<<<<<< ";
 const CLOSING: &str = ">>>>>>> ";
-/// How many files are held in memory at once.
-const BATCH: usize = 512;
 
 fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
     let is_read = |path: &&str| {
@@ -60,23 +59,19 @@ fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
     };
     let paths: Vec<_> =
         scope.change.files.iter().filter_map(|it| it.new.as_deref()).filter(is_read).collect();
-    let mut faults = Vec::new();
-    for batch in paths.chunks(BATCH) {
-        for (path, bytes) in batch.iter().zip(scope.change.new.read_many(batch)) {
-            if bytes.is_ok_and(|it| memchr::memmem::find(&it, CLOSING.as_bytes()).is_some()) {
-                faults.extend(new_in(scope, path).unwrap_or_default());
-            }
-        }
-    }
-    faults
+    let find = |index: usize, bytes: Result<Vec<u8>, String>| {
+        memchr::memmem::find(&bytes.ok()?, CLOSING.as_bytes())?;
+        new_in(scope, paths[index])
+    };
+    read_each(scope.change.new, &paths, find).into_iter().flatten().flatten().collect()
 }
 
 fn new_in<'p>(scope: &Scope<'p>, path: &str) -> Option<Vec<Candidate<'p>>> {
     let file = scope.new.project.plain(path)?;
-    let old = scope.new.counterpart(path).and_then(|it| scope.old().project.plain(it));
+    let old = scope.new.counterpart(path).and_then(|it| scope.old.project.plain(it));
     let is_document = matches!(files::extension(path), "md" | "mdx");
     // In code that still parses, the markers are in a string, and a test may mean them.
-    let is_fixture = scope.tests.iter().any(|it| it.path == path);
+    let is_fixture = scope.has_test(path);
     let mut found = conflicts(&file.source.text, is_document);
     found.retain(|span| {
         !is_fixture && old.is_none_or(|old| !old.source.text.contains(file.source.code(*span)))

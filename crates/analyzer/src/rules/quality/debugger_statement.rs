@@ -10,7 +10,7 @@ use crate::file::{File, Place};
 use crate::fixes::{Edit, Fix};
 use crate::ir::*;
 use crate::rules::data_loss::Values;
-use crate::rules::pattern::patterns;
+use crate::pattern::patterns;
 use crate::rules::{Check, Rule};
 
 pub static RULE: Rule = Rule {

@@ -12,7 +12,7 @@ use crate::ir::*;
 use crate::languages::Resolved;
 use crate::project::Project;
 use crate::rules::data_loss::Values;
-use crate::rules::pattern::patterns;
+use crate::pattern::patterns;
 use crate::rules::{Check, Rule};
 
 pub static RULE: Rule = Rule {

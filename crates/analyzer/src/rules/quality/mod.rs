@@ -11,10 +11,13 @@ mod statements;
 mod swallowed_error;
 mod unused_import;
 
+use rayon::prelude::*;
+
 use super::Rule;
 use crate::candidate::Candidate;
 use crate::compare::introduced;
 use crate::file::{File, Place};
+use crate::languages;
 use crate::project::Project;
 use crate::scope::Scope;
 
@@ -34,21 +37,16 @@ fn new_in_code_and_tests<'p>(
     scope: &Scope<'p>,
     find: fn(&'p Project<'p>, &'p File) -> Vec<Candidate<'p>>,
 ) -> Vec<Candidate<'p>> {
-    let changed = scope.new.files.iter().chain(&scope.tests);
-    let new: Vec<_> = changed.flat_map(|file| find(scope.new.project, file)).collect();
+    let changed = scope.new.files.par_iter().chain(&scope.tests);
+    let new: Vec<_> = changed.flat_map_iter(|file| find(scope.new.project, file)).collect();
     if new.is_empty() {
         return new;
     }
-    let side = scope.old();
+    let project = scope.old.project;
     let paths = scope.change.files.iter().filter_map(|it| it.old.as_deref());
-    let old = side
-        .project
-        .files(&paths.filter(|it| crate::languages::of(it).is_some()).collect::<Vec<_>>());
-    introduced(
-        scope,
-        &old.into_iter().flat_map(|file| find(side.project, file)).collect::<Vec<_>>(),
-        new,
-    )
+    let paths: Vec<_> = paths.filter(|it| languages::of(it).is_some()).collect();
+    let old = project.files(&paths).into_par_iter().flat_map_iter(|file| find(project, file));
+    introduced(scope, &old.collect::<Vec<_>>(), new)
 }
 
 /// A fault with the rule's own severity.

@@ -9,7 +9,7 @@ use crate::candidate::Candidate;
 use crate::file::{File, Place};
 use crate::ir::*;
 use crate::rules::data_loss::snake;
-use crate::rules::pattern::{Pattern, patterns};
+use crate::pattern::{Pattern, patterns};
 use crate::rules::{Check, Rule};
 
 pub static RULE: Rule = Rule {
@@ -152,5 +152,5 @@ fn empty_arms(file: &File) -> impl Iterator<Item = Span> {
             _ => false,
         })
     };
-    EMPTY_ARM.regex().find_iter(file.source.text.as_bytes()).map(span_of).filter(is_around_write)
+    EMPTY_ARM.find_iter(file.source.text.as_bytes()).map(span_of).filter(is_around_write)
 }

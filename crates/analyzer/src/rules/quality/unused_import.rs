@@ -12,7 +12,7 @@ use crate::ir::*;
 use crate::languages::Resolved;
 use crate::mentions::offsets;
 use crate::project::Project;
-use crate::rules::pattern::patterns;
+use crate::pattern::patterns;
 use crate::rules::{Check, Rule};
 
 pub static RULE: Rule = Rule {
@@ -150,7 +150,7 @@ fn has_other_purpose(
             .mentioning(&file.path, name)
             .iter()
             .filter(|it| it.path != file.path && it.has(stem))
-            .any(|it| project.file_from(&it.path, &it.bytes).is_some_and(takes_it))
+            .any(|it| project.file_of(it).is_some_and(takes_it))
 }
 
 fn removal(file: &File, statement: &Node, names: &[Imported<'_>], index: usize) -> Option<Edit> {

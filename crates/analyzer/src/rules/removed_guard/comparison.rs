@@ -35,7 +35,7 @@ pub fn loss<'a, 'p>(
     if old.has_layers_of(new) || is_no_longer_a_route {
         return None;
     }
-    let before = expand(scope.old().project, &old.layers);
+    let before = expand(scope.old.project, &old.layers);
     let after = expand(scope.new.project, &new.layers);
     let comparison = Comparison { scope, concern, elsewhere, old, new, before, after };
     let mut loss = comparison.exemption().or_else(|| comparison.lost_guard())?;
@@ -80,7 +80,7 @@ impl<'p> Comparison<'_, 'p> {
         let may_be_wanted = |it: &&Layer<'p>| {
             it.role == Role::Unknown
                 && self.concern.exemption == Role::Open
-                && may_guard(self.scope.old().project, it)
+                && may_guard(self.scope.old.project, it)
         };
         let wanted = gone.clone().filter(|it| self.is_wanted(it));
         let weightiest = wanted.min_by_key(|it| (it.is_within, it.role != Role::Authorisation));

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use crate::rules::pattern::Pattern;
+use crate::pattern::Pattern;
 
 pub static KNOWLEDGE: LazyLock<Knowledge> = LazyLock::new(|| {
     toml::from_str(include_str!("../../../models/guards.toml"))

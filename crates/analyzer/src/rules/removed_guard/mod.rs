@@ -28,7 +28,7 @@ use crate::scope::Scope;
 type Pair<'r, 'p> = (&'r Route<'p>, &'r Route<'p>);
 
 fn check<'p>(scope: &Scope<'p>, concern: &Concern) -> Vec<Candidate<'p>> {
-    let old_side = scope.old();
+    let old_side = &scope.old;
     if old_side.files.is_empty() {
         return Vec::new();
     }

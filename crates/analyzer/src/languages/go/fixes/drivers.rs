@@ -1,18 +1,19 @@
 //! Works out which placeholders a query needs. With `database/sql`, that depends on the driver.
 
-use std::sync::LazyLock;
 
-use regex::Regex;
 
 use crate::file::File;
 use crate::languages::go::resolver::library_path;
-use crate::models::{Binding, Driver, Placeholder, fixed_regex};
+use crate::models::{Binding, Driver, Placeholder};
+use crate::pattern::patterns;
 use crate::paths::{ancestors, join};
 use crate::project::Project;
 
-static NUMBERED: LazyLock<Regex> = LazyLock::new(|| fixed_regex(r"(^|[=<>(,]|(?i:like))\s*\$1\b"));
-static QUESTION: LazyLock<Regex> =
-    LazyLock::new(|| fixed_regex(r"([=<>(,]|(?i:like))\s*\?([\s,)\x22`]|$)"));
+patterns! {
+    unicode:
+    NUMBERED = r"(^|[=<>(,]|(?i:like))\s*\$1\b";
+    QUESTION = r"([=<>(,]|(?i:like))\s*\?([\s,)\x22`]|$)";
+}
 
 /// By what is called; else by the query's own placeholders, the file's imports, the module's
 /// requirements, and the file's other queries, in that order.

@@ -1,19 +1,19 @@
 //! Takes a string expression apart, and writes it again.
 
-use std::sync::LazyLock;
 
-use regex::Regex;
 
 use super::values::{self, ValueKind};
 use crate::file::File;
 use crate::fixes::{Edit, Piece, pieces};
 use crate::ir::{Call, Node, NodeKind, Span};
-use crate::models::fixed_regex;
+use crate::pattern::patterns;
 use crate::project::Project;
 
-/// A verb that gives a number, other than a plain `%d`.
-static OTHER_NUMBER: LazyLock<Regex> =
-    LazyLock::new(|| fixed_regex(r"(^|[^%])(%%)*%([-+#0-9.\[]|[beEfFgGoOptTUxX])"));
+patterns! {
+    unicode:
+    /// A verb that gives a number, other than a plain `%d`.
+    OTHER_NUMBER = r"(^|[^%])(%%)*%([-+#0-9.\[]|[beEfFgGoOptTUxX])";
+}
 
 /// `gofmt` puts blanks around `+`, except in a call with several arguments.
 #[derive(Clone, Copy, PartialEq)]

@@ -1,33 +1,27 @@
 //! Tells whether a value is a `string`, since an escaper or a program takes nothing else.
 
-use std::sync::LazyLock;
 
-use regex::Regex;
 
 use crate::file::File;
 use crate::ir::*;
 use crate::mentions::offsets;
-use crate::models::fixed_regex;
+use crate::pattern::patterns;
 use crate::project::Project;
 
 /// How many variables are followed back from a value.
 const MAX_DEPTH: usize = 4;
 
-static TEXT_CALL: LazyLock<Regex> = LazyLock::new(|| {
-    fixed_regex(
-        r"(?x)
+patterns! {
+    unicode:
+    TEXT_CALL = r"(?x)
         \.( (Post)?FormValue | PathValue | Referer | UserAgent | (Default)?(Query|PostForm) | Params?
           | (Query|URL)Param | GetHeader | GetString | ByName | String | Error )$
         | (Header|Form|Query\(\))\.Get$
-        | ^strings\.(Trim|To|Replace|Join)\w*$ | ^(path|filepath)\.(Join|Base|Clean)$ | ^fmt\.Sprint\w*$",
-    )
-});
-static BYTES_CALL: LazyLock<Regex> = LazyLock::new(|| {
-    fixed_regex(r"\.(ReadAll|ReadFile|Marshal|Bytes|GetRawData|Body|DecodeString)$")
-});
-/// What follows a name where it is declared: any other names, and their type.
-static DECLARED_TYPE: LazyLock<Regex> =
-    LazyLock::new(|| fixed_regex(r"^(?:, \w+)*[ \t]+([\w.*\[\]]+)"));
+        | ^strings\.(Trim|To|Replace|Join)\w*$ | ^(path|filepath)\.(Join|Base|Clean)$ | ^fmt\.Sprint\w*$";
+    BYTES_CALL = r"\.(ReadAll|ReadFile|Marshal|Bytes|GetRawData|Body|DecodeString)$";
+    /// What follows a name where it is declared: any other names, and their type.
+    DECLARED_TYPE = r"^(?:, \w+)*[ \t]+([\w.*\[\]]+)";
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum ValueKind {

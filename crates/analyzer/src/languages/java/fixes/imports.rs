@@ -1,16 +1,17 @@
 //! Names a class in a file, importing it if need be.
 
-use std::sync::LazyLock;
 
-use regex::Regex;
 
 use crate::file::File;
 use crate::fixes::Edit;
 use crate::ir::{EVERYTHING, Import};
-use crate::models::fixed_regex;
+use crate::pattern::patterns;
 
-/// A name that no dot comes before, and so no package.
-static BARE_NAME: LazyLock<Regex> = LazyLock::new(|| fixed_regex(r"[^.\w]([A-Z]\w*)"));
+patterns! {
+    unicode:
+    /// A name that no dot comes before, and so no package.
+    BARE_NAME = r"[^.\w]([A-Z]\w*)";
+}
 
 /// How to spell `class`, which is given in full. Any import that this needs is added to `edits`.
 pub fn spelled<'c>(file: &File, class: &'c str, edits: &mut Vec<Edit>) -> &'c str {

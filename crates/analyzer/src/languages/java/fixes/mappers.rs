@@ -1,20 +1,20 @@
 //! Turns MyBatis's `${a}`, which is text of the statement, into `#{a}`, which is a parameter.
 
-use std::sync::LazyLock;
 
-use regex::Regex;
 
 use crate::fixes::{Edit, is_in_sql_fragment};
 use crate::ir::Span;
-use crate::models::fixed_regex;
+use crate::pattern::patterns;
 use crate::taint::{Flow, StepKind};
 
-static PROPERTY: LazyLock<Regex> = LazyLock::new(|| fixed_regex(r"^\$\{\s*([\w.]+)\s*\}$"));
-/// A comparison, as XML or a Java string spells it. A lone `>` after a word or a quote ends a tag.
-static BEFORE_COMPARED: LazyLock<Regex> =
-    LazyLock::new(|| fixed_regex(r"(?i)(=|&[lg]t;|\s<|\s<?>|\blike)\s*$"));
-static BEFORE_LISTED: LazyLock<Regex> = LazyLock::new(|| fixed_regex(r"[(,]\s*$"));
-static AFTER_VALUE: LazyLock<Regex> = LazyLock::new(|| fixed_regex(r#"^[\s,)<"]"#));
+patterns! {
+    unicode:
+    PROPERTY = r"^\$\{\s*([\w.]+)\s*\}$";
+    /// A comparison, as XML or a Java string spells it. A lone `>` after a word or a quote ends a tag.
+    BEFORE_COMPARED = r"(?i)(=|&[lg]t;|\s<|\s<?>|\blike)\s*$";
+    BEFORE_LISTED = r"[(,]\s*$";
+    AFTER_VALUE = r#"^[\s,)<"]"#;
+}
 
 pub fn bind(flows: &[&Flow<'_>]) -> Option<Vec<Edit>> {
     let hole = flows.first()?.sink;

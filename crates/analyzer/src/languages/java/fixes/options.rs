@@ -1,8 +1,6 @@
 //! Safe twins of loaders, parsers and generators.
 
-use std::sync::LazyLock;
 
-use regex::Regex;
 
 use super::imports::spelled;
 use super::placement::Outline;
@@ -10,7 +8,7 @@ use crate::file::File;
 use crate::fixes::Edit;
 use crate::ir::{Node, NodeKind, Span, TOP_LEVEL};
 use crate::languages::java::span;
-use crate::models::fixed_regex;
+use crate::pattern::patterns;
 use crate::source::has_word;
 use crate::taint::Flow;
 
@@ -26,9 +24,10 @@ const FACTORIES: [(&str, &str); 4] = [
 ];
 const NO_DTD: &str = r#"setProperty("javax.xml.stream.supportDTD", false)"#;
 
-static PLAIN_GENERATOR: LazyLock<Regex> = LazyLock::new(|| {
-    fixed_regex(r"^(new Random\(\)|ThreadLocalRandom\.current\(\))\.|^Math\.random\(\)$")
-});
+patterns! {
+    unicode:
+    PLAIN_GENERATOR = r"^(new Random\(\)|ThreadLocalRandom\.current\(\))\.|^Math\.random\(\)$";
+}
 
 /// A safe loader builds only maps, lists and scalars, so the file must ask for nothing else.
 pub fn safe_yaml(flow: &Flow<'_>) -> Option<Vec<Edit>> {

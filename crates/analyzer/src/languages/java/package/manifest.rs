@@ -1,13 +1,12 @@
 //! Finds the published Maven or Gradle module that a Java file belongs to.
 
-use std::sync::LazyLock;
 
 use cycle::change::Tree;
 use cycle::files;
 use regex::Regex;
 
 use crate::languages::package::{Exposure, Package, PublicModule, paths_below, read_text};
-use crate::models::fixed_regex;
+use crate::pattern::patterns;
 use crate::paths::{ancestors, join, parent, stem};
 
 const MANIFESTS: [&str; 3] = ["pom.xml", "build.gradle", "build.gradle.kts"];
@@ -16,39 +15,23 @@ const INTERNAL_FOLDERS: [&str; 5] = ["buildSrc", "internal", "it", "jmh", "shade
 const SAMPLE_MODULES: [&str; 8] =
     ["benchmark", "benchmarks", "demo", "demos", "example", "examples", "sample", "samples"];
 
-/// Said by a module's own build file, this settles that nobody imports it.
-static DEPLOYED: LazyLock<Regex> = LazyLock::new(|| {
-    fixed_regex(
-        r#"(?x-u) <packaging>(war|ear|maven-plugin)< | (spring-boot|quarkus)-maven-plugin | (deploy\.skip|skipPublishing|DeployMojo)>true
+patterns! {
+    unicode:
+    /// Said by a module's own build file, this settles that nobody imports it.
+    DEPLOYED = r#"(?x-u) <packaging>(war|ear|maven-plugin)< | (spring-boot|quarkus)-maven-plugin | (deploy\.skip|skipPublishing|DeployMojo)>true
         | maven-deploy-plugin</artifactId>(\s*<version>[\w.${}-]+</version>)?\s*<configuration>\s*(<!--[\w\s.,']*-->\s*)?<skip>true
         | (id|plugin:)[\ (]*["'](application|war|org\.springframework\.boot|io\.quarkus|com\.android\.application)["']
-        | (?m)^\s*application\s*\{?$"#,
-    )
-});
-/// A step of publishing that a property can switch off.
-static SWITCH: LazyLock<Regex> = LazyLock::new(|| {
-    fixed_regex(
-        r"(?x) (?:deploy|gpg|publishing-maven|staging-maven)-plugin</artifactId>
-        (?:[^<]|<[^/]|</[^p]|</p[^l])*? <skip[A-Za-z]*>\$\{([^}]+)\}",
-    )
-});
-static PROGRAM: LazyLock<Regex> =
-    LazyLock::new(|| fixed_regex(r"(?i-u)main-?class|spring-boot-starter-parent"));
-static PUBLISHED: LazyLock<Regex> = LazyLock::new(|| {
-    fixed_regex(
-        r"(?-u)<distributionManagement>|maven-gpg-plugin|oss-parent|central-publishing|maven[-.]publish|<scm>",
-    )
-});
-/// The parts of a POM that name other artifacts.
-static OTHERS: LazyLock<Regex> = LazyLock::new(|| {
-    fixed_regex(r"(?s)<parent>.*?</parent>|<(dependencies|dependencyManagement|build|profiles)>.*")
-});
-static ARTIFACT: LazyLock<Regex> = LazyLock::new(|| fixed_regex(r"<artifactId>([^<]+)"));
-static VERSION: LazyLock<Regex> = LazyLock::new(|| {
-    fixed_regex(
-        r#"(?m)(?:<version>|<revision>|^\s*(?:version|VERSION_NAME)\s*=?\s*["']?)([0-9][^<"'\s]*)"#,
-    )
-});
+        | (?m)^\s*application\s*\{?$"#;
+    /// A step of publishing that a property can switch off.
+    SWITCH = r"(?x) (?:deploy|gpg|publishing-maven|staging-maven)-plugin</artifactId>
+        (?:[^<]|<[^/]|</[^p]|</p[^l])*? <skip[A-Za-z]*>\$\{([^}]+)\}";
+    PROGRAM = r"(?i-u)main-?class|spring-boot-starter-parent";
+    PUBLISHED = r"(?-u)<distributionManagement>|maven-gpg-plugin|oss-parent|central-publishing|maven[-.]publish|<scm>";
+    /// The parts of a POM that name other artifacts.
+    OTHERS = r"(?s)<parent>.*?</parent>|<(dependencies|dependencyManagement|build|profiles)>.*";
+    ARTIFACT = r"<artifactId>([^<]+)";
+    VERSION = r#"(?m)(?:<version>|<revision>|^\s*(?:version|VERSION_NAME)\s*=?\s*["']?)([0-9][^<"'\s]*)"#;
+}
 
 pub fn around(tree: &dyn Tree, path: &str) -> Option<Package> {
     let builds: Vec<_> = ancestors(path)

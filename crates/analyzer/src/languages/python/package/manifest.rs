@@ -1,14 +1,12 @@
 //! Finds the published Python distribution that a file belongs to.
 
-use std::sync::LazyLock;
 
 use cycle::change::Tree;
 use cycle::files;
-use regex::Regex;
 
 use crate::languages::package::{Exposure, Package, PublicModule, paths_below};
 use crate::languages::python::resolver::is_package;
-use crate::models::fixed_regex;
+use crate::pattern::patterns;
 use crate::paths::{ancestors, below, join, parent};
 use crate::source::has_word;
 
@@ -33,22 +31,15 @@ const INTERNAL_FOLDERS: [&str; 11] = [
     "vendored",
 ];
 
-static UNPUBLISHED: LazyLock<Regex> =
-    LazyLock::new(|| fixed_regex(r"Private ::|(?m)^package(-mode)?\s*=\s*false"));
-/// What a service depends on. A library for a framework says so in its metadata.
-static SERVICE: LazyLock<Regex> = LazyLock::new(|| {
-    fixed_regex(
-        r#"(?im)(^\s*|["'])(django|flask|fastapi|starlette|uvicorn|gunicorn|celery|streamlit)\s*[\["'<>=~\n]"#,
-    )
-});
-static LIBRARY: LazyLock<Regex> = LazyLock::new(|| {
-    fixed_regex(
-        r#"Framework ::|:: Libraries|Audience :: Developers|(?i)name\s*=\s*["']?(django|flask|fastapi)[-_]"#,
-    )
-});
-static COMMAND: LazyLock<Regex> = LazyLock::new(|| fixed_regex(r"\.scripts\]|console_scripts"));
-static SETTING: LazyLock<Regex> =
-    LazyLock::new(|| fixed_regex(r#"(?m)(?:^\s*|[(,]\s*)_*(name|version)_*\s*=\s*["']?([\w.-]+)"#));
+patterns! {
+    unicode:
+    UNPUBLISHED = r"Private ::|(?m)^package(-mode)?\s*=\s*false";
+    /// What a service depends on. A library for a framework says so in its metadata.
+    SERVICE = r#"(?im)(^\s*|["'])(django|flask|fastapi|starlette|uvicorn|gunicorn|celery|streamlit)\s*[\["'<>=~\n]"#;
+    LIBRARY = r#"Framework ::|:: Libraries|Audience :: Developers|(?i)name\s*=\s*["']?(django|flask|fastapi)[-_]"#;
+    COMMAND = r"\.scripts\]|console_scripts";
+    SETTING = r#"(?m)(?:^\s*|[(,]\s*)_*(name|version)_*\s*=\s*["']?([\w.-]+)"#;
+}
 
 pub fn around(tree: &dyn Tree, path: &str) -> Option<Package> {
     let has =

@@ -1,9 +1,7 @@
 //! Passes a query's values as bound parameters.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use regex::Regex;
 
 use super::arguments::{only_definition, without_view};
 use super::drivers::{Database, Runner};
@@ -11,17 +9,16 @@ use super::format::Format;
 use crate::fixes::{Edit, Fix, Parameter, Piece, Rewriter, call_at, string_of, tainted_holes};
 use crate::ir::{Node, Span};
 use crate::languages::rust::tokens::Tokens;
-use crate::models::fixed_regex;
+use crate::pattern::patterns;
 use crate::project::Project;
 use crate::taint::Flow;
 
-static NUMBERED: LazyLock<Regex> = LazyLock::new(|| fixed_regex(r"([$?])([0-9]+)"));
-/// PostgreSQL reads a quoted literal as any type, but a bound string only as text.
-static BEFORE_TEXT: LazyLock<Regex> = LazyLock::new(|| {
-    fixed_regex(
-        r#"(?i-u)(\bi?like|(name|title|email|slug|login|description|subject|label|token|author|city|phone|url|path)"?\s*(=|!=|<>))\s*$"#,
-    )
-});
+patterns! {
+    unicode:
+    NUMBERED = r"([$?])([0-9]+)";
+    /// PostgreSQL reads a quoted literal as any type, but a bound string only as text.
+    BEFORE_TEXT = r#"(?i-u)(\bi?like|(name|title|email|slug|login|description|subject|label|token|author|city|phone|url|path)"?\s*(=|!=|<>))\s*$"#;
+}
 
 pub fn bind_values(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
     let flow = flows.first().filter(|flow| flow.site == flow.sink)?;

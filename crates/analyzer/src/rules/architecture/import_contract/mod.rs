@@ -100,7 +100,7 @@ fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
 
 fn in_folder<'p>(scope: &Scope<'p>, tool: &Tool, folder: &str) -> Vec<Candidate<'p>> {
     let project = scope.new.project;
-    let [old, new] = [scope.old().project, project].map(|side| tool.configuration(side, folder));
+    let [old, new] = [scope.old.project, project].map(|side| tool.configuration(side, folder));
     if old.is_none() && new.is_none() {
         return Vec::new();
     }

@@ -18,14 +18,12 @@ pub struct Losses<'p> {
 impl<'p> Losses<'p> {
     pub fn of(scope: &Scope<'p>) -> Self {
         let mut losses = Self::default();
-        for &file in &scope.old().files {
+        for &file in &scope.old.files {
             let Some(old) = Declaration::root(file) else { continue };
-            let word = scope
-                .old()
-                .project
+            let word = scope.old.project
                 .resolver(&file.path)
                 .map_or("", |it| it.import_word(&file.path));
-            let path = scope.old().counterpart(&file.path);
+            let path = scope.old.counterpart(&file.path);
             if path != Some(&file.path) {
                 losses.add(scope, file, word, &|_| true);
             }
@@ -69,7 +67,7 @@ impl<'p> Losses<'p> {
             }
             Kind::Alias if item.exposure == Exposure::Private => {
                 self.names.insert(name);
-                self.users.extend(scope.old().counterpart(&file.path));
+                self.users.extend(scope.old.counterpart(&file.path));
             }
             Kind::Alias => {
                 self.add(scope, file, name, &|it| it.has(module) || it.path == file.path)

@@ -72,7 +72,7 @@ struct Sides<'a, 'p> {
 
 fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
     let losses = Losses::of(scope);
-    let sides = Sides { scope, old: Api::of(scope, scope.old()), new: Api::of(scope, &scope.new) };
+    let sides = Sides { scope, old: Api::of(&scope.old), new: Api::of(&scope.new) };
     let paths: Vec<_> = losses.users.iter().copied().filter(|it| scope.reports_on(it)).collect();
     let mut found = Vec::new();
     for file in scope.new.project.files(&paths) {

@@ -2,7 +2,7 @@
 
 use cycle::files::extension;
 
-use crate::rules::pattern::patterns;
+use crate::pattern::patterns;
 use crate::rules::removed_guard::Route;
 use crate::rules::words::words;
 

@@ -10,7 +10,7 @@ use super::notice::{self, Notices};
 use crate::candidate::{Candidate, Identity};
 use crate::file::File;
 use crate::languages::package::read_text;
-use crate::rules::pattern::patterns;
+use crate::pattern::patterns;
 use crate::rules::{Check, Rule};
 use crate::scope::Scope;
 
@@ -63,7 +63,7 @@ patterns! {
 }
 
 fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
-    let mut gone = Address::all(&scope.old().files);
+    let mut gone = Address::all(&scope.old.files);
     if gone.is_empty() {
         return Vec::new();
     }
@@ -79,13 +79,13 @@ fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
     let is_moved = |old: &Address<'p>, path: &str| {
         !added.iter().any(|it| it.path == old.path && it.method == old.method)
             && path.len() > 1
-            && quoted(&scope.new.files, &added, path) > quoted(&scope.old().files, &gone, path)
+            && quoted(&scope.new.files, &added, path) > quoted(&scope.old.files, &gone, path)
     };
     let is_kept: Vec<_> =
         gone.iter().map(|it| it.path.as_deref().is_none_or(|path| is_moved(it, path))).collect();
     let (mut is_kept, mut served) = (is_kept.into_iter(), Vec::new());
     gone.retain(|old| {
-        let file = scope.old().counterpart(&old.place.file.path);
+        let file = scope.old.counterpart(&old.place.file.path);
         let is_same = |new: &Address<'_>| {
             (Some(new.place.file.path.as_str()), new.method, &new.path)
                 == (file, old.method, &old.path)

@@ -9,7 +9,7 @@ use crate::project::Project;
 use crate::rules::data_loss::knowledge::KNOWLEDGE;
 use crate::rules::data_loss::sql;
 use crate::rules::data_loss::step::Steps;
-use crate::rules::pattern::patterns;
+use crate::pattern::patterns;
 
 patterns! {
     /// A folder that is named for one version or one migration.
@@ -91,8 +91,8 @@ pub fn steps(file: &File) -> Steps {
 
 /// By Alembic's chain of revisions where there is one, and otherwise by the numbers in the paths.
 pub fn sort(files: &mut [&File]) {
-    fn field<'f>(pattern: &crate::rules::pattern::Pattern, file: &'f File) -> Option<&'f [u8]> {
-        Some(pattern.regex().captures(file.source.text.as_bytes())?.get(1)?.as_bytes())
+    fn field<'f>(pattern: &crate::pattern::Pattern, file: &'f File) -> Option<&'f [u8]> {
+        Some(pattern.captures(file.source.text.as_bytes())?.get(1)?.as_bytes())
     }
     let parents: FxHashMap<_, _> =
         files.iter().filter_map(|it| Some((field(&REVISION, it)?, field(&PARENT, it)?))).collect();

@@ -44,7 +44,7 @@ fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
     if new.is_empty() {
         return new;
     }
-    introduced(scope, &faults(scope, scope.old(), &|_, _| None), new)
+    introduced(scope, &faults(scope, &scope.old, &|_, _| None), new)
 }
 
 /// The steps that a change adds to a file that holds many migrations, if it leaves the rest alone.
@@ -53,7 +53,7 @@ fn inserted(scope: &Scope<'_>, file: &File, new: &Steps) -> Option<Range<usize>>
         || !layout::is_numbered(&file.path)
         || file.source.text.to_lowercase().contains("liquibase formatted");
     let path = scope.new.counterpart(&file.path).filter(|_| holds_many)?;
-    let old = layout::steps(layout::load(scope.old().project, &[path]).first()?);
+    let old = layout::steps(layout::load(scope.old.project, &[path]).first()?);
     let start = old.iter().zip(new).take_while(|(old, new)| old.1 == new.1).count();
     let end = start + new.len().checked_sub(old.len())?;
     old[start..].iter().zip(&new[end..]).all(|(old, new)| old.1 == new.1).then_some(start..end)

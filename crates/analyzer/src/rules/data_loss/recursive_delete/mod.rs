@@ -12,7 +12,7 @@ use super::values::Values;
 use crate::candidate::Candidate;
 use crate::file::{File, Place};
 use crate::ir::*;
-use crate::rules::pattern::patterns;
+use crate::pattern::patterns;
 use crate::rules::{Check, Rule};
 use crate::scope::Side;
 

@@ -1,7 +1,7 @@
 //! Splits SQL of any dialect into the statements that run on the way forward.
 
 use crate::ir::Span;
-use crate::rules::pattern::patterns;
+use crate::pattern::patterns;
 
 patterns! {
     TOKEN = r#"(?sx) --[^\r\n]* | \#\s[^\r\n]* | /\*.*?\*/ | (?im:^[\ \t]*delimiter[\ \t]+\S+)
@@ -44,7 +44,7 @@ pub fn statements(sql: &str) -> Vec<Statement> {
     let (mut is_down, mut delimiter, mut quote, mut depth) = (false, String::new(), None, 0_usize);
     // Text pasted from a web page holds these, and some databases take them for blanks.
     let sql = &sql.replace('\u{a0}', "  ");
-    for found in TOKEN.regex().find_iter(sql.as_bytes()) {
+    for found in TOKEN.find_iter(sql.as_bytes()) {
         let word = sql.get(found.range()).unwrap_or_default().trim().to_lowercase();
         let is_dollar_quote = word.len() > 1 && word.starts_with('$') && word.ends_with('$');
         let mut ends = false;

@@ -5,7 +5,7 @@ use super::site::{NewNames, Site};
 use super::spellings::{Builder, fill};
 use crate::fixes::Edit;
 use crate::ir::*;
-use crate::rules::pattern::patterns;
+use crate::pattern::patterns;
 use crate::rules::performance::code::{Code, Form, Role};
 use crate::rules::performance::costs::Kind;
 use crate::rules::performance::fault::Fault;

@@ -1,12 +1,11 @@
 //! The table `fixes` of `models/costs`. In a template, `$name` is a hole and a tab indents.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Captures;
 use serde::Deserialize;
 
-use crate::models::fixed_regex;
+use crate::pattern::patterns;
 use crate::rules::performance::costs::{Calls, Kind, Words};
 
 #[derive(Default, Deserialize)]
@@ -99,7 +98,7 @@ pub struct Builder {
 }
 
 pub fn fill(template: &str, values: &[(&str, &str)]) -> String {
-    static HOLE: LazyLock<Regex> = LazyLock::new(|| fixed_regex(r"\$([a-z]+)"));
+    patterns! { unicode: HOLE = r"\$([a-z]+)"; }
     let value =
         |hole: &Captures<'_>| values.iter().find(|it| it.0 == &hole[1]).map_or("", |it| it.1);
     HOLE.replace_all(template, value).into_owned()

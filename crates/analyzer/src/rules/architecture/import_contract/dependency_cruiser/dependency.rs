@@ -7,7 +7,7 @@ use crate::ir::Timing;
 use crate::paths::{ancestors, below, join};
 use crate::project::Project;
 use crate::rules::architecture::edge::Edge;
-use crate::rules::pattern::patterns;
+use crate::pattern::patterns;
 
 patterns! {
     CORE = r"(?x)^(?:node:.*|assert|async_hooks|buffer|child_process|cluster|console|constants|crypto|dgram|diagnostics_channel|dns
