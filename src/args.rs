@@ -5,9 +5,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand};
 use cycle::backend::Task;
 use cycle::{Mode, Score};
+
+use crate::reports::OutputArgs;
 
 const EXIT_CODES: &str = "Exit codes:
   0  approved, passed, or nothing to review
@@ -210,23 +212,6 @@ pub struct ResumeArgs {
     pub reason: Option<String>,
     #[command(flatten)]
     pub output: OutputArgs,
-}
-
-#[derive(Args, Clone, Default)]
-pub struct OutputArgs {
-    /// With `json`, standard output is one document and the rest goes to standard error
-    #[arg(long, value_enum, default_value_t)]
-    pub format: Format,
-    /// Write the report to this file
-    #[arg(long, value_name = "FILE")]
-    pub output: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-pub enum Format {
-    #[default]
-    Text,
-    Json,
 }
 
 fn modes() -> impl TypedValueParser<Value = Mode> {

@@ -2,8 +2,8 @@
 
 mod args;
 mod commands;
-mod json;
 mod menu;
+mod reports;
 mod screen;
 mod text;
 

@@ -11,9 +11,8 @@ use engine::record::Record;
 use engine::{Comparison, History, OrFail, Recovery, Spent, Ui};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::args::Format;
-use crate::json::Document;
 use crate::menu;
+use crate::reports::{Document, Format, json};
 use crate::text::{self, Narrator, Page};
 
 /// Quicker work gets no spinner, which would only flicker.
@@ -94,7 +93,7 @@ impl Screen {
 
     /// Delivers the report, once, at the end of a command.
     pub fn publish(&self, document: &Document<'_>) -> Result<()> {
-        let json = || format!("{:#}\n", document.to_value());
+        let json = || json::render(document);
         match (self.report.take(), self.format) {
             (Some((path, shown)), Format::Text) => {
                 std::fs::write(&path, shown).or_fail("write", &path)

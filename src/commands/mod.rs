@@ -10,8 +10,8 @@ use std::process::ExitCode;
 use cycle::{Error, Result};
 use engine::{Request, Workspace};
 
-use crate::args::{Cli, Command, Format, OutputArgs};
-use crate::json::Document;
+use crate::args::{Cli, Command};
+use crate::reports::{Document, Format, OutputArgs};
 use crate::screen::Screen;
 use crate::text;
 

@@ -7,7 +7,7 @@ use cycle::words::{count, short_id};
 use engine::{Approval, History, Status, Ui, Workspace};
 
 use super::Exit;
-use crate::json::Document;
+use crate::reports::Document;
 use crate::screen::Screen;
 use crate::text::{self, BAD, GOOD, paint, safe};
 

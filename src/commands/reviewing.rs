@@ -6,7 +6,7 @@ use engine::{History, Reply, Request, Selection, Started, Status, Workspace};
 
 use super::Exit;
 use crate::args::{ResumeArgs, ReviewArgs, RunArgs, SharedArgs};
-use crate::json::Document;
+use crate::reports::Document;
 use crate::screen::Screen;
 use crate::{menu, text};
 

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use cycle::change::Tree;
 use cycle::{Error, Result};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use worktree::child::{self, Ending, Finished, Job};
 use worktree::repo_path;
@@ -61,7 +62,7 @@ pub struct TestRun {
     pub(crate) rewrites: Vec<Edit>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Purpose {
     /// Before a first review, or after a person's edit.

@@ -7,6 +7,7 @@ use std::cell::LazyCell;
 
 use cycle::change::Tree;
 use cycle::{Finding, Result, Side};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Workspace;
@@ -27,7 +28,7 @@ pub struct Waived {
     pub is_new: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Source {
     Comment,

@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# The GitLab job. gitlab.yml describes the variables REVIEW_CYCLE_*.
+set -euo pipefail
+# shellcheck source=ci/common.sh
+source "$(dirname "$0")/common.sh"
+
+reports=review-cycle-report
+
+fail() {
+    echo "error: the review did not happen: $1" >&2
+    exit 2
+}
+
+# The change may hold a clean report of its own, or a link, under this name.
+rm -rf "$reports"
+mkdir "$reports"
+
+# GitLab shows a merge request's findings only if the target branch has a report to compare with.
+# A branch introduces nothing to itself.
+if [ -z "${CI_MERGE_REQUEST_IID:-}" ]; then
+    [ "${CI_COMMIT_BRANCH:-}" = "$CI_DEFAULT_BRANCH" ] || fail "this is no merge request pipeline"
+    echo '[]' >"$reports/code-quality.json"
+    exit
+fi
+
+# Merged results are built on the target's tip. Otherwise GitLab has worked out the merge base.
+base=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-${CI_MERGE_REQUEST_DIFF_BASE_SHA:-}}
+[ -n "$base" ] || fail "GitLab names no commit to compare with"
+git cat-file -e "$base^{commit}" 2>/dev/null ||
+    git fetch --quiet --no-tags --no-recurse-submodules --depth=1 origin "$base" ||
+    fail "the old side could not be fetched from origin"
+
+# A label outlives a push, so it must name the commit that it accepts.
+label=$REVIEW_CYCLE_WAIVER_LABEL::${CI_MERGE_REQUEST_SOURCE_BRANCH_SHA:-$CI_COMMIT_SHA}
+flags=("--report=gitlab=$reports/code-quality.json" "--report=html=$reports/index.html")
+advice="If the change brings waivers, a maintainer accepts them by adding the label $label"
+advice+=" and running a new pipeline."
+if is_listed "$label" "${CI_MERGE_REQUEST_LABELS:-}"; then
+    if [ -z "$REVIEW_CYCLE_MAINTAINERS" ] || is_listed "$GITLAB_USER_LOGIN" "$REVIEW_CYCLE_MAINTAINERS"; then
+        flags+=(--accept-new-waivers) advice=
+    else
+        advice="The label is ignored, as none of REVIEW_CYCLE_MAINTAINERS started this pipeline."
+    fi
+fi
+
+find_binary
+status=0
+review "$base" "$REVIEW_CYCLE_REVIEWERS" "$REVIEW_CYCLE_MIN_SCORE" "${flags[@]}" || status=$?
+[[ $status != 1 || -z $advice ]] || echo "$advice"
+exit $status
