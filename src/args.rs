@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 use cycle::backend::Task;
 use cycle::{Mode, Score};
 
+use crate::hook::HookArgs;
 use crate::reports::OutputArgs;
 
-const EXIT_CODES: &str = "Exit codes:
+pub const EXIT_CODES: &str = "Exit codes:
   0  approved, passed, or nothing to review
   1  blocked, aborted, or not approved
   2  could not do the job
@@ -107,6 +108,40 @@ pub enum Command {
         #[arg(long, conflicts_with = "strict")]
         revoke: bool,
     },
+    /// Detect languages, tests and agents, write a short configuration, and offer the git hooks
+    Init {
+        /// Install the git hooks without asking
+        #[arg(long)]
+        hooks: bool,
+        /// Do not offer them
+        #[arg(long, conflicts_with = "hooks")]
+        no_hooks: bool,
+    },
+    /// Say what is missing, and how to mend it
+    Doctor,
+    /// Install git's hooks, or answer a hook of git or of an agent
+    Hook(HookArgs),
+    /// Serve the Model Context Protocol on standard input and output
+    Mcp,
+    /// Print a waiting run's question as the input of Claude Code's AskUserQuestion
+    Question {
+        /// The run's id [default: the latest]
+        run: Option<String>,
+    },
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Man,
+    /// Print a JSON Schema
+    Schema { of: Described },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Described {
+    /// review-cycle.toml
+    Config,
+    /// What `--format json` prints
+    Output,
 }
 
 #[derive(Args)]
@@ -114,7 +149,8 @@ pub struct RunArgs {
     /// `autonomous` fixes criticals unasked, `human` always asks, `quick` has one cycle
     #[arg(long, value_parser = modes())]
     pub mode: Option<Mode>,
-    /// As for `--reviewer`. Built-in fixes go first, but before a command only if both are named
+    /// As for `--reviewer`, or `host` for the agent that calls this. Built-in fixes go first, but
+    /// before a command or `host` only if both are named
     #[arg(long = "fixer", value_name = "NAME")]
     pub fixers: Vec<String>,
     /// Test with this shell command in place of the configured or detected ones (repeatable)
@@ -210,6 +246,9 @@ pub struct ResumeArgs {
     /// Why, for the record
     #[arg(long, value_name = "TEXT", requires = "answer")]
     pub reason: Option<String>,
+    /// Record that an agent passes the answer on
+    #[arg(long, requires = "answer")]
+    pub relayed: bool,
     #[command(flatten)]
     pub output: OutputArgs,
 }

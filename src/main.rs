@@ -2,6 +2,8 @@
 
 mod args;
 mod commands;
+mod hook;
+mod mcp;
 mod menu;
 mod reports;
 mod screen;

@@ -5,6 +5,7 @@ use std::io::IsTerminal;
 use cycle::{Answer, Question};
 use dialoguer::Select;
 use engine::Recovery;
+use engine::setup::GitHook;
 
 /// `None` if the person leaves with Esc or `q`.
 fn choose<T: Copy>(prompt: &str, options: &[(T, &str)]) -> Option<T> {
@@ -26,6 +27,16 @@ pub fn recovery() -> Recovery {
         (Recovery::Cancel, "Cancel"),
     ];
     choose("Overwrite them?", &options).unwrap_or(Recovery::Cancel)
+}
+
+pub fn git_hooks() -> Vec<GitHook> {
+    let options: [(&[GitHook], &str); 4] = [
+        (&GitHook::ALL, "Before each commit and each push"),
+        (&[GitHook::PreCommit], "Before each commit"),
+        (&[GitHook::PrePush], "Before each push"),
+        (&[], "No git hooks"),
+    ];
+    choose("Review automatically? Your own hooks are kept", &options).unwrap_or_default().to_vec()
 }
 
 /// A menu hides the cursor, and Ctrl-C would leave it hidden.

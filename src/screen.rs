@@ -1,18 +1,17 @@
 //! Where output goes: the terminal, a pipe, a report file.
 
 use std::cell::RefCell;
-use std::fs::File;
 use std::io::{IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use cycle::{Error, Result};
 use engine::record::Record;
-use engine::{Comparison, History, OrFail, Recovery, Spent, Ui};
+use engine::{Comparison, History, Recovery, Spent, Ui};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::menu;
-use crate::reports::{Document, Format, json};
+use crate::reports::{Delivery, Document, Format, OutputArgs, defuse_styled};
 use crate::text::{self, Narrator, Page};
 
 /// Quicker work gets no spinner, which would only flicker.
@@ -23,15 +22,16 @@ pub struct Screen {
     page: Page,
     narrator: RefCell<Narrator>,
     spinner: RefCell<Option<ProgressBar>>,
-    /// The `--output` file, and the text that has been shown so far.
-    report: RefCell<Option<(PathBuf, String)>>,
+    delivery: RefCell<Delivery>,
 }
 
 impl Screen {
-    pub fn new(format: Format) -> Self {
+    /// The paths of reports start at `folder`.
+    pub fn new(output: &OutputArgs, folder: &Path) -> Self {
+        let format = output.format;
         let terminal = match format {
             Format::Text => console::Term::stdout(),
-            Format::Json => console::Term::stderr(),
+            _ => console::Term::stderr(),
         };
         let stated = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
         let page = Page::new(terminal.size_checked().map(|(_, columns)| columns.into()).or(stated));
@@ -40,7 +40,7 @@ impl Screen {
             page,
             narrator: RefCell::new(Narrator::new(page)),
             spinner: RefCell::default(),
-            report: RefCell::default(),
+            delivery: RefCell::new(Delivery::new(output, folder)),
         }
     }
 
@@ -48,11 +48,8 @@ impl Screen {
         self.page
     }
 
-    /// Opens the file now, so that a wrong path is found before any work is done.
-    pub fn report_to(&self, path: &Path) -> Result<()> {
-        File::options().append(true).create(true).open(path).or_fail("write", path)?;
-        self.report.replace(Some((path.to_owned(), String::new())));
-        Ok(())
+    pub fn prepare_reports(&self) -> Result<()> {
+        self.delivery.borrow().prepare()
     }
 
     pub fn can_ask(&self) -> bool {
@@ -67,23 +64,22 @@ impl Screen {
         if text.is_empty() {
             return;
         }
-        self.transcribe(text);
+        let text = self.transcribed(text);
         let _ = match self.format {
             Format::Text => writeln!(anstream::stdout(), "{text}"),
-            Format::Json => writeln!(anstream::stderr(), "{text}"),
+            _ => writeln!(anstream::stderr(), "{text}"),
         };
     }
 
     pub fn complain(&self, error: &Error) {
-        let text = text::error(self.page, error);
-        self.transcribe(&text);
+        let text = self.transcribed(&text::error(self.page, error));
         let _ = writeln!(anstream::stderr(), "{text}");
     }
 
-    fn transcribe(&self, text: &str) {
-        if let Some((_, shown)) = &mut *self.report.borrow_mut() {
-            *shown += &format!("{}\n", anstream::adapter::strip_str(text));
-        }
+    fn transcribed(&self, text: &str) -> String {
+        let text = defuse_styled(text);
+        self.delivery.borrow_mut().transcribe(&text);
+        text
     }
 
     pub fn narrate(&self, tell: impl FnOnce(&mut Narrator) -> String) {
@@ -91,22 +87,13 @@ impl Screen {
         self.say(&text);
     }
 
-    /// Delivers the report, once, at the end of a command.
+    /// Delivers the reports, once, at the end of a command.
     pub fn publish(&self, document: &Document<'_>) -> Result<()> {
-        let json = || json::render(document);
-        match (self.report.take(), self.format) {
-            (Some((path, shown)), Format::Text) => {
-                std::fs::write(&path, shown).or_fail("write", &path)
-            }
-            (Some((path, _)), Format::Json) => {
-                std::fs::write(&path, json()).or_fail("write", &path)
-            }
-            (None, Format::Json) => match std::io::stdout().write_all(json().as_bytes()) {
-                Err(cause) if cause.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
-                written => written.or_fail("write to", Path::new("standard output")),
-            },
-            (None, Format::Text) => Ok(()),
-        }
+        self.delivery.borrow().publish(document)
+    }
+
+    pub fn publish_error(&self, error: &Error) {
+        self.delivery.borrow().publish_error(error);
     }
 }
 

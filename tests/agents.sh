@@ -17,6 +17,7 @@ filters=()
 for agent in "$@"; do
     wanted+=("${packages[$agent]:?is none of: ${!packages[*]}}")
     filters+=("agents::$agent::")
+    [ "$agent" != claude ] || filters+=(plugin::)
 done
 npm install --prefix target/agents --no-audit --no-fund --loglevel error --save-exact "${wanted[@]}"
 export REVIEW_CYCLE_AGENTS=$PWD/target/agents/node_modules/.bin

@@ -1,19 +1,22 @@
 //! One function for each command.
 
+mod generated;
 mod past;
 mod reviewing;
-mod rules;
+pub mod rules;
+pub mod setup;
+mod usage;
 
-use std::path::Path;
 use std::process::ExitCode;
 
 use cycle::{Error, Result};
 use engine::{Request, Workspace};
 
 use crate::args::{Cli, Command};
-use crate::reports::{Document, Format, OutputArgs};
+use crate::reports::OutputArgs;
 use crate::screen::Screen;
-use crate::text;
+use crate::{hook, mcp, text};
+pub use usage::report_usage;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Exit {
@@ -21,6 +24,13 @@ pub enum Exit {
     Blocked = 1,
     Error = 2,
     Waiting = 3,
+}
+
+impl Exit {
+    /// An agent takes a hook's exit 2 as an order to go on, and would be held for ever.
+    fn of_failure(is_hook: bool) -> Self {
+        if is_hook { Self::Blocked } else { Self::Error }
+    }
 }
 
 impl From<Exit> for ExitCode {
@@ -37,20 +47,21 @@ pub fn dispatch(cli: Cli) -> Exit {
         Command::Show { output, .. } => output.clone(),
         _ => OutputArgs::default(),
     };
-    let screen = Screen::new(output.format);
-    execute(cli, output.output.as_deref(), &screen).unwrap_or_else(|error| {
+    let screen = Screen::new(&output, &cli.folder);
+    let failure = Exit::of_failure(matches!(cli.command, Command::Hook(_)));
+    execute(cli, &output, &screen).unwrap_or_else(|error| {
         screen.complain(&error);
-        // The error is on the screen already, should the report's place be what is broken.
-        let _ = screen.publish(&Document::of_error(&error));
-        Exit::Error
+        screen.publish_error(&error);
+        failure
     })
 }
 
-fn execute(cli: Cli, report: Option<&Path>, screen: &Screen) -> Result<Exit> {
+fn execute(cli: Cli, output: &OutputArgs, screen: &Screen) -> Result<Exit> {
     let open = || {
-        report.map(|path| screen.report_to(&cli.folder.join(path))).transpose()?;
+        screen.prepare_reports()?;
         let workspace = Workspace::open(&cli.folder)?;
-        report.map(|path| workspace.claim_output(path)).transpose()?;
+        let mut files = output.output.iter().chain(output.reports.iter().map(|(_, path)| path));
+        files.try_for_each(|path| workspace.claim_output(path))?;
         Ok::<_, Error>(workspace)
     };
     match cli.command {
@@ -70,40 +81,16 @@ fn execute(cli: Cli, report: Option<&Path>, screen: &Screen) -> Result<Exit> {
             screen.say(&text::Page::new(None).wrap(&prompt, ""));
             Ok(Exit::Passed)
         }
-        Command::Trust { strict, revoke } => trust(&open()?, strict, revoke, screen),
+        Command::Question { run } => reviewing::question(&open()?, run.as_deref()),
+        Command::Trust { strict, revoke } => setup::trust(&open()?, strict, revoke, screen),
+        Command::Init { hooks, no_hooks } => {
+            setup::init(&open()?, (hooks || no_hooks).then_some(hooks), screen)
+        }
+        Command::Doctor => Ok(setup::doctor(&cli.folder, screen)),
+        Command::Hook(args) => hook::run(&cli.folder, args, screen),
+        Command::Mcp => mcp::serve(&cli.folder),
+        Command::Completions { shell } => generated::completions(shell),
+        Command::Man => generated::man(),
+        Command::Schema { of } => generated::schema(of),
     }
-}
-
-fn trust(workspace: &Workspace, strict: bool, revoke: bool, screen: &Screen) -> Result<Exit> {
-    if revoke {
-        workspace.revoke_trust()?;
-        screen.say("Nothing that review-cycle.toml names is trusted any longer.");
-        return Ok(Exit::Passed);
-    }
-    let roles: Vec<String> = workspace.trust(strict)?.iter().map(ToString::to_string).collect();
-    screen.say(match roles.is_empty() {
-        true => "review-cycle.toml names no reviewer or fixer that needs trust.",
-        false => "Trusted in this repository, and free to run on any of its branches:",
-    });
-    screen.say(&text::list(roles.iter().map(String::as_str)));
-    Ok(Exit::Passed)
-}
-
-/// Prints help or a usage error. A script that asked for JSON gets its document too.
-pub fn report_usage(usage: &clap::Error) -> Exit {
-    let _ = usage.print();
-    if !usage.use_stderr() {
-        return Exit::Passed;
-    }
-    let words: Vec<_> = std::env::args_os().collect();
-    let wants_json = words.iter().any(|word| word == "--format=json")
-        || words.windows(2).any(|pair| pair[0] == "--format" && pair[1] == "json");
-    if wants_json {
-        let rendered = usage.render().to_string();
-        let message =
-            rendered.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-        let error = Error::new(message, "`review-cycle help COMMAND` lists a command's flags");
-        let _ = Screen::new(Format::Json).publish(&Document::of_error(&error));
-    }
-    Exit::Error
 }

@@ -50,7 +50,7 @@ pub fn show(workspace: &Workspace, run: Option<&str>, screen: &Screen) -> Result
         Status::Superseded => "A newer run has superseded this one.",
         _ => "",
     });
-    screen.publish(&Document::of_run(&history))?;
+    screen.publish(&Document::of_run(&history).within(workspace))?;
     Ok(Exit::Passed)
 }
 

@@ -1,13 +1,14 @@
 //! `review`, `run` and `resume`.
 
 use cycle::machine::Outcome;
-use cycle::{Budget, Result, Via};
+use cycle::{Budget, Error, Result, Via};
 use engine::{History, Reply, Request, Selection, Started, Status, Workspace};
 
 use super::Exit;
 use crate::args::{ResumeArgs, ReviewArgs, RunArgs, SharedArgs};
-use crate::reports::Document;
+use crate::reports::{self, Document};
 use crate::screen::Screen;
+use crate::text::asking::Asking;
 use crate::{menu, text};
 
 fn request(workspace: &Workspace, args: SharedArgs) -> Result<Request> {
@@ -43,7 +44,7 @@ pub fn review(workspace: &Workspace, args: ReviewArgs, screen: &Screen) -> Resul
     }
     let reviewed = workspace.review(&request, screen)?;
     screen.say(&text::verdict(screen.page(), &reviewed));
-    screen.publish(&Document::of_review(&reviewed))?;
+    screen.publish(&Document::of_review(&reviewed).within(workspace))?;
     Ok(if reviewed.is_blocked() { Exit::Blocked } else { Exit::Passed })
 }
 
@@ -69,9 +70,19 @@ pub fn run(workspace: &Workspace, args: RunArgs, screen: &Screen) -> Result<Exit
 }
 
 pub fn resume(workspace: &Workspace, args: ResumeArgs, screen: &Screen) -> Result<Exit> {
-    let reason = args.reason;
-    let reply = args.answer.map(|answer| Reply { answer, via: Via::Flag, reason, asked_at: None });
+    let (reason, via) = (args.reason, if args.relayed { Via::Agent } else { Via::Flag });
+    let reply = args.answer.map(|answer| Reply { answer, via, reason, asked_at: None });
     converse(workspace, workspace.resume(args.run.as_deref(), reply, screen)?, screen)
+}
+
+pub fn question(workspace: &Workspace, run: Option<&str>) -> Result<Exit> {
+    let history = workspace.history(run)?;
+    let asking = Asking::about(&history).ok_or_else(|| {
+        let message = format!("run {} has no open question", history.id());
+        Error::new(message, "`review-cycle show` says how it stands")
+    })?;
+    reports::print(format!("{:#}\n", asking.for_ask_user_question()).as_bytes())?;
+    Ok(Exit::Passed)
 }
 
 /// Puts each question as a menu. The run is saved and unlocked while the menu is open.
@@ -96,6 +107,6 @@ fn converse(workspace: &Workspace, mut history: History, screen: &Screen) -> Res
         }
         Status::Unfinished | Status::Superseded => Exit::Error,
     };
-    screen.publish(&Document::of_run(&history))?;
+    screen.publish(&Document::of_run(&history).within(workspace))?;
     Ok(exit)
 }

@@ -30,15 +30,19 @@ pub fn list(screen: &Screen) -> Exit {
     Exit::Passed
 }
 
-pub fn explain(name: &str, screen: &Screen) -> Result<Exit> {
+pub fn named(name: &str) -> Result<&'static analyzer::Rule> {
     let rules = analyzer::rules();
-    let Some(rule) = rules.iter().find(|rule| rule.name == name) else {
+    rules.iter().copied().find(|rule| rule.name == name).ok_or_else(|| {
         let hint = match nearest(name, rules.iter().map(|rule| rule.name)) {
             Some(known) => format!("did you mean `{known}`?"),
             None => "`review-cycle rules` lists them".to_owned(),
         };
-        return Err(Error::new(format!("there is no built-in rule `{name}`"), hint));
-    };
+        Error::new(format!("there is no built-in rule `{name}`"), hint)
+    })
+}
+
+pub fn explain(name: &str, screen: &Screen) -> Result<Exit> {
+    let rule = named(name)?;
     screen.say(&format!("{}\n\n{}", heading(rule, screen), rule.explanation.trim()));
     Ok(Exit::Passed)
 }

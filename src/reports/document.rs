@@ -1,8 +1,10 @@
 //! The facts that every format is drawn from.
 
-use cycle::{Error, Mode, machine};
+use cycle::{Coverage, Error, Finding, Policy, Result, Score, machine};
 use engine::record::Start;
-use engine::{History, Review, Reviewed, Spent, Status};
+use engine::{
+    Comparison, History, Request, Review, Reviewed, Revisit, Spent, Status, Waived, Workspace,
+};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -44,11 +46,22 @@ impl From<&Status<'_>> for Outcome {
     }
 }
 
+/// Whether something is good news.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tone {
+    Good,
+    Caution,
+    Bad,
+}
+
 #[derive(Default)]
 pub struct Document<'a> {
     pub(super) outcome: Outcome,
-    pub(super) mode: Option<Mode>,
-    pub(super) base: Option<&'a str>,
+    pub(super) policy: Option<Policy>,
+    pub(super) comparison: Option<&'a Comparison>,
+    request: Option<&'a Request>,
+    /// With this, a report can look at the change again.
+    workspace: Option<&'a Workspace>,
     pub(super) review: Option<&'a Review>,
     pub(super) history: Option<&'a History>,
     pub(super) spent: Vec<&'a Spent>,
@@ -67,8 +80,9 @@ impl<'a> Document<'a> {
                 (_, true) => Outcome::Blocked,
                 (_, false) => Outcome::Passed,
             },
-            mode: Some(reviewed.policy.mode),
-            base: reviewed.comparison.base.commit.as_deref(),
+            policy: Some(reviewed.policy),
+            comparison: Some(&reviewed.comparison),
+            request: Some(&reviewed.request),
             review: reviewed.review.as_ref(),
             spent: reviewed.spent.iter().collect(),
             ..Self::default()
@@ -78,8 +92,9 @@ impl<'a> Document<'a> {
     pub fn of_empty_run(start: &'a Start) -> Self {
         Self {
             outcome: Outcome::NothingToReview,
-            mode: Some(start.policy.mode),
-            base: start.comparison.base.commit.as_deref(),
+            policy: Some(start.policy),
+            comparison: Some(&start.comparison),
+            request: Some(&start.request),
             ..Self::default()
         }
     }
@@ -93,6 +108,62 @@ impl<'a> Document<'a> {
             spent: history.spent().collect(),
             error: if let Status::Failed(error) = status { Some(error) } else { None },
             ..Self::of_empty_run(&history.start)
+        }
+    }
+
+    pub fn within(self, workspace: &'a Workspace) -> Self {
+        Self { workspace: Some(workspace), ..self }
+    }
+
+    pub(super) fn base_commit(&self) -> Option<&'a str> {
+        self.comparison?.base.commit.as_deref()
+    }
+
+    pub(super) fn score(&self) -> Option<Score> {
+        self.review.map(|review| review.score)
+    }
+
+    pub(super) fn findings(&self) -> &'a [Finding] {
+        self.review.map_or(&[], |review| &review.findings)
+    }
+
+    pub(super) fn waived(&self) -> &'a [Waived] {
+        self.review.map_or(&[], |review| &review.waived)
+    }
+
+    /// Oldest first.
+    pub(super) fn reviews(&self) -> impl DoubleEndedIterator<Item = &'a Review> + use<'a> {
+        let single = self.review.filter(|_| self.history.is_none());
+        self.history.into_iter().flat_map(History::reviews).chain(single)
+    }
+
+    /// Each source file that some reviewer did not read, and why.
+    pub(super) fn unread(&self) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {
+        self.review.into_iter().flat_map(|review| {
+            let Coverage { skipped, partial, .. } = &review.coverage;
+            let skipped = skipped.iter().map(|file| (&*file.path, &*file.reason));
+            skipped.chain(partial.iter().map(|file| (&*file.path, &*file.reason)))
+        })
+    }
+
+    pub(super) fn tone(&self) -> Tone {
+        use Outcome::*;
+        match self.outcome {
+            _ if self.history.is_some_and(History::is_undone) => Tone::Caution,
+            Passed | AutoApproved | ApprovedWithWarnings | Approved | NothingToReview => Tone::Good,
+            ApprovedAnyway | AwaitingDecision | AwaitingManualFix | Superseded => Tone::Caution,
+            Blocked | Aborted | Unfinished | Error => Tone::Bad,
+        }
+    }
+
+    /// `None` if no finding needs it, or the reviewed tree is gone.
+    pub(super) fn revisit(&self) -> Result<Option<Revisit>> {
+        let has_findings = !self.findings().is_empty() || !self.waived().is_empty();
+        match (self.workspace, self.request, self.comparison, self.review) {
+            (Some(workspace), Some(request), Some(comparison), Some(review)) if has_findings => {
+                workspace.revisit(request, &comparison.base, review)
+            }
+            _ => Ok(None),
         }
     }
 }

@@ -74,7 +74,9 @@ impl Issue<'_> {
             message => safe_lines(message),
         };
         match (self.finding.place(), self.finding.side) {
-            (Some(place), Side::Old) => format!("{message} (at {} before the change)", safe(&place)),
+            (Some(place), Side::Old) => {
+                format!("{message} (at {} before the change)", safe(&place))
+            }
             _ => message,
         }
     }
@@ -108,7 +110,9 @@ pub fn all<'a>(document: &Document<'a>, change: Option<&Revisit>) -> Vec<Issue<'
 pub fn failure(document: &Document<'_>) -> Option<Finding> {
     let (why, help) = match (document.error, document.outcome) {
         (Some(error), _) => (error.message.as_str(), error.hint.as_str()),
-        (None, Outcome::Unfinished) => ("the run is unfinished", "`review-cycle resume` continues it"),
+        (None, Outcome::Unfinished) => {
+            ("the run is unfinished", "`review-cycle resume` continues it")
+        }
         (None, Outcome::Superseded) if document.review.is_none() => {
             ("a newer run superseded it", "`review-cycle show` shows the latest run")
         }

@@ -50,7 +50,8 @@ impl Document<'_> {
         }
         if self.history.is_some_and(History::is_undone) {
             sentences.push("The run's fixes were taken back afterwards.".to_owned());
-        } else if matches!(self.outcome, Outcome::Error | Outcome::Unfinished | Outcome::Superseded) {
+        } else if matches!(self.outcome, Outcome::Error | Outcome::Unfinished | Outcome::Superseded)
+        {
             sentences.push("The run did not finish, so this is not a pass.".to_owned());
         }
         sentences.join(" ")
@@ -71,9 +72,11 @@ impl Fate {
                 (Tone::Good, "Kept", "The files still parse, and no check speaks against the edit.")
             }
             Some(Verdict::KeptFailing) => (Tone::Caution, "Kept", "The tests fail without it too."),
-            Some(Verdict::Adopted) => {
-                (Tone::Caution, "Kept", "It was interrupted, and a person kept it as their own edit.")
-            }
+            Some(Verdict::Adopted) => (
+                Tone::Caution,
+                "Kept",
+                "It was interrupted, and a person kept it as their own edit.",
+            ),
             Some(Verdict::NoEdit) => (Tone::Caution, "No edit", "The fixer edited nothing."),
             Some(Verdict::Abandoned) => (Tone::Bad, "Rolled back", "The fix was not finished."),
             Some(Verdict::RolledBack { why, .. }) => (Tone::Bad, "Rolled back", why.as_str()),

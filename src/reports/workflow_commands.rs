@@ -19,7 +19,7 @@ pub fn defuse(text: &str) -> String {
 /// As `defuse`. A line loses its colours if they could hide a command until they are stripped.
 pub fn defuse_styled(text: &str) -> String {
     let line = |styled: &str| {
-        let plain = anstream::adapter::strip_str(styled).to_string();
+        let plain = crate::text::plain(styled);
         let defused = defuse(&plain);
         if defused == plain { styled.to_owned() } else { defused }
     };

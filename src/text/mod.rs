@@ -1,5 +1,6 @@
 //! The text report. Functions here return styled strings and print nothing.
 
+pub mod asking;
 mod cost;
 mod finding;
 mod narrator;
@@ -10,9 +11,10 @@ use cycle::Error;
 use cycle::words::count;
 use engine::{Comparison, repo_path};
 
-pub use cost::spent;
-pub use narrator::{Narrator, how_to_answer};
-pub use review::verdict;
+pub use cost::{describe_usage, spent};
+pub use finding::in_full as finding_in_full;
+pub use narrator::{Narrator, how_to_answer, why_asked};
+pub use review::{tally, verdict, waived_by};
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -78,6 +80,15 @@ pub fn safe(text: &str) -> String {
     line
 }
 
+/// As `safe`, keeping the line breaks.
+pub fn safe_lines(text: &str) -> String {
+    text.lines().map(safe).collect::<Vec<_>>().join("\n")
+}
+
+pub fn plain(styled: &str) -> String {
+    anstream::adapter::strip_str(styled).to_string()
+}
+
 pub fn list<'a>(items: impl IntoIterator<Item = &'a str>) -> String {
     join(items.into_iter().map(|item| format!("  {}", safe(item))))
 }
@@ -93,13 +104,17 @@ pub fn error(page: Page, error: &Error) -> String {
 }
 
 pub fn comparison(comparison: &Comparison) -> String {
+    paint(STRONG, &safe(&comparing(comparison)))
+}
+
+/// Not yet made safe.
+pub fn comparing(comparison: &Comparison) -> String {
     let Comparison { base, new, files, paths } = comparison;
     let narrowing = match paths.is_empty() {
         true => String::new(),
         false => format!(", narrowed to {}", paths.join(" ")),
     };
-    let line = format!("Comparing {new} with {}: {}{narrowing}", base.label, count(*files, "file"));
-    paint(STRONG, &safe(&line))
+    format!("Comparing {new} with {}: {}{narrowing}", base.label, count(*files, "file"))
 }
 
 #[cfg(test)]

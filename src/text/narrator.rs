@@ -9,7 +9,9 @@ use cycle::{Mode, Question, Reason, Severity};
 use engine::record::{Overwriter, Record, Verdict};
 use engine::{History, Purpose, Review, Status, TestRun};
 
-use super::{BAD, BUSY, CAUTION, FAINT, GOOD, Page, STRONG, cost, join, list, paint, review, safe};
+use super::{
+    BAD, BUSY, CAUTION, FAINT, GOOD, Page, STRONG, cost, finding, join, list, paint, review, safe,
+};
 
 const OUTPUT_LINES: usize = 15;
 
@@ -68,7 +70,7 @@ impl Narrator {
                 let policy = history.start.policy;
                 let verb = if policy.mode == Mode::Human { "Fixing" } else { "Auto-fixing" };
                 let noun = if *scope == Scope::Critical { "critical issue" } else { "issue" };
-                let (issues, limit) = (count(*issues, noun), policy.max_cycles);
+                let (issues, limit) = (count(*issues, noun), history.cycle_limit());
                 paint(BUSY, &format!("⚙ {verb} {issues} (cycle {cycle}/{limit})"))
             }
             Record::Overwriting { by, edits } => {
@@ -76,6 +78,17 @@ impl Narrator {
                 overwritten(page, *by, &list(files.map(|edit| edit.path.as_str())))
             }
             Record::FixEnded { verdict, diff } => self.fix(verdict, diff, history),
+            Record::HandedOver(handed) => {
+                let task = format!(
+                    "Handed to the calling agent. Fix {}, then `review-cycle resume`:",
+                    if handed.findings.len() == 1 { "this" } else { "these" }
+                );
+                let findings = handed.findings.iter().map(|it| finding::in_brief(page, it));
+                join([page.wrap(&task, "  "), join(findings)])
+            }
+            Record::HandedBack { diff } if self.is_retelling => {
+                join([page.wrap("The agent's edit:", "  "), patch(diff)])
+            }
             Record::Spent(step) => cost::spent(page, step),
             Record::Asked(question) => self.question(question, history),
             Record::Decided(decision) if self.is_retelling => {
@@ -151,12 +164,10 @@ impl Narrator {
         let findings =
             if self.has_shown_review { String::new() } else { self.review(review, false, history) };
         let Some(why) = why_asked(question.reason, review, history) else { return findings };
-        let status =
-            format!("⚠ Review {} - Needs a decision ({})", review.score, question.reason.name());
         join([
             findings,
             cost::total(history.spent()),
-            paint(CAUTION, &status),
+            paint(CAUTION, &needs_decision(question, review)),
             self.page.wrap(&why, "  "),
         ])
     }
@@ -223,12 +234,16 @@ fn overwritten(page: Page, by: Overwriter, paths: &str) -> String {
     format!("{}\n{paths}", page.wrap(&text, ""))
 }
 
-fn why_asked(reason: Reason, review: &Review, history: &History) -> Option<String> {
+pub(super) fn needs_decision(question: &Question, review: &Review) -> String {
+    format!("⚠ Review {} - Needs a decision ({})", review.score, question.reason.name())
+}
+
+pub fn why_asked(reason: Reason, review: &Review, history: &History) -> Option<String> {
     let policy = history.start.policy;
     Some(match reason {
         Reason::HumanMode => return None,
         Reason::CycleLimit => {
-            let limit = count(policy.max_cycles as usize, "cycle");
+            let limit = count(history.cycle_limit() as usize, "cycle");
             format!("The limit of {limit} is reached, with {}.", review::tally(review))
         }
         Reason::TestsFailing => "The tests fail on this change, with or without a fix.".to_owned(),

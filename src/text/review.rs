@@ -23,15 +23,19 @@ pub fn findings(page: Page, review: &Review, shown: &mut HashSet<String>) -> Str
     ])
 }
 
+pub fn waived_by(waived: &Waived) -> &'static str {
+    match (waived.source, waived.is_new) {
+        (Source::Decision, _) => "an earlier decision",
+        (Source::Comment, false) => "a comment",
+        (Source::Comment, true) => "a new comment",
+        (Source::Configuration, false) => "the configuration",
+        (Source::Configuration, true) => "a new configuration entry",
+    }
+}
+
 fn waived(page: Page, waived: &[Waived], shown: &mut HashSet<String>) -> String {
     let describe = |waived: &Waived| {
-        let by = match (waived.source, waived.is_new) {
-            (Source::Decision, _) => "an earlier decision",
-            (Source::Comment, false) => "a comment",
-            (Source::Comment, true) => "a new comment",
-            (Source::Configuration, false) => "the configuration",
-            (Source::Configuration, true) => "a new configuration entry",
-        };
+        let by = waived_by(waived);
         let text = format!("{}\nby {by}: {}", finding::summary(&waived.finding), waived.reason);
         page.hang(&paint(FAINT, "  waived "), &text)
     };

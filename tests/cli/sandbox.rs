@@ -143,6 +143,12 @@ impl Sandbox {
         self.command(BINARY).args(arguments).output().unwrap().into()
     }
 
+    pub fn feed(&self, arguments: &[&str], input: &str) -> Ran {
+        fs::write(self.outside("input"), input).unwrap();
+        let input = fs::File::open(self.outside("input")).unwrap();
+        self.command(BINARY).args(arguments).stdin(input).output().unwrap().into()
+    }
+
     /// Runs with `--format json`, checks the exit code, and returns the document.
     pub fn json(&self, arguments: &[&str], code: i32) -> Value {
         let (command, rest) = arguments.split_first().unwrap();

@@ -65,7 +65,10 @@ fn undo_verify_and_restore_work_on_format_1() {
     assert!(!sandbox.has("shop/more") && !sandbox.has("junk.txt"));
 
     sandbox.run(&["restore", "8e75", "tries"]).exits(0);
-    assert_eq!(sandbox.shell("cat tries/link; ls -l tries/one.txt | cut -c1-10"), "first try\n-rwx------");
+    assert_eq!(
+        sandbox.shell("cat tries/link; ls -l tries/one.txt | cut -c1-10"),
+        "first try\n-rwx------"
+    );
 }
 
 #[test]
@@ -140,5 +143,9 @@ fn a_newer_configuration_is_refused_before_its_keys_are_judged() {
     sandbox.write("review-cycle.toml", "format = 1\n");
     sandbox.run(&["review"]).exits(0);
     sandbox.write("review-cycle.toml", "colour = 'blue'\nformat = 2\n");
-    sandbox.run(&["review"]).exits(2).says("format 2, for a newer review-cycle").never_says("colour");
+    sandbox
+        .run(&["review"])
+        .exits(2)
+        .says("format 2, for a newer review-cycle")
+        .never_says("colour");
 }

@@ -10,7 +10,8 @@ pub fn add_old_runs(sandbox: &Sandbox, count: usize) {
     let latest = sandbox.read(sandbox.shell(&format!("ls {STORE}/runs/* | tail -n 1")));
     let first = runs(sandbox).len() + 1;
     for number in first..first + count {
-        sandbox.write(format!("{STORE}/runs/{number:06}-20200101-000000-{number:04}.jsonl"), &latest);
+        sandbox
+            .write(format!("{STORE}/runs/{number:06}-20200101-000000-{number:04}.jsonl"), &latest);
     }
     sandbox.write(format!("{STORE}/contents/{}", "0".repeat(40)), "unnamed");
     sandbox.write(format!("{STORE}/runs/.tmpAAAAAA"), "half");

@@ -87,7 +87,10 @@ fn undo_points_to_an_earlier_run_that_has_fixes() {
 fn an_edit_made_while_the_tests_ran_without_the_fix_is_named_and_given_back() {
     let sandbox = Sandbox::injected();
     let tests = "if grep -q '{name}' shop.py; then echo '# mine' >> shop.py; fi; false";
-    sandbox.run(&["run", "--test", tests]).exits(3).says("shop.py changed while the tests ran without");
+    sandbox
+        .run(&["run", "--test", tests])
+        .exits(3)
+        .says("shop.py changed while the tests ran without");
     assert_eq!(sandbox.read("shop.py"), SAFE);
     sandbox.run(&["restore", "shop.py"]).exits(0);
     assert_eq!(sandbox.read("shop.py"), injection() + "# mine\n");

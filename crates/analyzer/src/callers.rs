@@ -61,7 +61,11 @@ pub fn of<'p>(scope: &Scope<'p>) -> Vec<&'p File> {
             let uses = names.flat_map(|name| mentions::offsets(text, name));
             uses.flat_map(|offset| leads_at(scope, file, offset, false)).collect::<BTreeSet<_>>()
         };
-        leads = [fresh, project.files(&known)].concat().into_par_iter().flat_map_iter(further).collect();
+        leads = [fresh, project.files(&known)]
+            .concat()
+            .into_par_iter()
+            .flat_map_iter(further)
+            .collect();
     }
     callers
 }

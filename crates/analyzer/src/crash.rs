@@ -32,7 +32,8 @@ fn culprit<'c>(change: Change<'c>, settings: &Settings) -> Option<&'c ChangedFil
     let mut files = change.files;
     while files.len() > 1 {
         let halves = <[_; 2]>::from(files.split_at(files.len() / 2));
-        let crashes = |files| caught(|| review::run(Change { files, ..change }, settings)).is_err();
+        let crashes =
+            |files| caught(|| review::run(Change { files, ..change }, settings, &drop)).is_err();
         files = halves.into_iter().find(|half| crashes(*half))?;
     }
     files.first()

@@ -20,7 +20,8 @@ pub fn of_both_sides<'p>(
     let (old, new) = (&scope.old, &scope.new);
     let analyse = |project, files: &[&'p File], suspects: &[Defence]| -> Vec<Analysis<'p>> {
         let stage = Stage::new(watcher, "followed data through", files.len());
-        let analyses = files.par_iter().with_max_len(1).map(|it| taint::analyse(project, it, suspects));
+        let analyses =
+            files.par_iter().with_max_len(1).map(|it| taint::analyse(project, it, suspects));
         analyses.inspect(|_| stage.advance()).collect()
     };
     let changed = |suspects: &[Defence]| {

@@ -75,6 +75,16 @@ pub fn fix(change: Change<'_>, settings: &Settings, ids: &[&str]) -> Fixes {
     workers::run(|| crash::caught(fix).unwrap_or_default())
 }
 
+/// As [`fix`], with each finding fixed alone.
+pub fn fix_each(change: Change<'_>, settings: &Settings, ids: &[&str]) -> Vec<Fixes> {
+    let fix = || {
+        let (found, _) = review::run(change, settings, &drop);
+        let wanted = found.iter().filter(|found| ids.contains(&found.finding.id.as_str()));
+        wanted.map(|found| fixes::apply(change.new, std::slice::from_ref(found))).collect()
+    };
+    workers::run(|| crash::caught(fix).unwrap_or_default())
+}
+
 /// Why the file does not parse; `None` if it does, or if its language has no front end.
 pub fn syntax_error(path: &str, bytes: &[u8]) -> Option<String> {
     let language = languages::of(path)?;

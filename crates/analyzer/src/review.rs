@@ -23,7 +23,11 @@ pub struct Found {
     pub fix: Option<Fix>,
 }
 
-pub fn run(change: Change<'_>, settings: &Settings, watcher: Watcher<'_>) -> (Vec<Found>, Coverage) {
+pub fn run(
+    change: Change<'_>,
+    settings: &Settings,
+    watcher: Watcher<'_>,
+) -> (Vec<Found>, Coverage) {
     let new = Project::new(change.new, &settings.models);
     let old = new.before(change.old, change.files);
     let (scope, mut coverage) = Scope::new(change, settings, &old, &new, watcher);
@@ -63,8 +67,7 @@ fn reported<'p>(scope: &Scope<'p>, mut faults: Faults<'p>) -> Faults<'p> {
     // A rule that reads files as plain text chooses them itself.
     let is_plain = |file: &File| file.language.extensions().is_empty();
     let is_open_to = |rule: &Rule, path: &str| {
-        scope.reports_on(path)
-            || !rule.kind.always_blocks() && scope.has_test(path)
+        scope.reports_on(path) || !rule.kind.always_blocks() && scope.has_test(path)
     };
     faults.retain(|(rule, fault)| {
         fault.side == Side::Old

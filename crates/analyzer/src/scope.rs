@@ -21,7 +21,12 @@ pub struct Side<'p> {
 }
 
 impl<'p> Side<'p> {
-    fn old(change: Change<'p>, settings: &Settings, old: &'p Project<'p>, new: &Project<'_>) -> Self {
+    fn old(
+        change: Change<'p>,
+        settings: &Settings,
+        old: &'p Project<'p>,
+        new: &Project<'_>,
+    ) -> Self {
         let names =
             change.files.iter().filter_map(|it| Some((it.old.as_deref()?, it.new.as_deref())));
         let counterparts: BTreeMap<_, _> = names.collect();
@@ -74,8 +79,10 @@ impl<'p> Scope<'p> {
             let path = paths[index];
             (!bytes.as_ref().is_ok_and(is_generated)).then(|| (path, new.parsed(path, || bytes)))
         };
-        let (read, old) =
-            rayon::join(|| read_each(change.new, &paths, parse), || Side::old(change, settings, old, new));
+        let (read, old) = rayon::join(
+            || read_each(change.new, &paths, parse),
+            || Side::old(change, settings, old, new),
+        );
 
         let (mut coverage, mut parsed_files) = (Coverage::default(), Vec::new());
         for (path, parsed) in read.into_iter().flatten() {
@@ -89,7 +96,7 @@ impl<'p> Scope<'p> {
                 Err(reason) => {
                     let supported = languages::of(path).is_some();
                     let (path, reason) = (path.to_owned(), reason.to_owned());
- coverage.skipped.push(Skipped { path, reason, supported });
+                    coverage.skipped.push(Skipped { path, reason, supported });
                 }
             }
         }

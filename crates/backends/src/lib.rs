@@ -18,6 +18,7 @@ use std::time::Duration;
 use cycle::backend::Backend;
 use cycle::words::nearest;
 use cycle::{Error, Result};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use agents::is_agent_configuration;
@@ -25,6 +26,7 @@ pub use prompt::prompt;
 #[cfg(fuzzing)]
 pub use reports::read as read_report;
 
+use agents::Dialect;
 use command::ShellCommand;
 
 /// Where a back end's processes are written down, and for how long one request may take.
@@ -35,7 +37,7 @@ pub struct Limits {
 }
 
 /// What the user's own configuration says about each back end. A repository has no say in this.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Setups {
     claude: agents::Setup,
@@ -46,19 +48,50 @@ pub struct Setups {
     openai: apis::Setup,
 }
 
+impl Setups {
+    fn agents(&self) -> [(&'static dyn Dialect, &agents::Setup); 4] {
+        [
+            (&agents::Claude, &self.claude),
+            (&agents::Codex, &self.codex),
+            (&agents::Gemini, &self.gemini),
+            (&agents::Opencode, &self.opencode),
+        ]
+    }
+
+    fn agent(&self, family: &str) -> Option<(&'static dyn Dialect, &agents::Setup)> {
+        self.agents().into_iter().find(|(dialect, _)| dialect.program() == family)
+    }
+
+    /// Those whose program can be found. None is started.
+    pub fn installed_agents(&self) -> Vec<&'static str> {
+        let found =
+            self.agents().into_iter().filter(|(it, setup)| agents::find(*it, setup).is_ok());
+        found.map(|(dialect, _)| dialect.program()).collect()
+    }
+}
+
 const NAMES: [&str; 8] =
     ["builtin", "claude", "codex", "gemini", "opencode", "anthropic", "openai", "cmd"];
 
+/// The family, and the model or command after the colon.
+fn parts(name: &str) -> (&str, Option<&str>) {
+    let (family, rest) = name.split_once(':').unwrap_or((name, ""));
+    (family, Some(rest).filter(|rest| !rest.trim().is_empty()))
+}
+
+/// Whether the back end has what it needs, as far as that shows without starting it.
+pub fn check(name: &str, role: &str, setups: &Setups) -> Result<()> {
+    named(name, role, setups, Limits { registry: PathBuf::new(), timeout: Duration::ZERO })?;
+    setups.agent(parts(name).0).map_or(Ok(()), |(dialect, setup)| agents::find(dialect, setup))
+}
+
 pub fn named(name: &str, role: &str, setups: &Setups, limits: Limits) -> Result<Box<dyn Backend>> {
-    let (family, rest) = name.split_once(':').map_or((name, None), |(a, b)| (a, Some(b)));
-    match (family, rest.filter(|rest| !rest.trim().is_empty())) {
+    let (family, rest) = parts(name);
+    if let Some((dialect, setup)) = setups.agent(family) {
+        return agents::open(dialect, name, rest, setup, limits);
+    }
+    match (family, rest) {
         ("cmd", Some(script)) => Ok(Box::new(ShellCommand::new(name, script, limits))),
-        ("claude", model) => agents::open(&agents::Claude, name, model, &setups.claude, limits),
-        ("codex", model) => agents::open(&agents::Codex, name, model, &setups.codex, limits),
-        ("gemini", model) => agents::open(&agents::Gemini, name, model, &setups.gemini, limits),
-        ("opencode", model) => {
-            agents::open(&agents::Opencode, name, model, &setups.opencode, limits)
-        }
         ("anthropic", Some(model)) => {
             apis::open(&apis::Anthropic, name, model, &setups.anthropic, &limits)
         }

@@ -33,14 +33,17 @@ pub struct Verification {
 }
 
 impl Approval {
+    fn is_by_person(&self) -> bool {
+        self.decision.as_ref().is_some_and(|decision| decision.via.is_person())
+    }
+
     pub(crate) fn strict_objection(&self) -> Option<String> {
-        let by_person = self.decision.as_ref().is_some_and(|decision| decision.via.is_person());
         let objections = [
             (!self.is_strict, "was not strict"),
             (!self.has_default_base, "did not compare with the default old side"),
             (!self.has_configured_reviewers, "did not use the configured reviewers"),
             (
-                self.outcome == Outcome::ApprovedAnyway && !by_person,
+                self.outcome == Outcome::ApprovedAnyway && !self.is_by_person(),
                 "was approved anyway, and not by a person",
             ),
         ];
@@ -74,6 +77,10 @@ impl Workspace {
             decision: history.decisions().next_back().filter(|_| was_asked).cloned(),
         };
         self.approvals(&review.tree).put(history.id(), &approval)
+    }
+
+    pub(crate) fn is_approved_by_person(&self, tree: &str) -> Result<bool> {
+        Ok(self.approvals(tree).all()?.iter().any(Approval::is_by_person))
     }
 
     /// Looks for an approval of `revision`'s tree, or of the working tree.

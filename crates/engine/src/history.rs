@@ -5,7 +5,7 @@ use cycle::{Decision, Error, Question, Result, Usage};
 use worktree::snapshot::Edit;
 use worktree::store::RunFile;
 
-use crate::record::{Record, Start, Verdict};
+use crate::record::{Handed, Record, Start, Verdict};
 use crate::{Review, Spent, TestRun, Workspace};
 
 #[derive(Clone)]
@@ -96,6 +96,7 @@ impl History {
             Record::Decided(decision) => Event::Answered(decision.answer),
             Record::FilesChanged => Event::FilesChanged,
             Record::ManualFixDone => Event::ManualFixDone,
+            Record::Extended => Event::Extended(self.start.policy.max_cycles),
             _ => return None,
         })
     }
@@ -119,6 +120,10 @@ impl History {
         self.machine.cycle()
     }
 
+    pub fn cycle_limit(&self) -> u32 {
+        self.machine.cycle_limit()
+    }
+
     pub fn status(&self) -> Status<'_> {
         let outcome = self.records.iter().find_map(|record| match record {
             Record::Finished { outcome, .. } => Some(*outcome),
@@ -132,9 +137,36 @@ impl History {
             (None, Some(Record::Failed(error))) => Status::Failed(error),
             _ if !self.is_latest => Status::Superseded,
             (None, Some(Record::Asked(question))) => Status::Waiting(question),
-            (None, Some(Record::Paused)) => Status::Paused,
+            (None, Some(Record::Paused | Record::HandedOver(_))) => Status::Paused,
             _ => Status::Unfinished,
         }
+    }
+
+    /// What the calling agent was given to fix, until its cycle ends.
+    pub fn handed_over(&self) -> Option<&Handed> {
+        let latest = self.records.iter().rev().find_map(|record| match record {
+            Record::HandedOver(handed) => Some(Some(handed)),
+            Record::CycleEnded { .. } | Record::FilesChanged | Record::Undone => Some(None),
+            _ => None,
+        });
+        latest.flatten()
+    }
+
+    /// What the run has put on the shelf.
+    pub(crate) fn packs(&self) -> impl Iterator<Item = &str> {
+        self.records.iter().filter_map(|record| match record {
+            Record::HandedOver(handed) => Some(handed.pack.as_str()),
+            _ => None,
+        })
+    }
+
+    /// Whether the calling agent has findings to fix, even if a newer run has begun.
+    pub fn awaits_host(&self) -> bool {
+        matches!(self.records.last(), Some(Record::HandedOver(_)))
+    }
+
+    pub(crate) fn awaits_person(&self) -> bool {
+        matches!(self.records.last(), Some(Record::Asked(_) | Record::Paused))
     }
 
     pub fn is_undone(&self) -> bool {

@@ -10,7 +10,7 @@ use worktree::snapshot::Edit;
 use worktree::store::{Lock, RunFile};
 
 use crate::record::Record;
-use crate::{Approval, BUILTIN, History, Status, Workspace, approval};
+use crate::{Approval, BUILTIN, History, Status, Workspace, approval, conversation};
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 const NEWEST_RUNS: usize = 100;
@@ -43,6 +43,8 @@ impl Workspace {
             if latest.unfinished_fix().is_none() {
                 self.store.remove_unnamed_contents(lock)?;
             }
+            self.prune_shelf()?;
+            self.store.own_facts(conversation::TOPIC).trim()?;
             self.prune_approvals()?;
             self.store.remove_drafts()?;
         }
@@ -63,6 +65,21 @@ impl Workspace {
         runs.truncate(runs.len().saturating_sub(NEWEST_RUNS));
         runs.retain(|run| History::read(run.clone(), false).is_ok_and(may_go));
         runs
+    }
+
+    /// A revived run goes on with the packs of the one that it repeats, so all journals are asked.
+    fn prune_shelf(&self) -> Result<()> {
+        let shelf = self.store.shelf();
+        let mut unneeded: HashSet<String> = shelf.names()?.into_iter().collect();
+        if unneeded.is_empty() {
+            return Ok(());
+        }
+        let histories = self.histories()?.flatten();
+        for history in histories.filter(|it| !matches!(it.status(), Status::Ended(_))) {
+            history.packs().for_each(|pack| drop(unneeded.take(pack)));
+        }
+        unneeded.iter().for_each(|name| shelf.discard(name));
+        Ok(())
     }
 
     fn prune_approvals(&self) -> Result<()> {
@@ -96,7 +113,9 @@ impl History {
     }
 
     fn is_eventful(&self) -> bool {
-        self.edits().next().is_some() || self.decisions().next().is_some() || !matches!(self.status(), Status::Ended(_))
+        self.edits().next().is_some()
+            || self.decisions().next().is_some()
+            || !matches!(self.status(), Status::Ended(_))
     }
 
     /// Any of these may be a person's work. Only what the built-in fixer wrote is known not to be.

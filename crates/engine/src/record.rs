@@ -1,7 +1,7 @@
 //! What a journal holds. This is a stored format: add to it, and change nothing that is here.
 
 use cycle::machine::{Outcome, Scope};
-use cycle::{Decision, Error, Policy, Question};
+use cycle::{Decision, Error, Finding, Policy, Question};
 use serde::{Deserialize, Serialize};
 use worktree::snapshot::Edit;
 
@@ -45,6 +45,14 @@ pub enum Record {
         verdict: Verdict,
         diff: String,
     },
+    /// The run stops here, so that the agent that called it can fix these findings.
+    HandedOver(Handed),
+    /// What that agent did. It is never rolled back.
+    HandedBack {
+        diff: String,
+    },
+    /// A later turn of the agent has brought other findings, which get cycles of their own.
+    Extended,
     CycleEnded {
         tree: String,
         tests_fail_regardless: bool,
@@ -79,6 +87,14 @@ pub struct Start {
     pub has_default_base: bool,
     /// What `--trust` accepted, so that `resume` accepts that and no more.
     pub trusted: Vec<Role>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Handed {
+    pub tree: String,
+    /// Where on the shelf the tree's objects are, as the repository does not have them.
+    pub pack: String,
+    pub findings: Vec<Finding>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

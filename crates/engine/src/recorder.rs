@@ -75,7 +75,11 @@ impl<'a> Recorder<'a> {
 
     pub fn record(&mut self, record: Record) -> Result<()> {
         // These follow a step that took time or wrote files, or come just before one that writes.
-        if let Record::Reviewed { recalled: false, .. } | Record::Spent(_) | Record::Edited { .. } | Record::Overwriting { .. } = record {
+        if let Record::Reviewed { recalled: false, .. }
+        | Record::Spent(_)
+        | Record::Edited { .. }
+        | Record::Overwriting { .. } = record
+        {
             self.workspace.forget_look();
         }
         self.journal.append(&record)?;

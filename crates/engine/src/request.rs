@@ -1,5 +1,6 @@
 use cycle::{Budget, Mode, Score};
 use serde::{Deserialize, Serialize};
+use worktree::git::Base;
 
 /// What the user asked for with flags. The configuration fills in the rest.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -30,6 +31,8 @@ pub enum Selection {
     #[default]
     Default,
     Base(String),
+    /// The default old side as it was when an agent's conversation began.
+    Pinned(Base),
     Staged,
     Range {
         from: String,

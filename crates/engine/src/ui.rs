@@ -1,29 +1,39 @@
 use crate::record::Record;
 use crate::{Comparison, History, Spent};
 
-/// Whoever is watching a command.
+/// Whoever is watching a command. Left out, a method shows nothing.
 pub trait Ui {
-    fn comparing(&self, comparison: &Comparison);
+    fn comparing(&self, _comparison: &Comparison) {}
 
-    fn resuming(&self, history: &History);
+    /// The run has a journal, and has done nothing yet.
+    fn started(&self, _history: &History) {}
 
-    /// `record` has just been added to `history`.
-    fn recorded(&self, record: &Record, history: &History);
+    fn resuming(&self, _history: &History) {}
+
+    /// The record has just been added to the history.
+    fn recorded(&self, _record: &Record, _history: &History) {}
 
     /// Something that may take long has begun, or with `None` has ended.
-    fn activity(&self, what: Option<&str>);
+    fn activity(&self, _what: Option<&str>) {}
 
     /// The latest line that the activity printed.
-    fn progress(&self, line: &str);
+    fn progress(&self, _line: &str) {}
 
     /// Outside a run, which tells of this through its records.
-    fn spent(&self, step: &Spent);
+    fn spent(&self, _step: &Spent) {}
 
-    fn note(&self, text: &str);
+    fn note(&self, _text: &str) {}
 
-    /// `paths` hold an interrupted fixer's edits, and perhaps a person's.
-    fn choose_recovery(&self, paths: &[&str]) -> Recovery;
+    /// The paths hold an interrupted fixer's edits, and perhaps a person's.
+    fn choose_recovery(&self, _paths: &[&str]) -> Recovery {
+        Recovery::RollBack
+    }
 }
+
+/// For work that nobody watches. What it did is in the journal.
+pub struct Unwatched;
+
+impl Ui for Unwatched {}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Recovery {

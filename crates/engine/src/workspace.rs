@@ -1,6 +1,6 @@
 //! A repository together with what the tool keeps about it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cycle::files::is_source;
@@ -20,8 +20,21 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn open(folder: &Path) -> Result<Self> {
-        let repo = Repo::discover(folder)?;
-        Ok(Self { store: Store::of(&repo), repo, last_look: Mutex::default() })
+        Repo::discover(folder).map(Self::of)
+    }
+
+    fn of(repo: Repo) -> Self {
+        Self { store: Store::of(&repo), repo, last_look: Mutex::default() }
+    }
+
+    /// `None` where there is no working tree to review.
+    pub fn if_any(folder: &Path) -> Result<Option<Self>> {
+        let repo = Repo::discover_if_any(folder)?.filter(|repo| repo.root().is_ok());
+        Ok(repo.map(Self::of))
+    }
+
+    pub fn root_of(folder: &Path) -> Option<PathBuf> {
+        Some(Repo::discover(folder).ok()?.root().ok()?.to_owned())
     }
 
     /// The repository's name for a path that the user typed.
@@ -103,7 +116,9 @@ impl Workspace {
         for paths in [&mut new.left_out, &mut new.kept_in] {
             paths.retain(|path| repo_path::on_disk(root, path).symlink_metadata().is_ok());
         }
-        if new == old { return Ok(()); }
+        if new == old {
+            return Ok(());
+        }
         self.forget_look();
         self.store.state().put(EXCEPTIONS, &new)
     }

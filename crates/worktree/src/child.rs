@@ -102,7 +102,12 @@ fn spawn(job: &Job<'_>, home: &Path) -> io::Result<ProcessTree> {
     ProcessTree::start(shell, home, err)
 }
 
-fn watch(tree: &mut ProcessTree, job: &Job<'_>, home: &Path, say: Progress<'_>) -> io::Result<Ending> {
+fn watch(
+    tree: &mut ProcessTree,
+    job: &Job<'_>,
+    home: &Path,
+    say: Progress<'_>,
+) -> io::Result<Ending> {
     let started = Instant::now();
     let size = |name: &str| fs::metadata(home.join(name)).map_or(0, |file| file.len());
     loop {

@@ -21,6 +21,11 @@ pub fn install(before_exit: fn()) {
     });
 }
 
+/// Has the work of other threads wind down, as Ctrl-C would.
+pub fn request() {
+    REQUESTED.store(true, SeqCst);
+}
+
 pub fn is_requested() -> bool {
     REQUESTED.load(SeqCst)
 }

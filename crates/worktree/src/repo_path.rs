@@ -30,7 +30,7 @@ pub(crate) fn from_bytes(bytes: &[u8]) -> String {
     path
 }
 
-pub(crate) fn to_bytes(path: &str) -> Vec<u8> {
+pub fn to_bytes(path: &str) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(path.len());
     for character in path.chars() {
         match raw_byte(character) {

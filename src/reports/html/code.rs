@@ -32,12 +32,14 @@ pub fn source(finding: &Finding, review: &Review) -> Option<Markup> {
         let end = index(finding.end_column.filter(|_| number == last)).unwrap_or(usize::MAX);
         if (first..=last).contains(&number) { start..end } else { 0..0 }
     };
-    (!lines.is_empty()).then(|| html! {
-        div.code {
-            @for (number, line) in lines {
-                div.row.hit[(first..=last).contains(&number)] {
-                    span.number { (number) }
-                    span { (marked(line, span(number, line))) }
+    (!lines.is_empty()).then(|| {
+        html! {
+            div.code {
+                @for (number, line) in lines {
+                    div.row.hit[(first..=last).contains(&number)] {
+                        span.number { (number) }
+                        span { (marked(line, span(number, line))) }
+                    }
                 }
             }
         }

@@ -17,8 +17,10 @@ const MOST_UNFOLDED: usize = 3;
 /// Those that an earlier review had and the last does not, each as it was last seen.
 pub fn resolved<'a>(document: &Document<'a>) -> Vec<(&'a Finding, &'a Review)> {
     let waived = document.waived().iter().map(|it| &it.finding);
-    let mut seen: HashSet<&str> = document.findings().iter().chain(waived).map(|it| &*it.id).collect();
-    let earlier = document.reviews().rev().flat_map(|it| it.findings.iter().map(move |one| (one, it)));
+    let mut seen: HashSet<&str> =
+        document.findings().iter().chain(waived).map(|it| &*it.id).collect();
+    let earlier =
+        document.reviews().rev().flat_map(|it| it.findings.iter().map(move |one| (one, it)));
     earlier.filter(|(finding, _)| seen.insert(&finding.id)).collect()
 }
 

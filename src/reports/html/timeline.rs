@@ -37,12 +37,18 @@ fn entry(tone: Option<Tone>, title: &str, beside: Markup, below: Markup) -> Mark
 }
 
 fn event(record: &Record, history: &History) -> Option<Markup> {
-    let remark = |tone, title: &str, text: &str| entry(tone, title, prose(&sentence(text)), html! {});
+    let remark =
+        |tone, title: &str, text: &str| entry(tone, title, prose(&sentence(text)), html! {});
     Some(match record {
         Record::Reviewed { review, recalled } => reviewed(review, *recalled, history),
         Record::CycleStarted { cycle, scope, issues } => {
             let noun = if *scope == Scope::Critical { "critical issue" } else { "issue" };
             remark(None, &format!("Cycle {cycle}"), &format!("{} to fix", count(*issues, noun)))
+        }
+        Record::HandedOver(_) => remark(None, "Handed over", "the calling agent is the fixer"),
+        Record::HandedBack { diff } => {
+            let told = html! { "By the calling agent, whose edits are never rolled back." };
+            entry(None, "Fix", told, folded("Diff", code::diff(diff), true))
         }
         Record::Tested(run) => tests(run),
         Record::Untested { why } => remark(Some(Tone::Caution), "Untested", why),
@@ -132,7 +138,8 @@ fn decided(decision: &Decision) -> Markup {
     let beside = html! {
         span.badge.info { (decision.answer.label()) } " " span.soft { "via " (decision.via.name()) }
     };
-    let below = html! { @if let Some(reason) = &decision.reason { blockquote { (prose(reason)) } } };
+    let below =
+        html! { @if let Some(reason) = &decision.reason { blockquote { (prose(reason)) } } };
     entry(None, "Decision", beside, below)
 }
 

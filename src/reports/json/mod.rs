@@ -9,6 +9,7 @@ use schemars::{JsonSchema, Schema};
 use serde::Serialize;
 
 use super::document::{Document, Outcome};
+use super::workflow_commands::respell_brackets;
 use findings::{Coverage, Finding, Waived};
 use steps::{Decision, Fix, Question, Test, Usage};
 
@@ -70,9 +71,9 @@ impl From<&Document<'_>> for Report {
         Self {
             version: VERSION,
             run: history.map(|history| history.id().to_owned()),
-            mode: document.mode,
+            mode: document.policy.map(|policy| policy.mode),
             outcome: document.outcome,
-            base: document.base.map(str::to_owned),
+            base: document.base_commit().map(str::to_owned),
             tree: review.map(|review| review.tree.clone()),
             cycles: history.map_or(0, History::cycles),
             score: review.map(|review| review.score.into()),
@@ -93,7 +94,11 @@ impl From<&Document<'_>> for Report {
 }
 
 pub fn render(document: &Document<'_>) -> String {
-    format!("{:#}\n", serde_json::json!(Report::from(document)))
+    printed(&serde_json::json!(Report::from(document)))
+}
+
+pub(super) fn printed(json: &serde_json::Value) -> String {
+    respell_brackets(&format!("{json:#}\n"), r"\u005b")
 }
 
 fn list<T, Wire: From<T>>(items: impl IntoIterator<Item = T>) -> Vec<Wire> {

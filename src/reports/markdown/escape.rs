@@ -50,7 +50,8 @@ type Piece<'a> = (String, &'a str, &'a str);
 fn quoted(text: &str) -> Option<Piece<'_>> {
     let (inside, after) = text.strip_prefix('`')?.split_once('`')?;
     let (closing, rest) = after.split_once(' ').unwrap_or((after, ""));
-    let is_whole = !inside.is_empty() && (closing == "'s" || closing.trim_matches(CLOSES).is_empty());
+    let is_whole =
+        !inside.is_empty() && (closing == "'s" || closing.trim_matches(CLOSES).is_empty());
     is_whole.then(|| (code(inside), closing, rest))
 }
 
@@ -69,7 +70,8 @@ mod tests {
 
     #[test]
     fn ordinary_sentences_stay_as_they_are() {
-        for text in ["Bind `a b` (twice), as in \"заказ\": it's 2.5 times faster.", "`x`'s - y"] {
+        for text in ["Bind `a b` (twice), as in \"заказ\": it's 2.5 times faster.", "`x`'s - y"]
+        {
             assert_eq!(prose(text), text);
         }
     }

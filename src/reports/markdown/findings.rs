@@ -15,7 +15,8 @@ const WIDEST_SOURCE: usize = 300;
 pub fn sections(document: &Document<'_>) -> Vec<Section> {
     let Some(review) = document.review else { return Vec::new() };
     let of = |severity| review.with_severity(severity).map(|it| in_full(it, review)).collect();
-    let waivers = |is_new| review.waived.iter().filter(|it| it.is_new == is_new).map(waived).collect();
+    let waivers =
+        |is_new| review.waived.iter().filter(|it| it.is_new == is_new).map(waived).collect();
     let unread = document.unread().map(|(path, why)| format!("- {}: {}", code(path), prose(why)));
     let sections: [(&str, Vec<String>); 6] = [
         ("Critical", of(Severity::Critical)),
@@ -64,7 +65,8 @@ fn source(finding: &Finding, review: &Review) -> Option<String> {
     let lines = numbers.map_while(|line| review.source_line(finding.side, path, line));
     let lines: Vec<_> = lines.map(|line| console::truncate_str(line, WIDEST_SOURCE, "…")).collect();
     let extension = cycle::files::extension(path);
-    let language = if extension.chars().all(|it| it.is_ascii_alphanumeric()) { extension } else { "" };
+    let language =
+        if extension.chars().all(|it| it.is_ascii_alphanumeric()) { extension } else { "" };
     (!lines.is_empty()).then(|| block(language, &textwrap::dedent(&lines.join("\n"))))
 }
 
@@ -76,5 +78,9 @@ fn help(help: &str) -> String {
 
 fn waived(waived: &Waived) -> String {
     let (title, message) = (title(&waived.finding), prose(&waived.finding.message));
-    format!("- {title}: {message}\\\n  **Waived by {}:** {}", waived_by(waived), prose(&waived.reason))
+    format!(
+        "- {title}: {message}\\\n  **Waived by {}:** {}",
+        waived_by(waived),
+        prose(&waived.reason)
+    )
 }

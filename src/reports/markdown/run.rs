@@ -1,6 +1,7 @@
 //! What a run did: its fixes, tests and decisions.
 
 use cycle::Decision;
+use engine::record::Record;
 use engine::{Attempt, History, Purpose, Status, TestResult, TestRun};
 
 use super::escape::{block, code, prose};
@@ -11,7 +12,10 @@ use crate::text::{join, why_asked};
 pub fn sections(history: &History) -> [Section; 3] {
     let tests = history.test_runs().flat_map(|run| run.results.iter().map(move |it| test(run, it)));
     [
-        ("Fixes".to_owned(), history.attempts().iter().map(fix).collect()),
+        (
+            "Fixes".to_owned(),
+            history.attempts().iter().map(fix).chain(agents_edits(history)).collect(),
+        ),
         ("Tests".to_owned(), tests.collect()),
         ("Decisions".to_owned(), history.decisions().map(decision).collect()),
     ]
@@ -27,18 +31,29 @@ pub fn question(history: &History) -> Option<String> {
 
 fn fix(attempt: &Attempt<'_>) -> String {
     let Fate { label, why, .. } = Fate::of(attempt.verdict);
-    let line = format!("**Cycle {}: {label}** ({}). {}", attempt.cycle, code(attempt.fixer), prose(&why));
+    let line =
+        format!("**Cycle {}: {label}** ({}). {}", attempt.cycle, code(attempt.fixer), prose(&why));
     match attempt.diff {
         "" => line,
         diff => format!("{line}\n\n{}", folded("Diff", &block("diff", diff))),
     }
 }
 
+fn agents_edits(history: &History) -> impl Iterator<Item = String> {
+    history.records.iter().filter_map(|record| match record {
+        Record::HandedBack { diff } => {
+            Some(format!("**By the calling agent.**\n\n{}", folded("Diff", &block("diff", diff))))
+        }
+        _ => None,
+    })
+}
+
 fn test(run: &TestRun, result: &TestResult) -> String {
     let when = if run.purpose == Purpose::WithoutFix { " without the fix" } else { "" };
     let ending = if result.passed { "passed" } else { "failed" };
     let command = code(&result.command.script);
-    let line = format!("**Cycle {}: {ending}{when}** ({command}, {:.1} s)", run.cycle, result.seconds);
+    let line =
+        format!("**Cycle {}: {ending}{when}** ({command}, {:.1} s)", run.cycle, result.seconds);
     match result.output.as_str() {
         "" => line,
         output => format!("{line}\n\n{}", folded("Output", &block("", output))),

@@ -160,7 +160,8 @@ fn fix(suggestion: &Suggestion) -> Value {
 }
 
 fn notifications(document: &Document<'_>, failure: Option<Finding>) -> Value {
-    let failure = failure.map(|it| json!({"level": "error", "message": message(&safe(&it.message))}));
+    let failure =
+        failure.map(|it| json!({"level": "error", "message": message(&safe(&it.message))}));
     let unread = document.unread().map(|(path, reason)| {
         json!({
             "level": "warning",

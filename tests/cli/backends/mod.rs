@@ -3,6 +3,7 @@
 mod agents;
 mod apis;
 mod linters;
+mod plugin;
 mod prompts;
 mod server;
 mod spending;

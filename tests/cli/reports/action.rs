@@ -37,7 +37,8 @@ pub fn script(sandbox: &Sandbox, name: &str) -> Command {
     command
 }
 
-const LABELLED: [(&str, &str); 2] = [("EVENT_ACTION", "labeled"), ("EVENT_LABEL", "accept-waivers")];
+const LABELLED: [(&str, &str); 2] =
+    [("EVENT_ACTION", "labeled"), ("EVENT_LABEL", "accept-waivers")];
 
 /// As for a push to a pull request, unless `event` says otherwise. `gh` knows the role in `ROLE`.
 fn act(sandbox: &Sandbox, revision: &str, event: &[(&str, &str)]) -> Ran {
@@ -88,7 +89,8 @@ fn a_merge_commit_gets_annotations_a_summary_and_sarif_for_its_own_change_alone(
     sandbox.git("checkout -q main");
     sandbox.write("theirs.py", injection());
     sandbox.commit();
-    sandbox.shell("git checkout -q -b merged; git merge -q --no-edit feature; git checkout -q main");
+    sandbox
+        .shell("git checkout -q -b merged; git merge -q --no-edit feature; git checkout -q main");
     add_commits(&sandbox, 1);
     act(&sandbox, "merged", &[])
         .exits(1)
@@ -97,7 +99,10 @@ fn a_merge_commit_gets_annotations_a_summary_and_sarif_for_its_own_change_alone(
         .never_says("theirs.py");
     assert!(sandbox.read("../summary").contains("Blocked (7/10)"));
     let sarif = output(&sandbox, "sarif");
-    assert_eq!(column(&sarif["runs"][0]["results"], "ruleId"), serde_json::json!(["sql-injection"]));
+    assert_eq!(
+        column(&sarif["runs"][0]["results"], "ruleId"),
+        serde_json::json!(["sql-injection"])
+    );
     assert_eq!(sandbox.git("-C ../clone status --porcelain"), "");
 }
 
@@ -161,7 +166,8 @@ fn pushes_and_queues_have_their_own_old_sides() {
     let sandbox = with_a_new_waiver();
     let before = sandbox.git("rev-parse main");
     let on = |name, branch| {
-        let event = [("GITHUB_EVENT_NAME", name), ("GITHUB_REF", branch), ("EVENT_BEFORE", &before)];
+        let event =
+            [("GITHUB_EVENT_NAME", name), ("GITHUB_REF", branch), ("EVENT_BEFORE", &*before)];
         act(&sandbox, "feature", &event)
     };
     on("push", "refs/heads/feature").exits(1);
@@ -180,7 +186,10 @@ fn a_review_that_cannot_start_fails_and_says_so_in_the_summary() {
         (("GITHUB_BASE_REF", "missing"), "could not be fetched"),
         (("GITHUB_BASE_REF", "unrelated"), "no history in common"),
     ] {
-        act(&sandbox, "feature", &[variable]).exits(2).says("::error title=review-cycle::").says(why);
+        act(&sandbox, "feature", &[variable])
+            .exits(2)
+            .says("::error title=review-cycle::")
+            .says(why);
         assert!(sandbox.read("../summary").contains(why) && !sandbox.has("../outputs"));
     }
 }

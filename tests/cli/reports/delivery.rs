@@ -50,7 +50,9 @@ fn an_error_replaces_the_clean_reports_of_an_earlier_review() {
     for failure in ["--base=none", "--report=html=no/such/folder"] {
         sandbox.run(&[&["review"], &flags[..]].concat()).exits(0);
         sandbox.run(&[&["review", failure], &flags[..]].concat()).exits(2);
-        FORMATS.iter().for_each(|format| assert_failed(format, &sandbox.read(format!("../{format}"))));
+        FORMATS
+            .iter()
+            .for_each(|format| assert_failed(format, &sandbox.read(format!("../{format}"))));
     }
 }
 
@@ -67,7 +69,8 @@ fn a_summary_that_cannot_be_written_leaves_no_clean_report() {
 fn one_review_writes_many_reports_and_none_is_part_of_the_change() {
     let sandbox = Sandbox::changed();
     let reviewer = sandbox.reviewer(&[report(&["warning"])]);
-    let reports = ["--report", "sarif=a=b.sarif", "--report", "text=log.txt", "--report", "html=a.html"];
+    let reports =
+        ["--report", "sarif=a=b.sarif", "--report", "text=log.txt", "--report", "html=a.html"];
     let review = [&["review", "--reviewer", &reviewer], &reports[..]].concat();
     assert_eq!(sandbox.json(&review, 0)["coverage"]["omitted"], serde_json::json!([]));
     assert_eq!(sandbox.tally("reviews"), 1);

@@ -50,7 +50,9 @@ fn a_report_that_the_change_brings_is_never_the_jobs() {
     sandbox.write("review-cycle-report/code-quality.json", "[]");
     sandbox.commit();
     let missing = "1".repeat(40);
-    job(&sandbox, &[("CI_MERGE_REQUEST_TARGET_BRANCH_SHA", &missing)]).exits(2).says("not be fetched");
+    job(&sandbox, &[("CI_MERGE_REQUEST_TARGET_BRANCH_SHA", &missing)])
+        .exits(2)
+        .says("not be fetched");
     assert!(!sandbox.has(REPORT));
 }
 

@@ -18,7 +18,9 @@ fn github_gets_an_annotation_and_a_summary_after_what_was_there() {
     let ran = sandbox.run(&["review", "--format", "github"]).exits(1);
     let start = "::error title=sql-injection (critical),file=a%2Cb%3A 100%25.py,line=8,col=";
     assert!(ran.stdout.starts_with(start) && ran.stdout.lines().count() == 1, "{}", ran.stdout);
-    assert!(sandbox.read("../summary").starts_with("Earlier\n\n## ❌ review-cycle: Blocked (7/10)\n"));
+    assert!(
+        sandbox.read("../summary").starts_with("Earlier\n\n## ❌ review-cycle: Blocked (7/10)\n")
+    );
 }
 
 #[test]
@@ -50,14 +52,16 @@ fn the_summary_stays_within_its_limit_and_keeps_the_criticals() {
 #[test]
 fn nobodys_text_is_a_workflow_command_in_any_format() {
     let sandbox = Sandbox::changed();
-    let hostile = "x\n::error::forged\n  ::stop-commands::z\r::debug::%0A ##[error]y #\u{200d}#[group]";
+    let hostile =
+        "x\n::error::forged\n  ::stop-commands::z\r::debug::%0A ##[error]y #\u{200d}#[group]";
     let path = "::warning::##[error].py";
     sandbox.write(path, "a = '''\n::error::source ##[error]\n'''\n");
     let finding = json!({"severity": "critical", "rule": hostile, "message": hostile, "help": hostile,
                          "path": path, "line": 2, "trace": [{"path": hostile, "message": hostile}]});
     let reviewer = sandbox.reviewer(&[json!({"findings": [finding]})]);
     let fixer = format!("cmd:echo 'b = 1' >> './{path}'");
-    let run = ["run", "--max-cycles", "1", "--reviewer", &reviewer, "--fixer", &fixer, "--no-tests"];
+    let run =
+        ["run", "--max-cycles", "1", "--reviewer", &reviewer, "--fixer", &fixer, "--no-tests"];
     sandbox.run(&run).exits(3);
     for format in ["text", "json", "sarif", "github", "gitlab", "markdown", "html"] {
         let all = sandbox.run(&["show", "--format", format]).exits(0).all().replace('\u{200d}', "");

@@ -26,9 +26,7 @@ fn with_removed_code() -> (Sandbox, String) {
     let sandbox = Sandbox::with(&[("old.py", GUARDED), ("deleted.py", "a = 1\n")]);
     sandbox.shell("rm old.py deleted.py");
     sandbox.write("new.py", format!("# a\n# b\n{}", GUARDED.replace("@login_required\n", "")));
-    let removed = |path, line| {
-        json!({"severity": "critical", "message": "gone", "path": path, "line": line, "side": "old"})
-    };
+    let removed = |path, line| json!({"severity": "critical", "message": "gone", "path": path, "line": line, "side": "old"});
     let placeless = json!({"severity": "warning", "message": "vague"});
     let findings = [removed("old.py", 5), removed("deleted.py", 1), placeless];
     let reviewer = sandbox.reviewer(&[json!({"findings": findings})]);

@@ -45,7 +45,10 @@ fn a_result_has_its_rule_its_flow_and_a_fingerprint_that_survives_edits() {
     assert!(rule["help"]["markdown"].as_str().unwrap().contains("## When to waive it"));
     assert_eq!((&result["ruleId"], &result["level"]), (&rule["id"], &json!("error")));
     assert_eq!(place(&result["locations"][0]), "shop.py:8");
-    assert_eq!(place(&result["codeFlows"][0]["threadFlows"][0]["locations"][0]["location"]), "shop.py:7");
+    assert_eq!(
+        place(&result["codeFlows"][0]["threadFlows"][0]["locations"][0]["location"]),
+        "shop.py:7"
+    );
 
     sandbox.write("shop.py", format!("# A comment.\n{}", injection()));
     let moved = &run(&sandbox, &["review"], 1)["results"][0];
@@ -94,7 +97,8 @@ fn every_result_has_a_place_on_the_new_side() {
     let (sandbox, reviewer) = super::with_removed_code();
     let log = run(&sandbox, &["review", "--reviewer", &reviewer], 1);
     let results = log["results"].as_array().unwrap().iter();
-    let told = results.map(|it| format!("{} {}", place(&it["locations"][0]), it["message"]["text"]));
+    let told =
+        results.map(|it| format!("{} {}", place(&it["locations"][0]), it["message"]["text"]));
     assert_eq!(
         Vec::from_iter(told),
         [
@@ -118,7 +122,10 @@ fn waivers_are_suppressions_and_unread_files_are_notifications() {
     assert_eq!(suppression["justification"], "Operators only.");
     assert_eq!(log["tool"]["driver"]["rules"][1]["properties"]["security-severity"], "2.0");
     let notice = &log["invocations"][0]["toolExecutionNotifications"][0];
-    assert_eq!(notice["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "a%20tool.rb");
+    assert_eq!(
+        notice["locations"][0]["physicalLocation"]["artifactLocation"]["uri"],
+        "a%20tool.rb"
+    );
 }
 
 #[test]

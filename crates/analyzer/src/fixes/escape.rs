@@ -1,7 +1,5 @@
 //! The fix for XSS: escape each value where it enters the HTML.
 
-
-
 use super::{Fix, Hole};
 use crate::file::{File, Place};
 use crate::ir::{Node, NodeKind, Operator};

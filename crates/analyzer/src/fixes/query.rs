@@ -1,7 +1,5 @@
 //! Rewrites the text of a query so that its values become placeholders.
 
-
-
 use super::{Piece, Writer};
 use crate::ir::{Node, NodeKind};
 use crate::models::{Driver, Placeholder};

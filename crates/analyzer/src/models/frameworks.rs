@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::Deserialize;
 
-use crate::pattern::Pattern;
 use crate::ir::Name;
+use crate::pattern::Pattern;
 
 /// A call or a decorator that makes a function serve requests.
 #[derive(Deserialize)]

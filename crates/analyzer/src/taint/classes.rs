@@ -164,10 +164,7 @@ impl<'p> Engine<'p> {
         if texts.len() > MAX_IMPLEMENTATIONS && !is_structural {
             texts.retain(|text| text.has(&declared.name));
         }
-        let files = texts
-            .iter()
-            .take(MAX_FILES_SEARCHED)
-            .filter_map(|it| self.project.file_of(it));
+        let files = texts.iter().take(MAX_FILES_SEARCHED).filter_map(|it| self.project.file_of(it));
         let mut found = Vec::new();
         for file in files.collect::<Vec<_>>() {
             for (id, function) in file.module.functions.iter().enumerate() {

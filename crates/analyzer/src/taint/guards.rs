@@ -1,7 +1,5 @@
 //! Calls that check or clean data: those that models describe, and those known only by name.
 
-
-
 use super::Engine;
 use super::calls::{Given, Operand};
 use super::misuse::holds;

@@ -49,7 +49,8 @@ impl<'p> State<'p> {
         }
         let unlike = other.variables.unlike(covered);
         self.effort += other.effort + unlike.len();
-        let flags = unlike.iter().filter_map(|it| Some((&it.name, self.flag_when_joined(&other, it)?)));
+        let flags =
+            unlike.iter().filter_map(|it| Some((&it.name, self.flag_when_joined(&other, it)?)));
         let flags: Vec<_> = flags.collect();
         let checks = self.checked.len();
         // Two paths mostly share the checks that were made before they parted.
@@ -104,12 +105,15 @@ impl<'p> State<'p> {
         };
         // So does a variable that stays null unless a check has passed.
         let if_set = || {
-            let (unset, set, value) = match [own, others].map(|it| it.constant() == Some(&Constant::Null)) {
-                [true, false] => (self, other, others),
-                [false, true] => (other, self, own),
-                _ => return None,
-            };
-            Some(if_true(set, value)?.into_iter().filter(|it| !unset.checked.contains(it)).collect())
+            let (unset, set, value) =
+                match [own, others].map(|it| it.constant() == Some(&Constant::Null)) {
+                    [true, false] => (self, other, others),
+                    [false, true] => (other, self, own),
+                    _ => return None,
+                };
+            Some(
+                if_true(set, value)?.into_iter().filter(|it| !unset.checked.contains(it)).collect(),
+            )
         };
         [if_set(), if_both_true()].into_iter().flatten().find(|safe: &Vec<_>| !safe.is_empty())
     }

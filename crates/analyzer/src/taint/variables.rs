@@ -63,7 +63,11 @@ impl<'p> Variables<'p> {
     }
 
     /// Replaces the values that hold what is `wanted`, and returns their number.
-    pub fn map(&mut self, wanted: fn(Holds) -> bool, change: impl Fn(Value<'p>) -> Value<'p>) -> usize {
+    pub fn map(
+        &mut self,
+        wanted: fn(Holds) -> bool,
+        change: impl Fn(Value<'p>) -> Value<'p>,
+    ) -> usize {
         let mut found = Vec::new();
         self.each(wanted, &mut |variable| found.push(Rc::clone(variable)));
         found.iter().for_each(|it| self.insert(&it.name, change(it.value.clone())));

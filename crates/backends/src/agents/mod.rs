@@ -10,6 +10,7 @@ use std::path::Path;
 
 use cycle::backend::{Backend, Model, Reach, Task};
 use cycle::{Error, Usage};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 use worktree::child::{self, Ending, Finished, Job};
@@ -49,11 +50,33 @@ pub fn is_agent_configuration(path: &str) -> bool {
     path.split('/').any(|part| CONFIGURATION.iter().any(|name| name.eq_ignore_ascii_case(part)))
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[schemars(rename = "Agent")]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct Setup {
+    /// Its name on PATH, or its path.
     program: Option<String>,
+    /// A larger change is sent in parts.
     max_input_bytes: Option<NonZeroUsize>,
+}
+
+impl Setup {
+    fn program(&self, dialect: &dyn Dialect) -> String {
+        self.program.clone().unwrap_or_else(|| dialect.program().to_owned())
+    }
+}
+
+pub(crate) fn find(dialect: &dyn Dialect, setup: &Setup) -> cycle::Result<()> {
+    let program = setup.program(dialect);
+    let missing = || Error::new(format!("`{program}` cannot be found"), how_to_install(dialect));
+    platform::find_program(&program).map(drop).ok_or_else(missing)
+}
+
+fn how_to_install(dialect: &dyn Dialect) -> String {
+    let package = dialect.package();
+    format!(
+        "install it with `npm install -g {package}`, or give its `program` in your own configuration"
+    )
 }
 
 /// One agent's command line and output.
@@ -134,7 +157,7 @@ pub(crate) fn open(
             "a model's name follows the colon",
         ));
     }
-    let program = setup.program.clone().unwrap_or_else(|| dialect.program().to_owned());
+    let program = setup.program(dialect);
     let capacity = setup.max_input_bytes.map_or(DEFAULT_CAPACITY, NonZeroUsize::get);
     Ok(Box::new(Prompted {
         name: name.to_owned(),
@@ -181,10 +204,7 @@ impl Oracle for Agent {
             (ending, _) => {
                 let mut failure = failure::of_process(&finished, self.limits.timeout, &hint);
                 if ending == Ending::CouldNotStart {
-                    failure.hint = format!(
-                        "install it with `npm install -g {}`, or give its `program` in your own configuration",
-                        self.dialect.package()
-                    );
+                    failure.hint = how_to_install(self.dialect);
                 }
                 Err(failure)
             }

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use cycle::backend::{Backend, Model, Reach};
 use cycle::{Error, Usage};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -25,11 +26,15 @@ const MAX_BYTES_PER_TOKEN: u64 = 10;
 /// No server has a context this small, so a lower count is no count.
 const SMALLEST_CONTEXT: u64 = 2000;
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[schemars(rename = "Api")]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct Setup {
+    /// The base URL, if not the vendor's.
     url: Option<String>,
+    /// A larger change is sent in parts.
     max_input_bytes: Option<NonZeroUsize>,
+    /// The most that one reply may have.
     max_output_tokens: Option<NonZeroU32>,
 }
 

@@ -6,57 +6,94 @@ use std::time::Duration;
 use cycle::words::nearest;
 use cycle::{Budget, Error, Mode, Result, Score};
 use globset::GlobSet;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 
 use super::globs;
 
 const FORMAT: i64 = 1;
 
-#[derive(Debug, Default, Deserialize)]
+/// The settings of review-cycle. Patterns start at the root, and a folder stands for all it holds.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[schemars(title = "review-cycle.toml")]
 pub(crate) struct ConfigFile {
     /// The version of this file's format. It is 1.
     #[serde(rename = "format")]
+    #[schemars(range(max = FORMAT))]
     _format: Option<NonZeroU64>,
+    /// `autonomous` fixes criticals unasked, `human` always asks, `quick` has one cycle.
     pub mode: Option<Mode>,
+    /// The old side is the merge base of HEAD and this revision.
     pub base: Option<String>,
+    /// `builtin`, an agent such as `codex`, `anthropic:MODEL`, `openai:MODEL` or `cmd:COMMAND`.
+    #[schemars(length(min = 1))]
     pub reviewers: Option<Reviewers>,
+    /// A name as for `reviewers`, or a list of `builtin` and one other.
     pub fixer: Option<Fixers>,
+    /// Files that are added to prompts.
     pub guidelines: Option<Vec<String>>,
+    /// What one run may use. A repository can only lower the user's own.
     pub budget: BudgetEntry,
+    /// Programs and endpoints. Only in the user's own file.
     pub backends: Option<backends::Setups>,
+    /// Paths that no reviewer is given.
     pub exclude: Option<Globs>,
+    /// The score that approves at once.
+    #[schemars(range(min = 0, max = 10))]
     pub threshold: Option<Bar>,
+    /// No lower score passes unasked.
+    #[schemars(range(min = 0, max = 10))]
     pub min_score: Option<Bar>,
+    /// The most cycles before the run asks.
     pub max_cycles: Option<u32>,
+    /// The severity of a source file that no reviewer could read.
     pub not_reviewed: Option<NotReviewed>,
+    /// For each request to a reviewer, such as "10m".
     pub reviewer_timeout: Option<Timeout>,
+    /// For each attempt by a fixer.
     pub fixer_timeout: Option<Timeout>,
+    /// For each test command.
     pub test_timeout: Option<Timeout>,
+    /// These take the place of the detected tests.
     pub tests: Option<Vec<TestEntry>>,
+    /// Findings that are listed apart and block nothing.
     pub waivers: Vec<WaiverEntry>,
+    /// Which imports are allowed.
     pub architecture: Architecture,
+    /// Your own sources, sinks and sanitizers, by language.
     pub models: Option<Models>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+pub fn configuration_schema() -> Schema {
+    schemars::schema_for!(ConfigFile)
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct TestEntry {
+    /// A shell command.
     pub command: Filled,
+    /// It runs only if the change touches these.
     pub paths: Option<Globs>,
+    /// Where it runs, relative to the root.
     pub dir: Option<String>,
+    /// In place of `test-timeout`.
     pub timeout: Option<Timeout>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct WaiverEntry {
+    /// A finding's rule, or its kind if it has none.
     pub rule: Filled,
+    /// Without these, the waiver holds everywhere.
     pub paths: Option<Globs>,
+    /// Why the finding is acceptable.
     pub reason: Filled,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "a name, or a list of names")]
 pub(crate) enum Fixers {
     One(String),
@@ -72,11 +109,14 @@ impl Fixers {
     }
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct BudgetEntry {
+    /// Tokens in and out, of all agents and models.
     tokens: Option<NonZeroU64>,
+    /// Their reported cost, in US dollars.
     cost: Option<Dollars>,
+    /// The time of outside reviewers, fixers and tests, such as "15m".
     time: Option<Timeout>,
 }
 
@@ -90,25 +130,32 @@ impl From<BudgetEntry> for Budget {
     }
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Architecture {
+    /// Patterns. Each layer may import only those after it.
     pub layers: Vec<Layer>,
+    /// Imports that are forbidden, whatever the layers.
     pub forbidden: Vec<Forbidden>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ForbiddenEntry {
+    /// The importing files.
     from: Globs,
+    /// The files that they must not import.
     to: Option<Globs>,
+    /// The libraries that they must not import.
     #[serde(default)]
     libraries: Vec<String>,
+    /// Importing files that are exempt.
     except: Option<Globs>,
+    /// Shown with the finding.
     reason: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum NotReviewed {
     Warning,
@@ -118,6 +165,9 @@ pub(crate) enum NotReviewed {
 /// Declares a value that is checked as it is read, so that the error has a line number.
 macro_rules! checked {
     ($name:ident($inner:ty) from $raw:ty, $check:expr) => {
+        checked!($name($inner) from $raw, $check, described as $raw);
+    };
+    ($name:ident($inner:ty) from $raw:ty, $check:expr, described as $shown:ty) => {
         #[derive(Clone, Debug)]
         pub(crate) struct $name(pub $inner);
 
@@ -128,10 +178,28 @@ macro_rules! checked {
                 ($check)(<$raw>::deserialize(source)?).map(Self).map_err(serde::de::Error::custom)
             }
         }
+
+        impl JsonSchema for $name {
+            fn inline_schema() -> bool {
+                true
+            }
+
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+                generator.subschema_for::<$shown>()
+            }
+        }
     };
 }
 
-checked!(Models(analyzer::CustomModels) from toml::Table, |table| analyzer::CustomModels::read(&table));
+checked!(
+    Models(analyzer::CustomModels) from toml::Table,
+    |table| analyzer::CustomModels::read(&table),
+    described as serde_json::Map<String, serde_json::Value>
+);
 checked!(Bar(Score) from f64, Score::reaching);
 checked!(Globs(GlobSet) from Vec<String>, globs::compile);
 checked!(Layer((String, GlobSet)) from String, |pattern: String| {

@@ -14,11 +14,12 @@ use globset::GlobSet;
 use worktree::OrFail;
 use worktree::git::Base;
 
+pub use file::configuration_schema;
 use file::{ConfigFile, Fixers, NotReviewed, Timeout};
 pub(crate) use file::{TestEntry, WaiverEntry};
 pub use trust::Role;
 
-use crate::{BUILTIN, Request, Selection, Workspace};
+use crate::{BUILTIN, HOST, Request, Selection, Workspace};
 
 pub(crate) const FILE_NAME: &str = "review-cycle.toml";
 
@@ -54,6 +55,10 @@ pub(crate) struct Settings {
 impl Settings {
     pub fn uses_builtin_reviewer(&self) -> bool {
         self.reviewers.iter().any(|name| name == BUILTIN)
+    }
+
+    pub fn is_fixed_by_host(&self) -> bool {
+        self.outside_fixer.as_deref() == Some(HOST)
     }
 
     pub fn exclude(&self) -> &GlobSet {
@@ -98,6 +103,7 @@ impl Sources {
         let base = match &request.selection {
             Selection::Default => Self::default_base(workspace, request)?,
             Selection::Base(revision) => repo.merge_base_with(revision)?,
+            Selection::Pinned(base) => base.clone(),
             Selection::Staged => repo.head(),
             Selection::Range { from, .. } => repo.exactly(from)?,
             Selection::All { .. } => Base::nothing("every file is new"),
@@ -203,7 +209,10 @@ fn new_side_file(workspace: &Workspace, request: &Request) -> Result<ConfigFile>
 fn chain(names: &[String]) -> Result<(bool, Option<String>)> {
     match names.iter().filter(|name| *name != BUILTIN).collect::<Vec<_>>()[..] {
         [] => Ok((true, None)),
-        [only] => Ok((names.len() > 1 || !only.starts_with("cmd:"), Some(only.clone()))),
+        [only] => {
+            let works_alone = only.starts_with("cmd:") || only == HOST;
+            Ok((names.len() > 1 || !works_alone, Some(only.clone())))
+        }
         [first, second, ..] => Err(Error::new(
             format!("both `{first}` and `{second}` are named as fixers"),
             "name one, and `builtin` with it if you like",

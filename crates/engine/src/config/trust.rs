@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::file::{ConfigFile, Fixers};
 use super::{FILE_NAME, Sources};
-use crate::{BUILTIN, Request, Workspace};
+use crate::{BUILTIN, HOST, Request, Workspace};
 
 const TOPIC: &str = "trust";
 const KEY: &str = "accepted";
@@ -29,7 +29,7 @@ impl std::fmt::Display for Role {
 }
 
 pub(super) fn named_in(file: &ConfigFile) -> Vec<Role> {
-    let is_outside = |name: &&String| *name != BUILTIN;
+    let is_outside = |name: &&String| *name != BUILTIN && *name != HOST;
     let reviewers = file.reviewers.iter().flat_map(|names| &names.0).filter(is_outside);
     let fixer = file.fixer.iter().flat_map(Fixers::names).filter(is_outside);
     reviewers.cloned().map(Role::Reviewer).chain(fixer.cloned().map(Role::Fixer)).collect()

@@ -1,4 +1,4 @@
-//! The findings that the tool raises itself: files that nobody read, and failing tests.
+//! The findings that the tool raises itself: files that nobody read, failing tests, a cheat.
 
 use cycle::words::{count, last_lines, some_of};
 use cycle::{Coverage, Finding, Kind, Severity, Skipped, digest};
@@ -6,7 +6,8 @@ use cycle::{Coverage, Finding, Kind, Severity, Skipped, digest};
 use crate::TestResult;
 use crate::config::Settings;
 
-pub(crate) const TESTS_FAILING: &str = "tests-failing";
+const TESTS_FAILING: &str = "tests-failing";
+const FIX_CHEATS: &str = "fix-cheats";
 const NOT_REVIEWED: &str = "not-reviewed";
 const TOOL: &str = "review-cycle";
 
@@ -21,6 +22,21 @@ fn finding(severity: Severity, rule: &str, message: String, help: String) -> Fin
 
 pub(super) fn is_tests_failing(finding: &Finding) -> bool {
     finding.reviewer == TOOL && finding.rule_or_kind() == TESTS_FAILING
+}
+
+pub(super) fn is_cheat(finding: &Finding) -> bool {
+    finding.reviewer == TOOL && finding.rule_or_kind() == FIX_CHEATS
+}
+
+/// These two are about the run, not about code that a waiver could name.
+pub(crate) fn is_waivable(rule: &str) -> bool {
+    rule != TESTS_FAILING && rule != FIX_CHEATS
+}
+
+/// `how` follows "it".
+pub(super) fn cheat(how: &str) -> Finding {
+    let help = "Take that part of the edit back, and fix the cause of the finding.".to_owned();
+    finding(Severity::Critical, FIX_CHEATS, format!("the fix cheats: it {how}"), help)
 }
 
 pub(super) fn tests_failing(failures: &[TestResult]) -> Option<Finding> {

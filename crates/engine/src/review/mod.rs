@@ -17,7 +17,7 @@ use cycle::machine::{Read, Standing};
 use cycle::{Coverage, Finding, Score, Severity, Side};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use gaps::TESTS_FAILING;
+pub(crate) use gaps::is_waivable;
 pub(crate) use panel::{Panel, Round};
 pub use single::Reviewed;
 
@@ -44,6 +44,9 @@ pub struct Review {
 }
 
 impl Review {
+    /// How many lines are kept before and after those of a finding.
+    pub const CONTEXT: u32 = 2;
+
     pub fn with_severity(&self, severity: Severity) -> impl Iterator<Item = &Finding> {
         self.findings.iter().filter(move |finding| finding.severity == severity)
     }
@@ -90,16 +93,36 @@ impl Review {
         if !known.any(gaps::is_tests_failing)
             && let Some(finding) = gaps::tests_failing(failures)
         {
-            self.findings.insert(0, finding);
-            self.score = self.score.min(Score::of(&self.findings));
+            self.raise(finding);
         }
         self
     }
 
+    /// For an edit that is not rolled back. `how` follows "it".
+    pub(crate) fn with_cheat(mut self, how: Option<String>) -> Self {
+        how.iter().for_each(|how| self.raise(gaps::cheat(&masked(how))));
+        self
+    }
+
+    pub(crate) fn has_cheat(&self) -> bool {
+        self.findings.iter().any(gaps::is_cheat)
+    }
+
+    fn raise(&mut self, critical: Finding) {
+        self.findings.insert(0, critical);
+        self.score = self.score.min(Score::of(&self.findings));
+    }
+
     fn take_excerpts(&mut self, sides: &Sides) {
         let mut wanted: BTreeMap<(Side, &str), BTreeSet<u32>> = BTreeMap::new();
-        for (side, path, lines) in self.findings.iter().flat_map(Finding::lines) {
-            wanted.entry((side, path)).or_default().extend(lines.take(EXCERPT_LINES));
+        for finding in self.findings.iter().chain(self.waived.iter().map(|it| &it.finding)) {
+            for ((side, path, lines), index) in finding.lines().zip(0..) {
+                let margin = if index == 0 { Self::CONTEXT } else { 0 };
+                let (first, last) = lines.into_inner();
+                let around = (first..=last.saturating_add(margin)).take(EXCERPT_LINES);
+                let before = first.saturating_sub(margin)..first;
+                wanted.entry((side, path)).or_default().extend(before.chain(around));
+            }
         }
         for ((side, path), numbers) in wanted {
             let Some(text) = sides.tree(side).text(path).map(|it| masked(&it)) else { continue };

@@ -64,7 +64,8 @@ impl Outsider {
                     has_paid = true;
                     let part = self.ask(&brief, job, &mut copy, meter)?;
                     // A git folder that cannot be written to must not cost the review.
-                    let _ = key.map(|key| job.saved.put(&key, &part).and_then(|()| job.saved.trim()));
+                    let _ =
+                        key.map(|key| job.saved.put(&key, &part).and_then(|()| job.saved.trim()));
                     part
                 }
             };

@@ -12,6 +12,7 @@ use crate::sides::Sides;
 use crate::{BUILTIN, Comparison, Request, Role, Selection, Spent, Ui, Workspace};
 
 pub struct Reviewed {
+    pub request: Request,
     pub comparison: Comparison,
     pub policy: Policy,
     /// `None` if the change is empty.
@@ -54,6 +55,7 @@ impl Workspace {
             (comparison.files > 0).then(|| panel.review(&sides, &Round::default(), &mut spent));
         spent.iter().for_each(|step| ui.spent(step));
         Ok(Reviewed {
+            request: request.clone(),
             comparison,
             policy: panel.settings.policy,
             review: review.transpose()?,

@@ -5,7 +5,8 @@ use std::time::SystemTime;
 
 use cycle::backend::Backend;
 use cycle::machine::Step;
-use cycle::{Decision, Error, Result, Via, digest};
+use cycle::{Decision, Error, Result, Severity, Via, digest};
+use worktree::store::Lock;
 
 use super::Run;
 use crate::config::{Settings, Sources};
@@ -13,7 +14,7 @@ use crate::record::{Record, Start, Verdict};
 use crate::recorder::Recorder;
 use crate::review::Panel;
 use crate::sides::Sides;
-use crate::{Comparison, History, Request, Selection, Status, Ui, Workspace};
+use crate::{Comparison, HOST, History, Request, Selection, Status, Ui, Workspace};
 
 pub struct Reply {
     pub answer: String,
@@ -29,10 +30,26 @@ pub enum Started {
     Run(Box<History>),
 }
 
+pub(crate) enum Begun<'a> {
+    Nothing(Box<Start>),
+    Run(Box<Run<'a>>),
+}
+
 impl Workspace {
     /// A failure after the run has begun is not an `Err`: it is the history's status.
     pub fn run(&self, request: &Request, ui: &dyn Ui) -> Result<Started> {
-        let lock = self.take_over(ui)?;
+        Ok(match self.begin(self.take_over(ui)?, request, ui)? {
+            Begun::Nothing(start) => Started::Nothing(start),
+            Begun::Run(run) => Started::Run(Box::new(run.proceed(|_| Ok(())))),
+        })
+    }
+
+    pub(crate) fn begin<'a>(
+        &'a self,
+        lock: Lock,
+        request: &Request,
+        ui: &'a dyn Ui,
+    ) -> Result<Begun<'a>> {
         self.refuse_unfinished_fix()?;
         self.forget_vanished_exceptions()?;
         let (sources, base) = Sources::read_with_base(self, request)?;
@@ -52,27 +69,48 @@ impl Workspace {
             branch: self.repo.branch(),
             request: request.clone(),
             policy: panel.settings.policy,
-            has_default_base: request.selection == Selection::Default || is_default(),
+            has_default_base: matches!(
+                request.selection,
+                Selection::Default | Selection::Pinned(_)
+            ) || is_default(),
             comparison: Comparison::of(base, "the working tree".to_owned(), &sides, &panel.focus)?,
             trusted: if request.trust { panel.settings.needs_trust.clone() } else { Vec::new() },
         };
         ui.comparing(&start.comparison);
         if start.comparison.files == 0 {
-            return Ok(Started::Nothing(Box::new(start)));
+            return Ok(Begun::Nothing(Box::new(start)));
         }
 
         let first = Record::Started(Box::new(start.clone()));
         let file = self.store.start_run(&lock, &run_id(&start.time), &first)?;
         let recorder = Recorder::new(self, ui, lock, History::new(file, start, true))?;
-        let mut run = Run { workspace: self, ui, recorder, panel, outside_fixer, old };
-        let result = run.drive();
-        Ok(Started::Run(Box::new(run.recorder.close(result))))
+        ui.started(&recorder.history);
+        let run = Run { workspace: self, ui, recorder, panel, outside_fixer, old, escalated: None };
+        Ok(Begun::Run(Box::new(run)))
+    }
+
+    /// A run that a newer one superseded, as the latest again under a new id.
+    pub(crate) fn revive(&self, lock: &Lock, history: &History) -> Result<History> {
+        self.refuse_unfinished_fix()?;
+        let now = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
+        let file = self.store.start_run(lock, &run_id(&now), &history.records[0])?;
+        let mut journal = file.open(lock)?;
+        history.records[1..].iter().try_for_each(|record| journal.append(record))?;
+        self.history(None)
     }
 
     pub fn resume(&self, run: Option<&str>, reply: Option<Reply>, ui: &dyn Ui) -> Result<History> {
-        let mut recorder = Recorder::open(self, ui, run)?;
+        let recorder = Recorder::open(self, ui, run)?;
         refuse_closed(&recorder.history)?;
         let decision = reply.map(|reply| decision_from(reply, &recorder.history)).transpose()?;
+        Ok(self.reopen(recorder, ui)?.proceed(|run| run.catch_up(decision)))
+    }
+
+    pub(crate) fn reopen<'a>(
+        &'a self,
+        mut recorder: Recorder<'a>,
+        ui: &'a dyn Ui,
+    ) -> Result<Run<'a>> {
         ui.resuming(&recorder.history);
         // First, as the interrupted fixer may have edited the configuration.
         recorder.recover()?;
@@ -85,24 +123,55 @@ impl Workspace {
         let outside_fixer = self.outside_fixer(&settings)?;
         let panel = Panel::new(self, ui, settings, self.store.registry())?;
         let old = Rc::new(self.repo.tree(comparison.base.commit.as_deref())?);
-
-        let mut run = Run { workspace: self, ui, recorder, panel, outside_fixer, old };
-        let result = run.catch_up(decision).and_then(|()| run.drive());
-        Ok(run.recorder.close(result))
+        Ok(Run { workspace: self, ui, recorder, panel, outside_fixer, old, escalated: None })
     }
 
     fn outside_fixer(&self, settings: &Settings) -> Result<Option<Rc<dyn Backend>>> {
         let limits =
             backends::Limits { registry: self.store.registry(), timeout: settings.fixer_timeout };
         let open = |name| backends::named(name, "fixer", &settings.backends, limits).map(Rc::from);
-        settings.outside_fixer.as_deref().map(open).transpose()
+        settings.outside_fixer.as_deref().filter(|name| *name != HOST).map(open).transpose()
     }
 }
 
 impl Run<'_> {
+    pub(crate) fn history(&self) -> &History {
+        &self.recorder.history
+    }
+
+    /// Does `first`, then goes on until the run ends or stops.
+    pub(crate) fn proceed(mut self, first: impl FnOnce(&mut Self) -> Result<()>) -> History {
+        let result = first(&mut self).and_then(|()| self.drive());
+        self.recorder.close(result)
+    }
+
+    /// As `catch_up`, at the end of an agent's turn. It may not have heard of its last task.
+    pub(crate) fn catch_up_with_turn(&mut self, has_heard: bool, is_new_turn: bool) -> Result<()> {
+        let history = &self.recorder.history;
+        match (history.machine.step(), history.review()) {
+            (Step::Fix(_), _) if !has_heard => self.recorder.record(Record::FilesChanged),
+            (Step::Ask(_) | Step::Pause, Some(review)) => {
+                let criticals = review.with_severity(Severity::Critical);
+                self.escalated = is_new_turn.then(|| criticals.map(|it| it.id.clone()).collect());
+                // Work on a critical is a fix, whoever did it, and so it is tested.
+                let may_be_fixed = review.count(Severity::Critical) > 0
+                    && !self.is_still_critical(&self.sides()?)?;
+                self.recorder.record(if may_be_fixed {
+                    Record::ManualFixDone
+                } else {
+                    Record::FilesChanged
+                })
+            }
+            _ => self.catch_up(None),
+        }
+    }
+
     /// Tells the machine what happened while the run was away.
     fn catch_up(&mut self, decision: Option<Decision>) -> Result<()> {
         let history = &self.recorder.history;
+        if let Some(handed) = history.handed_over().cloned() {
+            return self.take_back(&handed);
+        }
         let was_adopted = matches!(
             history.records.last(),
             Some(Record::FixEnded { verdict: Verdict::Adopted, .. })

@@ -18,7 +18,8 @@ impl Run<'_> {
             true => self.plan_builtin_fixes(&sides, &targets)?,
             false => None,
         };
-        if plan.is_none() && self.outside_fixer.is_none() {
+        let has_next_fixer = self.panel.settings.outside_fixer.is_some();
+        if plan.is_none() && !has_next_fixer {
             return self.recorder.record(Record::NoFix);
         }
         let cycle = self.recorder.history.cycles() + 1;
@@ -27,10 +28,13 @@ impl Run<'_> {
         let mut verdict = Verdict::NoEdit;
         if let Some(plan) = plan {
             verdict = self.apply_builtin_fixes(plan, &sides)?;
-            if self.outside_fixer.is_some() {
+            if has_next_fixer {
                 sides = self.sides()?;
                 targets = self.still_open(targets, &sides);
             }
+        }
+        if self.panel.settings.is_fixed_by_host() && !targets.is_empty() {
+            return self.hand_over(&sides, targets);
         }
         if let Some(fixer) = self.outside_fixer.clone().filter(|_| !targets.is_empty()) {
             let own = self.fix_with(&*fixer, &sides, &targets)?;

@@ -3,6 +3,7 @@
 mod builtin_fixes;
 mod entry;
 mod fix_cycle;
+mod host_fix;
 mod judge;
 mod outside_fix;
 mod replacements;
@@ -17,6 +18,7 @@ use cycle::{Error, Result, Severity};
 use worktree::git::GitTree;
 use worktree::interrupt;
 
+pub(crate) use entry::Begun;
 pub use entry::{Reply, Started};
 
 use crate::record::Record;
@@ -28,13 +30,15 @@ use crate::{Review, Ui, Workspace, waivers};
 /// How often the files may change under one command before it gives up.
 const RESTART_LIMIT: u32 = 3;
 
-struct Run<'a> {
+pub(crate) struct Run<'a> {
     workspace: &'a Workspace,
     ui: &'a dyn Ui,
     recorder: Recorder<'a>,
     panel: Panel<'a>,
     outside_fixer: Option<Rc<dyn Backend>>,
     old: Rc<GitTree>,
+    /// In an agent's later turn, the ids of the criticals that the person was asked about.
+    escalated: Option<Vec<String>>,
 }
 
 impl Run<'_> {
@@ -64,7 +68,15 @@ impl Run<'_> {
                 Step::Test => self.test_change()?,
                 Step::Review => self.review()?,
                 Step::Recall => self.recall()?,
-                Step::Fix(scope) => self.fix_cycle(scope)?,
+                Step::Fix(scope) => {
+                    self.fix_cycle(scope)?;
+                    if self.recorder.history.handed_over().is_some() {
+                        return Ok(());
+                    }
+                }
+                Step::Ask(question) if self.has_outgrown(&question) => {
+                    self.recorder.record(Record::Extended)?;
+                }
                 Step::Ask(question) => return self.recorder.record(Record::Asked(question)),
                 Step::Pause => return self.recorder.record(Record::Paused),
                 Step::Finish(outcome) => return self.finish(outcome),
@@ -92,7 +104,8 @@ impl Run<'_> {
 
     fn review(&mut self) -> Result<()> {
         let mut sides = self.sides()?;
-        if self.panel.focus.files(&sides).next().is_none() {
+        let cheat = self.open_cheat(&sides)?;
+        if self.panel.focus.files(&sides).next().is_none() && cheat.is_none() {
             return self.recorder.record(Record::Emptied);
         }
         if self.retest_if_known_to_fail(&sides)? {
@@ -108,7 +121,7 @@ impl Run<'_> {
         };
         let review = self.panel.review(&sides, &round, &mut spent);
         spent.into_iter().try_for_each(|step| self.recorder.record(Record::Spent(step)))?;
-        self.conclude(review?, false)
+        self.conclude(review?.with_cheat(cheat), false)
     }
 
     /// The machine decides on a review, so it must know of the budget by then.
@@ -127,8 +140,13 @@ impl Run<'_> {
         else {
             return self.recorder.record(Record::FilesChanged);
         };
-        let review = review.clone().with_failures(&self.workspace.failures_on(&tree)?);
-        self.conclude(review, true)
+        let failures = self.workspace.failures_on(&tree)?;
+        // An agent can mend the tests without an edit, by installing what they lacked.
+        let is_mended = review.standing().tests_failing && failures.is_empty();
+        if is_mended && self.panel.settings.is_fixed_by_host() {
+            return self.review();
+        }
+        self.conclude(review.clone().with_failures(&failures), true)
     }
 
     fn finish(&mut self, outcome: Outcome) -> Result<()> {
@@ -147,6 +165,8 @@ impl Run<'_> {
             }
             self.workspace.approve(history, &review, outcome)?;
         }
-        self.recorder.record(Record::Finished { outcome, waivers: entries })
+        self.recorder.record(Record::Finished { outcome, waivers: entries })?;
+        self.clear_shelf();
+        Ok(())
     }
 }

@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
-use cycle::Result;
 use cycle::change::ChangedFile;
+use cycle::files::is_source;
+use cycle::{Error, Result};
 use worktree::snapshot::Edit;
 
-use super::Run;
+use super::{RESTART_LIMIT, Run};
 use crate::footprint::Footprint;
 use crate::record::Record;
 use crate::sides::Sides;
@@ -31,7 +32,29 @@ impl Run<'_> {
 
     pub(super) fn test_change(&mut self) -> Result<()> {
         let commands = self.test_commands(&self.sides()?, &[])?;
-        self.test(&commands, Purpose::Change).map(drop)
+        match self.panel.settings.is_fixed_by_host() {
+            true => self.test_until_still(&commands, Purpose::Change),
+            false => self.test(&commands, Purpose::Change).map(drop),
+        }
+    }
+
+    /// The calling agent may be back at work before slow tests end, and its edits need tests too.
+    pub(super) fn test_until_still(
+        &mut self,
+        commands: &[TestCommand],
+        purpose: Purpose,
+    ) -> Result<()> {
+        for _ in 0..RESTART_LIMIT {
+            self.test(commands, purpose)?;
+            match self.recorder.history.records.last() {
+                Some(Record::Tested(run)) if run.changed_files.iter().any(|it| is_source(it)) => {}
+                _ => return Ok(()),
+            }
+        }
+        Err(Error::new(
+            "the source files keep changing while they are tested",
+            "stop what writes to them or have git ignore its output, then `review-cycle resume`",
+        ))
     }
 
     /// Tests a tree that failed in an earlier run, and says whether it did so.

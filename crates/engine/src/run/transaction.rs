@@ -83,7 +83,8 @@ impl Run<'_> {
         if written.is_err() {
             // A file that someone saved meanwhile is theirs, and no part of the fix to take back.
             let files = &self.recorder.files;
-            let is_made = |edit: &&Edit| files.standing(&edit.path).is_ok_and(|it| it == edit.after);
+            let is_made =
+                |edit: &&Edit| files.standing(&edit.path).is_ok_and(|it| it == edit.after);
             let edits = edits.iter().filter(is_made).cloned().collect();
             self.recorder.record(Record::Edited { edits })?;
         }

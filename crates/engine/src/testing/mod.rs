@@ -206,8 +206,9 @@ impl Workspace {
     pub(crate) fn record_failures(&self, tree: &str, failures: &[TestResult]) -> Result<()> {
         let facts = self.store.shared_facts(FAILURES);
         if failures.is_empty() {
- return facts.remove(tree); }
- facts.put(tree, &failures)?;
- facts.trim()
+            return facts.remove(tree);
+        }
+        facts.put(tree, &failures)?;
+        facts.trim()
     }
 }

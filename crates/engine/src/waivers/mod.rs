@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::Workspace;
 use crate::config::{Settings, WaiverEntry};
 use crate::diff::Lines;
-use crate::review::TESTS_FAILING;
+use crate::review::is_waivable;
 use crate::sides::Sides;
 
 /// A comment further into a long finding is more likely about something else.
@@ -94,7 +94,7 @@ fn in_entries(finding: &Finding, entries: &[WaiverEntry], is_new: bool) -> Optio
     let covers = |entry: &&WaiverEntry| {
         let path = finding.path.as_deref().unwrap_or_default();
         entry.rule.0 == finding.rule_or_kind()
-            && entry.rule.0 != TESTS_FAILING
+            && is_waivable(&entry.rule.0)
             && entry.paths.as_ref().is_none_or(|paths| paths.0.is_match(path))
     };
     let reason = entries.iter().find(covers)?.reason.0.clone();
@@ -139,7 +139,7 @@ pub(crate) fn as_entries<'a>(
 ) -> String {
     let quote = |text: &str| toml::Value::from(text).to_string();
     let mut entries: Vec<String> = Vec::new();
-    for finding in findings.into_iter().filter(|finding| finding.rule_or_kind() != TESTS_FAILING) {
+    for finding in findings.into_iter().filter(|finding| is_waivable(finding.rule_or_kind())) {
         let mut entry = format!("[[waivers]]\nrule = {}\n", quote(finding.rule_or_kind()));
         if let Some(path) = &finding.path {
             entry += &format!("paths = [{}]\n", quote(&globset::escape(path)));

@@ -5,7 +5,9 @@
 
 mod capture;
 mod committed;
+mod hooks;
 mod objects;
+mod packs;
 mod revisions;
 mod status;
 mod tree;
@@ -20,6 +22,7 @@ use cycle::{Error, Result};
 use tempfile::TempDir;
 
 pub use capture::{Capture, Exceptions};
+pub use hooks::{HooksFolder, Unpushed};
 pub use revisions::Base;
 pub use tree::GitTree;
 
@@ -51,6 +54,9 @@ const OVERRIDES: [&str; 9] = [
     "core.fsync=none",
 ];
 
+const OUTSIDE: &str = "is not in a git repository";
+const OLDEST_GIT: [u32; 2] = [2, 36];
+
 #[derive(Clone)]
 pub struct Repo(Arc<Inner>);
 
@@ -78,6 +84,14 @@ impl Repo {
     /// The repository that holds `folder`, found as git finds it.
     pub fn discover(folder: &Path) -> Result<Self> {
         Self::open(folder, |_| {})
+    }
+
+    /// `None` for a folder that is in no repository, or that is gone.
+    pub fn discover_if_any(folder: &Path) -> Result<Option<Self>> {
+        match Self::discover(folder) {
+            Err(error) if error.message.ends_with(OUTSIDE) || !folder.exists() => Ok(None),
+            found => found.map(Some),
+        }
     }
 
     /// The submodule or nested repository at `folder`, whatever the environment names.
@@ -200,13 +214,29 @@ fn explain_missing_repository(error: Error, folder: &Path) -> Error {
         return error;
     }
     Error::new(
-        format!("{} is not in a git repository", folder.display()),
+        format!("{} {OUTSIDE}", folder.display()),
         "go to a repository, name one with `-C DIR`, or make one with `git init`",
     )
 }
 
+/// An error if git is missing or too old.
+pub fn version() -> Result<String> {
+    let told = line(Command::new("git").arg("version"))?;
+    let version = told.trim_start_matches("git version ");
+    let numbers: Vec<u32> = version.split('.').map_while(|part| part.parse().ok()).collect();
+    match numbers[..] < OLDEST_GIT[..] {
+        true => Err(unusable(format!("git {version} is too old"))),
+        false => Ok(version.to_owned()),
+    }
+}
+
+fn unusable(message: String) -> Error {
+    let [major, minor] = OLDEST_GIT;
+    Error::new(message, format!("install git {major}.{minor} or newer and put it on PATH"))
+}
+
 fn cannot_start(cause: &std::io::Error) -> Error {
-    Error::new(format!("cannot run git: {cause}"), "install git 2.36 or newer and put it on PATH")
+    unusable(format!("cannot run git: {cause}"))
 }
 
 pub(crate) fn output(git: &mut Command, input: &[u8]) -> Result<Vec<u8>> {

@@ -19,8 +19,8 @@ use windows as system;
 
 pub use system::files::make_executable;
 pub(crate) use system::files::{
-    changed_at, copy_owner, exchange, file_number, rename_unless_taken, set_folder_mode, make_link, mode_of, private_folder, remove_file_or_link, rename_over,
-    set_mode, sync_folder,
+    changed_at, copy_owner, exchange, file_number, make_link, mode_of, private_folder,
+    remove_file_or_link, rename_over, rename_unless_taken, set_folder_mode, set_mode, sync_folder,
 };
 pub use system::names::{
     PATH_LIST_SEPARATOR, PYTHON, VIRTUAL_ENV_PROGRAMS, path_in_file_uri, program_for_shell,

@@ -88,8 +88,11 @@ impl<'a> Walk<'a> {
         }
         let is_repo = !folder.is_empty() && children.iter().any(|(name, _)| name == ".git");
         let nested = is_repo.then(|| self.files.nested_repo(folder)).flatten();
-        let inner = (nested.clone())
-            .map(|repo| Scope { repo, prefix: folder.len() + 1, ignored: OnceLock::new() });
+        let inner = (nested.clone()).map(|repo| Scope {
+            repo,
+            prefix: folder.len() + 1,
+            ignored: OnceLock::new(),
+        });
         let scope = inner.as_ref().unwrap_or(outer);
 
         let mut listing = Listing { nested: Vec::from_iter(nested), ..Listing::default() };
@@ -108,7 +111,8 @@ impl<'a> Walk<'a> {
         let look = |(path, child, known): (String, DirEntry, _)| {
             self.look(&path, &child, known).map(|seen| Some((path, seen?))).transpose()
         };
-        listing.found = wanted.into_par_iter().with_min_len(64).filter_map(look).collect::<Result<_>>()?;
+        listing.found =
+            wanted.into_par_iter().with_min_len(64).filter_map(look).collect::<Result<_>>()?;
 
         let folders = listing.found.iter().filter(|(_, seen)| seen.entry.is_folder());
         let folders: Vec<&String> = folders.map(|(path, _)| path).collect();

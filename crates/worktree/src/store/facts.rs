@@ -70,7 +70,9 @@ impl Facts {
             return Ok(());
         }
         names.retain(|name| !is_spared(name));
-        names.sort_by_cached_key(|name| std::cmp::Reverse(disk::written_at(&self.folder.join(name))));
+        names.sort_by_cached_key(|name| {
+            std::cmp::Reverse(disk::written_at(&self.folder.join(name)))
+        });
         for path in names.iter().skip(KEPT).map(|name| self.folder.join(name)) {
             let removal =
                 if path.is_dir() { fs::remove_dir_all(&path) } else { fs::remove_file(&path) };

@@ -6,6 +6,7 @@
 mod cleaning;
 mod facts;
 mod journal;
+mod shelf;
 
 use std::fs::{File, TryLockError};
 use std::path::PathBuf;
@@ -14,6 +15,7 @@ use cycle::{Error, Result};
 
 pub use facts::Facts;
 pub use journal::{Journal, RunFile};
+pub use shelf::Shelf;
 
 use crate::disk::{self, OrFail};
 use crate::git::Repo;
@@ -61,6 +63,10 @@ impl Store {
 
     pub fn state(&self) -> Facts {
         self.own_facts(STATE)
+    }
+
+    pub fn shelf(&self) -> Shelf {
+        Shelf::at(self.own.join("shelf"))
     }
 
     pub fn own_facts(&self, topic: &str) -> Facts {

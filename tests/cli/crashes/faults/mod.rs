@@ -61,7 +61,8 @@ fn a_sample_of_every_fault_in_every_scene() {
 
 #[test]
 fn an_undo_that_is_killed_at_any_rename_can_be_repeated() {
-    let kills = |scene: &Scene, _: &mut Rng| writes(scene, &[Write::Renames]).map(Fault::Kill).collect();
+    let kills =
+        |scene: &Scene, _: &mut Rng| writes(scene, &[Write::Renames]).map(Fault::Kill).collect();
     hold("renames", &["undo of a kept fix"], kills);
 }
 
@@ -74,7 +75,9 @@ fn an_editor_that_saves_at_the_last_moment_loses_nothing() {
 #[ignore = "part of the full campaign"]
 fn killed_before_every_write() {
     // Twice, as trials take turns to finish and to undo.
-    let kills = |scene: &Scene, _: &mut Rng| (0..scene.writes.len()).flat_map(|at| [Fault::Kill(at); 2]).collect();
+    let kills = |scene: &Scene, _: &mut Rng| {
+        (0..scene.writes.len()).flat_map(|at| [Fault::Kill(at); 2]).collect()
+    };
     hold("kill before each write", &ALL, kills);
 }
 
@@ -118,13 +121,16 @@ fn a_real_disk_fills_up() {
 #[ignore = "part of the full campaign"]
 fn an_editor_saves_during_every_step() {
     hold("editor's save", &ALL[..9], |scene, _| {
-        saves(scene).chain(writes(scene, &[Write::NeedsSpace]).step_by(3).map(Fault::Save)).collect()
+        saves(scene)
+            .chain(writes(scene, &[Write::NeedsSpace]).step_by(3).map(Fault::Save))
+            .collect()
     });
 }
 
 #[test]
 #[ignore = "part of the full campaign"]
 fn a_second_run_starts_at_every_write() {
-    let rivals = |scene: &Scene, _: &mut Rng| (0..scene.writes.len()).map(Fault::SecondRun).collect();
+    let rivals =
+        |scene: &Scene, _: &mut Rng| (0..scene.writes.len()).map(Fault::SecondRun).collect();
     hold("second run before each write", &[KEPT], rivals);
 }

@@ -74,7 +74,8 @@ impl Scene {
         let failing = with_fixer(format!("{EDIT}; exit 1"));
         let kill_a_fix = || {
             let hang = "[ -e ~/fixer ] || { echo $$ > ~/fixer; sleep 60; }";
-            let mut run = template.spawn(&borrowed(&with_fixer(format!("{EDIT}; {RESHAPE}; {hang}"))));
+            let mut run =
+                template.spawn(&borrowed(&with_fixer(format!("{EDIT}; {RESHAPE}; {hang}"))));
             template.await_id("fixer");
             run.kill().unwrap();
             run.wait().unwrap();

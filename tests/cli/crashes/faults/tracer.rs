@@ -28,16 +28,19 @@ pub enum Then {
 }
 
 /// `before_write` is told how many writes came before.
-pub fn trace(sandbox: &Sandbox, arguments: &[&str], mut before_write: impl FnMut(usize, Write) -> Then) {
+pub fn trace(
+    sandbox: &Sandbox,
+    arguments: &[&str],
+    mut before_write: impl FnMut(usize, Write) -> Then,
+) {
     let mut shell = sandbox.command("sh");
     shell.args(["-c", r#"read -r _; exec "$@""#, "sh", BINARY]).args(arguments).process_group(0);
     shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
     #[allow(clippy::zombie_processes, reason = "`waitpid` collects it")]
     let mut child = shell.spawn().unwrap();
     let process = Pid::from_raw(child.id().cast_signed());
-    let options = Options::PTRACE_O_TRACESYSGOOD
-        | Options::PTRACE_O_TRACECLONE
-        | Options::PTRACE_O_EXITKILL;
+    let options =
+        Options::PTRACE_O_TRACESYSGOOD | Options::PTRACE_O_TRACECLONE | Options::PTRACE_O_EXITKILL;
     ptrace::seize(process, options).unwrap();
     ptrace::interrupt(process).unwrap();
     drop(child.stdin.take());
@@ -82,14 +85,31 @@ fn classify(thread: Pid, call: &user_regs_struct) -> Option<Write> {
     Some(match call.orig_rax.cast_signed() {
         _ if !is_entering => return None,
         libc::SYS_write | libc::SYS_writev | libc::SYS_pwrite64 | libc::SYS_sendfile
-            if is_file(call.rdi) => Write::NeedsSpace,
+            if is_file(call.rdi) =>
+        {
+            Write::NeedsSpace
+        }
         libc::SYS_open if creates(call.rsi) => Write::NeedsSpace,
         libc::SYS_openat if creates(call.rdx) => Write::NeedsSpace,
-        libc::SYS_copy_file_range | libc::SYS_fsync | libc::SYS_fdatasync | libc::SYS_mkdir | libc::SYS_mkdirat
-        | libc::SYS_symlink | libc::SYS_symlinkat | libc::SYS_link | libc::SYS_linkat => Write::NeedsSpace,
+        libc::SYS_copy_file_range
+        | libc::SYS_fsync
+        | libc::SYS_fdatasync
+        | libc::SYS_mkdir
+        | libc::SYS_mkdirat
+        | libc::SYS_symlink
+        | libc::SYS_symlinkat
+        | libc::SYS_link
+        | libc::SYS_linkat => Write::NeedsSpace,
         libc::SYS_rename | libc::SYS_renameat | libc::SYS_renameat2 => Write::Renames,
-        libc::SYS_unlink | libc::SYS_unlinkat | libc::SYS_rmdir | libc::SYS_ftruncate | libc::SYS_chmod
-        | libc::SYS_fchmod | libc::SYS_fchmodat | libc::SYS_fchown | libc::SYS_utimensat => Write::Other,
+        libc::SYS_unlink
+        | libc::SYS_unlinkat
+        | libc::SYS_rmdir
+        | libc::SYS_ftruncate
+        | libc::SYS_chmod
+        | libc::SYS_fchmod
+        | libc::SYS_fchmodat
+        | libc::SYS_fchown
+        | libc::SYS_utimensat => Write::Other,
         _ => return None,
     })
 }

@@ -84,8 +84,12 @@ fn inflict(scene: &Scene, sandbox: &Sandbox, fault: Fault) {
             match fault {
                 Fault::Kill(at) if number == at => return Then::Kill,
                 Fault::SaveAndKill(at) if number == at + 1 => return Then::Kill,
-                Fault::FullDisk(at) if number >= at && write != Write::Other => return Then::DiskIsFull,
-                Fault::Save(at) | Fault::SaveAndKill(at) if number == at => save(sandbox, at % 2 == 0),
+                Fault::FullDisk(at) if number >= at && write != Write::Other => {
+                    return Then::DiskIsFull;
+                }
+                Fault::Save(at) | Fault::SaveAndKill(at) if number == at => {
+                    save(sandbox, at % 2 == 0)
+                }
                 Fault::SecondRun(at) if number == at => run_beside(scene, sandbox),
                 _ => {}
             }
@@ -163,7 +167,9 @@ fn find_saves(scene: &Scene, sandbox: &Sandbox) {
             let listing = sandbox.run(&["restore"]).exits(0).stdout;
             let mut copies = listing.lines().filter(|line| line.ends_with(path));
             let gives_it_back = |line: &str| {
-                sandbox.run(&["restore", "--copy", line.split_whitespace().next().unwrap()]).exits(0);
+                sandbox
+                    .run(&["restore", "--copy", line.split_whitespace().next().unwrap()])
+                    .exits(0);
                 has_save()
             };
             assert!(copies.any(gives_it_back), "the save of {path} is lost:\n{listing}");

@@ -1,6 +1,5 @@
 //! Types, and their declarations.
 
-
 use tree_sitter::Node as Syntax;
 
 use super::literals::COMPUTED_KEYS;

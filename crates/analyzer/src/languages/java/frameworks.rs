@@ -1,7 +1,5 @@
 //! What frameworks do with annotations, view names and overrides, written as calls that models know.
 
-
-
 use super::mapper::{SOLE_PARAMETER, SQL_TEXT, substitutions};
 use super::strings::value_of;
 use super::types::annotations_of;

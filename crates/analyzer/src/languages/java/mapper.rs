@@ -1,6 +1,5 @@
 //! A MyBatis mapper, as a class that implements the interface that its namespace names.
 
-
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 

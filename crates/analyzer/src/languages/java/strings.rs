@@ -1,7 +1,5 @@
 //! Literals, text blocks, concatenation and format strings.
 
-
-
 use super::names::ClassScope;
 use super::{Lowerer, Syntax};
 use crate::ir::{Node, NodeKind, Span};

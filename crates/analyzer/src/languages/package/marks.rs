@@ -1,7 +1,5 @@
 //! What comments and annotations say about a declaration.
 
-
-
 use super::{Item, Openness};
 use crate::ir::Span;
 use crate::pattern::patterns;

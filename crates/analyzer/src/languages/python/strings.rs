@@ -1,6 +1,5 @@
 //! Lowers f-strings, and `%` and `format` on a literal, to templates.
 
-
 use regex::{Captures, Regex};
 use ruff_python_ast::{self as ast, Expr, FStringPart, InterpolatedStringElement};
 

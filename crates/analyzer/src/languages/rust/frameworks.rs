@@ -1,7 +1,5 @@
 //! What web frameworks say by the shape of code, given names that models can describe.
 
-
-
 use super::types::extracted;
 use crate::ir::*;
 use crate::pattern::patterns;

@@ -1,6 +1,5 @@
 //! Macros. Those whose meaning is known are lowered as that; any other is a call of `name!`.
 
-
 use tree_sitter::Node as Syntax;
 
 use super::items::patterns_in;

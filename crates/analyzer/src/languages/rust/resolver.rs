@@ -12,8 +12,8 @@ use crate::file::File;
 use crate::ir::{ClassRole, EVERYTHING, Import};
 use crate::languages::{Resolved, Resolver};
 use crate::mentions::offsets;
-use crate::pattern::patterns;
 use crate::paths::{ancestors, join, parent, stem};
+use crate::pattern::patterns;
 
 patterns! {
     unicode:

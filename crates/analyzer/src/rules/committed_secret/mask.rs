@@ -43,8 +43,7 @@ fn lines_without_header(text: &str) -> Vec<Range<usize>> {
         let value = text.get(line.range()).unwrap_or_default();
         if !value.bytes().all(|byte| byte.is_ascii_hexdigit()) && wordiness(value) < 0.7 {
             lines.push(line.range());
-            let last =
-                LAST_LINE.captures(&bytes[line.end()..]).and_then(|groups| groups.get(1));
+            let last = LAST_LINE.captures(&bytes[line.end()..]).and_then(|groups| groups.get(1));
             lines.extend(last.map(|last| line.end() + last.start()..line.end() + last.end()));
         }
     }

@@ -63,8 +63,7 @@ fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
         let Some(path) = scope.new.counterpart(&file.path) else { continue };
         let mut complex = by_name(file);
         complex.retain(|_, (_, count)| *count >= LIMIT);
-        let Some(old) =
-            (!complex.is_empty()).then(|| scope.old.project.file(path).ok()).flatten()
+        let Some(old) = (!complex.is_empty()).then(|| scope.old.project.file(path).ok()).flatten()
         else {
             continue;
         };

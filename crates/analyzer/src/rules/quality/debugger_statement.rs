@@ -9,8 +9,8 @@ use crate::candidate::Candidate;
 use crate::file::{File, Place};
 use crate::fixes::{Edit, Fix};
 use crate::ir::*;
-use crate::rules::data_loss::Values;
 use crate::pattern::patterns;
+use crate::rules::data_loss::Values;
 use crate::rules::{Check, Rule};
 
 pub static RULE: Rule = Rule {

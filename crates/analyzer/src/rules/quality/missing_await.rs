@@ -10,9 +10,9 @@ use crate::file::{File, Place};
 use crate::fixes::{Edit, Fix};
 use crate::ir::*;
 use crate::languages::Resolved;
+use crate::pattern::patterns;
 use crate::project::Project;
 use crate::rules::data_loss::Values;
-use crate::pattern::patterns;
 use crate::rules::{Check, Rule};
 
 pub static RULE: Rule = Rule {

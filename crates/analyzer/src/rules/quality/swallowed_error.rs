@@ -8,8 +8,8 @@ use super::{fault, is_written_in};
 use crate::candidate::Candidate;
 use crate::file::{File, Place};
 use crate::ir::*;
-use crate::rules::data_loss::snake;
 use crate::pattern::{Pattern, patterns};
+use crate::rules::data_loss::snake;
 use crate::rules::{Check, Rule};
 
 pub static RULE: Rule = Rule {

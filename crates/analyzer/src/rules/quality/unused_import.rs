@@ -11,8 +11,8 @@ use crate::fixes::{Edit, Fix};
 use crate::ir::*;
 use crate::languages::Resolved;
 use crate::mentions::offsets;
-use crate::project::Project;
 use crate::pattern::patterns;
+use crate::project::Project;
 use crate::rules::{Check, Rule};
 
 pub static RULE: Rule = Rule {

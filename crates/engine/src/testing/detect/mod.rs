@@ -95,11 +95,3 @@ impl Project<'_> {
 fn upward(folder: &str) -> impl Iterator<Item = &str> {
     Some(folder).filter(|folder| !folder.is_empty()).into_iter().chain(ancestors(folder))
 }
-
-/// As one word for the shell.
-fn quoted(word: &str) -> String {
-    if word.chars().all(|c| c.is_ascii_alphanumeric() || "_-./".contains(c)) {
-        return word.to_owned();
-    }
-    format!("'{}'", word.replace('\'', r"'\''"))
-}

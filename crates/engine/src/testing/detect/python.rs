@@ -10,7 +10,7 @@ use worktree::child::{Ending, Finished};
 use worktree::platform::{PATH_LIST_SEPARATOR, PYTHON, VIRTUAL_ENV_PROGRAMS, find_program};
 use worktree::repo_path::{self, ancestors, is_within};
 
-use super::{Project, TestCommand, quoted, upward};
+use super::{Project, TestCommand, upward};
 use crate::pattern;
 
 const MARKERS: [&str; 6] =
@@ -64,7 +64,7 @@ fn runner_arguments(project: &Project<'_>, folder: &str) -> Vec<String> {
             tests.iter().filter_map(|path| ancestors(path).find(is_start)).collect();
         let discover = |start: &str| match start[folder.len()..].trim_start_matches('/') {
             "" => "-m unittest discover".to_owned(),
-            below => format!("-m unittest discover -s {}", quoted(below)),
+            below => format!("-m unittest discover -s {}", shell_words::quote(below)),
         };
         starts.into_iter().map(discover).collect()
     }
@@ -81,7 +81,9 @@ fn with_interpreter(project: &Project<'_>, folder: &str, arguments: &str) -> Tes
     }
     let is_activated = std::env::var_os("VIRTUAL_ENV").is_some();
     let manages = |(lock, program): &&(&str, &str)| {
-        !is_activated && upward(folder).any(|top| project.has(top, lock)) && find_program(program).is_some()
+        !is_activated
+            && upward(folder).any(|top| project.has(top, lock))
+            && find_program(program).is_some()
     };
     match MANAGERS.iter().find(manages) {
         Some((_, manager)) => command(&format!("{manager} run python")),

@@ -75,7 +75,9 @@ pub fn rename_unless_taken(draft: &Path, path: &Path) -> io::Result<()> {
 
 fn rename_with(from: &Path, to: &Path, flags: RenameFlags) -> io::Result<()> {
     renameat_with(CWD, from, CWD, to, flags).map_err(|cause| match cause {
-        Errno::INVAL | Errno::NOSYS | Errno::NOTSUP | Errno::PERM => io::ErrorKind::Unsupported.into(),
+        Errno::INVAL | Errno::NOSYS | Errno::NOTSUP | Errno::PERM => {
+            io::ErrorKind::Unsupported.into()
+        }
         _ => cause.into(),
     })
 }

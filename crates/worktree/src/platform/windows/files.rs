@@ -65,7 +65,12 @@ fn change_ticks(path: &Path) -> io::Result<i64> {
     let size = size_of_val(&times) as u32;
     // SAFETY: the handle is open, and the buffer has the type and size that the class names.
     checked(unsafe {
-        GetFileInformationByHandleEx(file.as_raw_handle(), FileBasicInfo, (&raw mut times).cast(), size)
+        GetFileInformationByHandleEx(
+            file.as_raw_handle(),
+            FileBasicInfo,
+            (&raw mut times).cast(),
+            size,
+        )
     })?;
     Ok(times.ChangeTime)
 }
@@ -103,7 +108,8 @@ pub fn rename_over(draft: &Path, path: &Path) -> io::Result<()> {
     #[allow(clippy::permissions_set_readonly_false, reason = "that lint is about Unix")]
     writable.set_readonly(false);
     fs::set_permissions(path, writable)?;
-    patiently(|| fs::rename(draft, path)).inspect_err(|_| drop(fs::set_permissions(path, read_only)))
+    patiently(|| fs::rename(draft, path))
+        .inspect_err(|_| drop(fs::set_permissions(path, read_only)))
 }
 
 pub fn exchange(_one: &Path, _other: &Path) -> io::Result<()> {
@@ -117,7 +123,8 @@ pub fn rename_unless_taken(_draft: &Path, _path: &Path) -> io::Result<()> {
 /// Network and virtual drives may be unable to sync a folder.
 pub fn sync_folder(folder: &Path) -> io::Result<()> {
     let opened = File::options().write(true).custom_flags(FILE_FLAG_BACKUP_SEMANTICS).open(folder);
-    let cannot = [ERROR_ACCESS_DENIED, ERROR_INVALID_FUNCTION, ERROR_NOT_SUPPORTED, ERROR_SHARING_VIOLATION];
+    let cannot =
+        [ERROR_ACCESS_DENIED, ERROR_INVALID_FUNCTION, ERROR_NOT_SUPPORTED, ERROR_SHARING_VIOLATION];
     match opened.and_then(|folder| folder.sync_all()) {
         Err(cause) if is_among(&cause, &cannot) => Ok(()),
         result => result,
@@ -133,7 +140,9 @@ fn patiently(attempt: impl Fn() -> io::Result<()>) -> io::Result<()> {
     let mut result = Ok(());
     wait_while(|| {
         result = attempt();
-        result.as_ref().is_err_and(|it| is_among(it, &[ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION]))
+        result
+            .as_ref()
+            .is_err_and(|it| is_among(it, &[ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION]))
     });
     result
 }

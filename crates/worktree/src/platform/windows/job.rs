@@ -42,7 +42,9 @@ impl Job {
     /// Takes in a process that was started suspended, and so has started no other, and lets it run.
     pub fn adopt(&self, child: &Child) -> io::Result<()> {
         // SAFETY: both handles are open.
-        checked(unsafe { AssignProcessToJobObject(self.0.as_raw_handle(), child.as_raw_handle()) })?;
+        checked(unsafe {
+            AssignProcessToJobObject(self.0.as_raw_handle(), child.as_raw_handle())
+        })?;
         threads_of(child.id())?.into_iter().try_for_each(resume)
     }
 
@@ -85,7 +87,8 @@ fn threads_of(process: u32) -> io::Result<Vec<u32>> {
     let snapshot = owned(unsafe {
         HandleOrInvalid::from_raw_handle(CreateToolhelp32Snapshot(TH32CS_SNAPTHREAD, 0))
     })?;
-    let mut entry = THREADENTRY32 { dwSize: size_of::<THREADENTRY32>() as u32, ..Default::default() };
+    let mut entry =
+        THREADENTRY32 { dwSize: size_of::<THREADENTRY32>() as u32, ..Default::default() };
     // SAFETY: the handle is open, and the entry states its size.
     checked(unsafe { Thread32First(snapshot.as_raw_handle(), &raw mut entry) })?;
     let mut threads = Vec::new();
@@ -100,8 +103,9 @@ fn threads_of(process: u32) -> io::Result<Vec<u32>> {
 
 fn resume(thread: u32) -> io::Result<()> {
     // SAFETY: nothing else owns the new handle.
-    let thread =
-        owned(unsafe { HandleOrNull::from_raw_handle(OpenThread(THREAD_SUSPEND_RESUME, 0, thread)) })?;
+    let thread = owned(unsafe {
+        HandleOrNull::from_raw_handle(OpenThread(THREAD_SUSPEND_RESUME, 0, thread))
+    })?;
     // SAFETY: the handle is open.
     checked((unsafe { ResumeThread(thread.as_raw_handle()) } != u32::MAX).into())
 }

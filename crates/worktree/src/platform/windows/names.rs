@@ -36,11 +36,14 @@ pub fn real_path(path: &Path) -> io::Result<PathBuf> {
 /// A commit made elsewhere may hold names that here mean another folder, a stream or a device.
 pub fn is_file_name(part: &str) -> bool {
     let stem = part.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
-    let is_port =
-        matches!(stem.as_bytes(), [b'C', b'O', b'M', b'1'..=b'9'] | [b'L', b'P', b'T', b'1'..=b'9']);
+    let is_port = matches!(
+        stem.as_bytes(),
+        [b'C', b'O', b'M', b'1'..=b'9'] | [b'L', b'P', b'T', b'1'..=b'9']
+    );
     let is_device = is_port || ["CON", "PRN", "AUX", "NUL", "CONIN$", "CONOUT$"].contains(&&*stem);
     let is_short_for_git = part.eq_ignore_ascii_case("git~1");
-    let is_misread = part.ends_with(['.', ' ']) || part.contains(|c| c < ' ' || r#"\:*?"<>|"#.contains(c));
+    let is_misread =
+        part.ends_with(['.', ' ']) || part.contains(|c| c < ' ' || r#"\:*?"<>|"#.contains(c));
     !(part.is_empty() || is_device || is_short_for_git || is_misread)
 }
 

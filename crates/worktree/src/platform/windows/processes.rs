@@ -87,7 +87,9 @@ pub fn detach(command: &mut Command) -> &mut Command {
 /// A child otherwise inherits our standard handles beside those that it is given.
 #[allow(unsafe_code)]
 fn keep_own_pipes() {
-    for handle in [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()] {
+    for handle in
+        [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()]
+    {
         // SAFETY: this changes one flag, and only fails if the handle is missing.
         unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
     }

@@ -1,12 +1,10 @@
 //! Works out which placeholders a query needs. With `database/sql`, that depends on the driver.
 
-
-
 use crate::file::File;
 use crate::languages::go::resolver::library_path;
 use crate::models::{Binding, Driver, Placeholder};
-use crate::pattern::patterns;
 use crate::paths::{ancestors, join};
+use crate::pattern::patterns;
 use crate::project::Project;
 
 patterns! {

@@ -1,7 +1,5 @@
 //! Takes a string expression apart, and writes it again.
 
-
-
 use super::values::{self, ValueKind};
 use crate::file::File;
 use crate::fixes::{Edit, Piece, pieces};

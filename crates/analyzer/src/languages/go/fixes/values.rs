@@ -1,7 +1,5 @@
 //! Tells whether a value is a `string`, since an escaper or a program takes nothing else.
 
-
-
 use crate::file::File;
 use crate::ir::*;
 use crate::mentions::offsets;

@@ -1,7 +1,5 @@
 //! Names a class in a file, importing it if need be.
 
-
-
 use crate::file::File;
 use crate::fixes::Edit;
 use crate::ir::{EVERYTHING, Import};

@@ -1,7 +1,5 @@
 //! Turns MyBatis's `${a}`, which is text of the statement, into `#{a}`, which is a parameter.
 
-
-
 use crate::fixes::{Edit, is_in_sql_fragment};
 use crate::ir::Span;
 use crate::pattern::patterns;

@@ -1,7 +1,5 @@
 //! Safe twins of loaders, parsers and generators.
 
-
-
 use super::imports::spelled;
 use super::placement::Outline;
 use crate::file::File;

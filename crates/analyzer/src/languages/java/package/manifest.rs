@@ -1,13 +1,12 @@
 //! Finds the published Maven or Gradle module that a Java file belongs to.
 
-
 use cycle::change::Tree;
 use cycle::files;
 use regex::Regex;
 
 use crate::languages::package::{Exposure, Package, PublicModule, paths_below, read_text};
-use crate::pattern::patterns;
 use crate::paths::{ancestors, join, parent, stem};
+use crate::pattern::patterns;
 
 const MANIFESTS: [&str; 3] = ["pom.xml", "build.gradle", "build.gradle.kts"];
 const INTERNAL_FOLDERS: [&str; 5] = ["buildSrc", "internal", "it", "jmh", "shaded"];

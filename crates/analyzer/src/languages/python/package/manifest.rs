@@ -1,13 +1,12 @@
 //! Finds the published Python distribution that a file belongs to.
 
-
 use cycle::change::Tree;
 use cycle::files;
 
 use crate::languages::package::{Exposure, Package, PublicModule, paths_below};
 use crate::languages::python::resolver::is_package;
-use crate::pattern::patterns;
 use crate::paths::{ancestors, below, join, parent};
+use crate::pattern::patterns;
 use crate::source::has_word;
 
 const MANIFESTS: [&str; 3] = ["pyproject.toml", "setup.cfg", "setup.py"];

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-
 use super::arguments::{only_definition, without_view};
 use super::drivers::{Database, Runner};
 use super::format::Format;

@@ -7,8 +7,8 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 pub use members::{Offer, Presence};
-pub use references::Target;
 use rayon::prelude::*;
+pub use references::Target;
 use rustc_hash::FxHashMap;
 
 use crate::languages::package::Declaration;

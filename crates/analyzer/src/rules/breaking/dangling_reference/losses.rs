@@ -20,9 +20,8 @@ impl<'p> Losses<'p> {
         let mut losses = Self::default();
         for &file in &scope.old.files {
             let Some(old) = Declaration::root(file) else { continue };
-            let word = scope.old.project
-                .resolver(&file.path)
-                .map_or("", |it| it.import_word(&file.path));
+            let word =
+                scope.old.project.resolver(&file.path).map_or("", |it| it.import_word(&file.path));
             let path = scope.old.counterpart(&file.path);
             if path != Some(&file.path) {
                 losses.add(scope, file, word, &|_| true);

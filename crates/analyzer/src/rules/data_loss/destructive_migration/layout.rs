@@ -5,11 +5,11 @@ use rustc_hash::FxHashMap;
 
 use super::{code, liquibase};
 use crate::file::File;
+use crate::pattern::patterns;
 use crate::project::Project;
 use crate::rules::data_loss::knowledge::KNOWLEDGE;
 use crate::rules::data_loss::sql;
 use crate::rules::data_loss::step::Steps;
-use crate::pattern::patterns;
 
 patterns! {
     /// A folder that is named for one version or one migration.

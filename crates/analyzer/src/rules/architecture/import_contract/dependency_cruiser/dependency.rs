@@ -5,9 +5,9 @@ use serde_json::Value;
 use super::script::value_of;
 use crate::ir::Timing;
 use crate::paths::{ancestors, below, join};
+use crate::pattern::patterns;
 use crate::project::Project;
 use crate::rules::architecture::edge::Edge;
-use crate::pattern::patterns;
 
 patterns! {
     CORE = r"(?x)^(?:node:.*|assert|async_hooks|buffer|child_process|cluster|console|constants|crypto|dgram|diagnostics_channel|dns

@@ -1,0 +1,262 @@
+//! An agent's conversation, as its hooks see it: one old side, and at most one open run.
+//!
+//! The work at the end of a turn may outlast the hook, so another process does it (`work`) and
+//! leaves word of where the result is. The hook itself only asks what is `due` and takes the `word`.
+
+use std::time::{Duration, Instant};
+
+use cycle::{Error, Reason, Result, digest};
+use serde::{Deserialize, Serialize};
+use worktree::git::Base;
+use worktree::store::{Facts, Lock};
+
+use crate::config::Sources;
+use crate::recorder::Recorder;
+use crate::run::Begun;
+use crate::{HOST, History, Request, Selection, Status, Unwatched, Workspace};
+
+pub(crate) const TOPIC: &str = "conversations";
+const LOCK_POLL: Duration = Duration::from_millis(50);
+
+pub struct Conversation<'a> {
+    workspace: &'a Workspace,
+    key: String,
+}
+
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct State {
+    base: Option<Base>,
+    /// A tree that holds no work of the agent's that is still to be looked at.
+    settled: Option<String>,
+    /// An interrupted turn has no Stop event, so its edits are not the person's.
+    is_in_turn: bool,
+    /// The last Stop event was refused.
+    is_held: bool,
+    /// Until the person has been told how it ended.
+    run: Option<String>,
+    /// How many decisions the run had when the agent was sent to ask for the next.
+    relayed_at: Option<usize>,
+}
+
+/// What the worker has left for the hook.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum News {
+    Nothing,
+    Run(String),
+    Failed(Error),
+}
+
+pub enum Due {
+    Nothing,
+    Work,
+    /// An earlier turn's work on this very tree is still going on.
+    Patience,
+}
+
+/// What the hook has to say.
+pub enum Word {
+    Nothing,
+    Failed(Error),
+    /// The agent must go on, and fix what the run handed over.
+    Fix(History),
+    /// The agent must go on, and put the run's question to the person.
+    Ask(History),
+    /// The agent may stop, and the person is told where the run stands.
+    Tell(History),
+}
+
+fn request(selection: Selection) -> Request {
+    Request { selection, strict: true, fixers: vec![HOST.to_owned()], ..Request::default() }
+}
+
+impl<'a> Conversation<'a> {
+    pub fn of(workspace: &'a Workspace, session: &str) -> Self {
+        Self { workspace, key: digest(&[session]) + &digest(&[session, TOPIC]) }
+    }
+
+    fn facts(&self) -> Facts {
+        self.workspace.store.own_facts(TOPIC)
+    }
+
+    fn news_key(&self) -> String {
+        format!("{}-news", self.key)
+    }
+
+    fn state(&self) -> Result<State> {
+        Ok(self.facts().get(&self.key)?.unwrap_or_default())
+    }
+
+    fn update(&self, change: impl FnOnce(&mut State)) -> Result<()> {
+        let (old, mut new) = (self.state()?, self.state()?);
+        change(&mut new);
+        if new == old { Ok(()) } else { self.facts().put(&self.key, &new) }
+    }
+
+    fn open_run(&self, state: &State) -> Result<Option<History>> {
+        match &state.run {
+            Some(id) if self.workspace.has_run(id)? => self.workspace.history(Some(id)).map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    fn default_base(&self) -> Result<Base> {
+        Sources::default_base(self.workspace, &request(Selection::Default))
+    }
+
+    pub fn has_begun(&self) -> Result<bool> {
+        Ok(self.state()?.base.is_some())
+    }
+
+    /// Fixes the old side, unless the conversation is only being resumed.
+    pub fn begin(&self) -> Result<()> {
+        if self.has_begun()? {
+            return Ok(());
+        }
+        let (base, tree) = (self.default_base()?, self.workspace.working_tree_id()?);
+        self.update(|state| (state.base, state.settled) = (Some(base), Some(tree)))
+    }
+
+    /// What was edited between two turns is the person's, and no reason to hold the agent.
+    pub fn begin_turn(&self) -> Result<()> {
+        let state = self.state()?;
+        let was_idle = state.settled.is_some() && !state.is_in_turn;
+        let tree = was_idle.then(|| self.workspace.working_tree_id()).transpose()?;
+        self.begin()?;
+        self.update(|state| {
+            state.is_in_turn = true;
+            state.settled = tree.or(state.settled.take());
+        })
+    }
+
+    pub fn due(&self) -> Result<Due> {
+        let state = self.state()?;
+        if state.settled != Some(self.workspace.working_tree_id()?) {
+            return Ok(Due::Work);
+        }
+        let has_news = self.facts().get::<News>(&self.news_key())?.is_some();
+        if has_news && self.workspace.store.lock().is_err() {
+            return Ok(Due::Patience);
+        }
+        let is_idle = self.open_run(&state)?.is_none_or(|history| history.awaits_person());
+        if is_idle && !has_news && !state.is_held {
+            self.update(|state| state.is_in_turn = false)?;
+            return Ok(Due::Nothing);
+        }
+        Ok(Due::Work)
+    }
+
+    /// Takes the run as far as it goes. Says whether the working tree came free in time.
+    pub fn work(&self, patience: Duration) -> Result<bool> {
+        let started = Instant::now();
+        while self.workspace.store.lock().is_err() {
+            if started.elapsed() > patience {
+                return Ok(false);
+            }
+            std::thread::sleep(LOCK_POLL);
+        }
+        let worked = self.workspace.take_over(&Unwatched).and_then(|lock| self.advance(lock));
+        if let Err(error) = worked {
+            self.facts().put(&self.news_key(), &News::Failed(error))?;
+        }
+        Ok(true)
+    }
+
+    fn advance(&self, lock: Lock) -> Result<()> {
+        let (workspace, state) = (self.workspace, self.state()?);
+        let tree = workspace.working_tree_id()?;
+        let unheard = self.facts().get::<News>(&self.news_key())?;
+        // Written before the work, so that a worker that is killed leaves its run to the next.
+        let announce = |history: Option<&History>| {
+            let id = history.map(|history| history.id().to_owned());
+            let news = id.clone().map_or(News::Nothing, News::Run);
+            self.facts().put(&self.news_key(), &news)?;
+            self.update(|state| (state.run, state.settled) = (id, Some(tree.clone())))
+        };
+
+        // `undo` ends a run, but it is no way past one.
+        let mut open = self.open_run(&state)?.filter(|history| !history.is_undone());
+        if let Some(history) = &open {
+            let is_unchanged = history
+                .review()
+                .map_or(state.settled.as_ref() == Some(&tree), |it| it.tree == tree);
+            let is_over = matches!(history.status(), Status::Ended(_));
+            let is_task_unheard = matches!(unheard, Some(News::Run(_))) && history.awaits_host();
+            if !is_over && workspace.is_approved_by_person(&tree)? {
+                return announce(None);
+            }
+            let is_at_rest = is_over || history.awaits_person() || is_task_unheard;
+            if is_unchanged && is_at_rest && (is_over || history.is_latest) {
+                return announce(Some(history));
+            }
+            if let Some(mut history) = open.take().filter(|_| !is_over) {
+                if !history.is_latest {
+                    history = workspace.revive(&lock, &history)?;
+                }
+                announce(Some(&history))?;
+                let recorder = Recorder::new(workspace, &Unwatched, lock, history)?;
+                let is_new_turn = !state.is_held;
+                let run = workspace.reopen(recorder, &Unwatched)?;
+                run.proceed(|run| run.catch_up_with_turn(!is_task_unheard, is_new_turn));
+                return Ok(());
+            }
+        }
+
+        // A commit that was amended away may be gone.
+        let exists = |base: &Base| base.commit.iter().all(|it| workspace.repo.tree_id(it).is_ok());
+        let base = state.base.clone().filter(exists).map_or_else(|| self.default_base(), Ok)?;
+        self.update(|state| (state.base, state.relayed_at) = (Some(base.clone()), None))?;
+        match workspace.begin(lock, &request(Selection::Pinned(base)), &Unwatched)? {
+            Begun::Nothing(_) => announce(None),
+            Begun::Run(run) => {
+                announce(Some(run.history()))?;
+                run.proceed(|_| Ok(()));
+                Ok(())
+            }
+        }
+    }
+
+    /// To be asked only once `work` has returned true.
+    pub fn word(&self) -> Result<Word> {
+        let word = match self.facts().get(&self.news_key())? {
+            Some(News::Nothing) => Word::Nothing,
+            Some(News::Run(id)) => self.word_on(self.workspace.history(Some(&id))?)?,
+            Some(News::Failed(error)) => Word::Failed(error),
+            None => Word::Failed(stopped_short()),
+        };
+        self.facts().remove(&self.news_key())?;
+        self.update(|state| {
+            state.is_held = matches!(word, Word::Fix(_) | Word::Ask(_));
+            state.is_in_turn = state.is_held;
+            state.relayed_at = match &word {
+                Word::Ask(history) => Some(history.decisions().count()),
+                Word::Fix(_) => state.relayed_at,
+                _ => None,
+            };
+            match &word {
+                Word::Tell(history) if !history.awaits_person() => state.run = None,
+                Word::Failed(_) => state.settled = None,
+                _ => {}
+            }
+        })?;
+        Ok(word)
+    }
+
+    fn word_on(&self, history: History) -> Result<Word> {
+        let was_relayed = self.state()?.relayed_at == Some(history.decisions().count());
+        Ok(match history.status() {
+            _ if history.awaits_host() => Word::Fix(history),
+            Status::Waiting(question) if question.reason == Reason::HumanMode && !was_relayed => {
+                Word::Ask(history)
+            }
+            Status::Failed(error) => Word::Failed(error.clone()),
+            Status::Unfinished => Word::Failed(stopped_short()),
+            _ => Word::Tell(history),
+        })
+    }
+}
+
+fn stopped_short() -> Error {
+    Error::new("the review was cut short", "it is tried again after the agent's next turn")
+}

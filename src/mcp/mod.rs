@@ -1,0 +1,196 @@
+//! `mcp`: the engine as tools for an agent, on standard input and output. All async code is here.
+
+mod elicitation;
+mod tools;
+mod workers;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use cycle::{Error, Result};
+use engine::{History, OrFail, Reply, Started, Unwatched, Workspace, interrupt};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig,
+};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use serde_json::json;
+
+use crate::commands::Exit;
+use crate::reports::Document;
+use crate::reports::json::Report;
+use elicitation::{Asked, Questions};
+use tools::Call;
+use workers::Workers;
+
+type Context = RequestContext<RoleServer>;
+
+struct Server {
+    folder: PathBuf,
+    workers: Arc<Workers>,
+    questions: Questions,
+}
+
+pub fn serve(folder: &Path) -> Result<Exit> {
+    let workers = Arc::new(Workers::default());
+    let server = Server {
+        folder: folder.to_owned(),
+        workers: workers.clone(),
+        questions: Questions::default(),
+    };
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
+    let runtime = runtime.or_fail("start the server in", folder)?;
+    let served = runtime.block_on(async {
+        let session = async {
+            server.serve(rmcp::transport::stdio()).await?.waiting().await.map(drop).or(Ok(()))
+        };
+        tokio::select! {
+            ended = session => ended,
+            () = interrupted() => Ok(()),
+        }
+    });
+    // Nobody is left to hear of a fix in progress, so it is taken back.
+    interrupt::request();
+    workers.join();
+    runtime.shutdown_background();
+    match served {
+        Ok(()) | Err(rmcp::service::ServerInitializeError::ConnectionClosed(_)) => Ok(Exit::Passed),
+        Err(cause) => Err(Error::new(
+            format!("the MCP session could not begin: {cause}"),
+            "have an MCP client start `review-cycle mcp`; it is not for a terminal",
+        )),
+    }
+}
+
+async fn interrupted() {
+    while !interrupt::is_requested() {
+        tokio::time::sleep(Duration::from_millis(200)).await;
+    }
+}
+
+fn reported(document: &Document<'_>) -> CallToolResponse {
+    let report = Report::from(document);
+    match report.error {
+        Some(_) => CallToolResult::structured_error(json!(report)),
+        None => CallToolResult::structured(json!(report)),
+    }
+    .into()
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("review-cycle", env!("CARGO_PKG_VERSION")))
+            .with_instructions(tools::INSTRUCTIONS)
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: Context,
+    ) -> std::result::Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(tools::all()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: Context,
+    ) -> std::result::Result<CallToolResponse, ErrorData> {
+        let Some(call) = Call::read(&request) else {
+            let message = format!("there is no tool `{}`", request.name);
+            return Err(ErrorData::invalid_params(message, None));
+        };
+        let response = async { self.call(call?, &request, &context).await }.await;
+        Ok(response.unwrap_or_else(|error| reported(&Document::of_error(&error))))
+    }
+}
+
+impl Server {
+    async fn call(
+        &self,
+        call: Call,
+        request: &CallToolRequestParams,
+        context: &Context,
+    ) -> Result<CallToolResponse> {
+        let folder = self.folder.join(call.directory().unwrap_or(Path::new("")));
+        // The client repeats a call to bring the answer that it was sent for.
+        if let Some((run, reply)) = self.questions.brought_by(request)? {
+            if reply.is_some() {
+                self.resume(&folder, Some(run.clone()), reply).await?;
+            }
+            return self.follow(&folder, run, call.patience(), context).await;
+        }
+        let patience = call.patience();
+        let run = match call {
+            Call::Explain(arguments) => {
+                return Ok(CallToolResult::structured(json!(arguments.explanation()?)).into());
+            }
+            Call::Review(arguments) => {
+                let review = move |workspace: &Workspace| {
+                    let reviewed = workspace.review(&arguments.request(workspace)?, &Unwatched)?;
+                    Ok(reported(&Document::of_review(&reviewed)))
+                };
+                return self.workers.get(&folder, review).await;
+            }
+            Call::Undo(arguments) => {
+                let undo =
+                    move |it: &Workspace| it.undo(arguments.run.as_deref(), false, &Unwatched);
+                return Ok(reported(&Document::of_run(&self.workers.get(&folder, undo).await?)));
+            }
+            Call::StartRun(arguments) => {
+                let request = arguments.request();
+                match self.workers.start(&folder, move |it, ui| it.run(&request, ui)).await? {
+                    Ok(run) => run,
+                    Err(empty) => return Ok(reported(&Document::of_empty_run(&empty))),
+                }
+            }
+            Call::PollRun(arguments) => self.history(&folder, arguments.run).await?.id().to_owned(),
+            Call::Answer(arguments) => {
+                self.questions.forget();
+                self.resume(&folder, arguments.run.clone(), arguments.reply()).await?
+            }
+        };
+        self.follow(&folder, run, patience, context).await
+    }
+
+    async fn history(&self, folder: &Path, run: Option<String>) -> Result<History> {
+        self.workers.get(folder, move |workspace| workspace.history(run.as_deref())).await
+    }
+
+    /// Returns the run's id as soon as the run has taken the reply.
+    async fn resume(
+        &self,
+        folder: &Path,
+        run: Option<String>,
+        reply: Option<Reply>,
+    ) -> Result<String> {
+        let resume = move |workspace: &Workspace, ui: &dyn engine::Ui| {
+            workspace.resume(run.as_deref(), reply, ui).map(|it| Started::Run(Box::new(it)))
+        };
+        Ok(self.workers.start(folder, resume).await?.unwrap_or_default())
+    }
+
+    /// Waits a while for the run to stop, and puts each new question to the person.
+    async fn follow(
+        &self,
+        folder: &Path,
+        run: String,
+        patience: Duration,
+        context: &Context,
+    ) -> Result<CallToolResponse> {
+        loop {
+            self.workers.wait_for(&run, patience).await?;
+            let history = self.history(folder, Some(run.clone())).await?;
+            match self.questions.put(&history, context).await {
+                Asked::Undecided => return Ok(reported(&Document::of_run(&history))),
+                Asked::Later(input) => return Ok(input.into()),
+                Asked::Answered(reply) => {
+                    self.resume(folder, Some(run.clone()), Some(reply)).await?
+                }
+            };
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! The plugin in the real Claude Code, against the scripted model. `tests/agents.sh` runs these.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::KEY;
+use super::server::{Reply, Request, Server};
+use crate::sandbox::{BINARY, Ran, SAFE, Sandbox, column, injection};
+
+const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
+
+fn claude(sandbox: &Sandbox, arguments: &[&str]) -> Ran {
+    let programs = std::env::var("REVIEW_CYCLE_AGENTS").expect("run tests/agents.sh");
+    sandbox.command(&format!("{programs}/claude")).args(arguments).output().unwrap().into()
+}
+
+/// The model is given the number of tool calls so far and the path of `shop.py`.
+fn set_up(script: impl Fn(&Request, usize, &str) -> Reply + Send + 'static) -> (Sandbox, Server) {
+    let tests = "[[tests]]\ncommand = 'echo >> ~/tested'\n";
+    let mut sandbox = Sandbox::with(&[("app.py", "a = 1\n"), ("review-cycle.toml", tests)]);
+    let shop = sandbox.root.join("shop.py").to_string_lossy().into_owned();
+    let server = Server::start(move |request| {
+        let calls = request.body["messages"].to_string().matches(r#""tool_result""#).count();
+        script(request, calls, &shop)
+    });
+    let folder = Path::new(BINARY).parent().unwrap().display();
+    sandbox.set("PATH", &format!("{folder}:{}", std::env::var("PATH").unwrap()));
+    sandbox.set("ANTHROPIC_BASE_URL", &server.url);
+    sandbox.set("ANTHROPIC_API_KEY", KEY);
+    sandbox.set("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
+    sandbox.set("CLAUDE_CODE_MAX_RETRIES", "0");
+    claude(&sandbox, &["plugin", "marketplace", "add", PROJECT]).exits(0);
+    claude(&sandbox, &["plugin", "install", "review-cycle@review-cycle"]).exits(0);
+    (sandbox, server)
+}
+
+fn converse(sandbox: &Sandbox, prompt: &str, flags: &[&str]) -> Ran {
+    let usual = [
+        "-p",
+        prompt,
+        "--model",
+        "claude-sonnet-4-5",
+        "--permission-mode",
+        "acceptEdits",
+        "--output-format",
+        "stream-json",
+        "--verbose",
+    ];
+    claude(sandbox, &[&usual, flags].concat()).exits(0)
+}
+
+fn write(shop: &str, content: &str) -> Reply {
+    Reply::Call("Write", json!({"file_path": shop, "content": content}))
+}
+
+fn last_prompt(server: &Server) -> String {
+    server.prompts().pop().unwrap()
+}
+
+#[test]
+#[ignore = "needs the agent from npm"]
+fn it_is_valid() {
+    let sandbox = Sandbox::changed();
+    for folder in [PROJECT.to_owned(), format!("{PROJECT}/plugin")] {
+        claude(&sandbox, &["plugin", "validate", &folder]).exits(0).never_says("warning");
+    }
+}
+
+#[test]
+#[ignore = "needs the agent from npm"]
+fn the_agent_is_held_fixes_the_fault_and_is_let_through() {
+    let (sandbox, server) = set_up(|request, calls, shop| match calls {
+        0 => write(shop, &injection()),
+        1 if request.prompt.contains("critical[sql-injection]") => write(shop, SAFE),
+        _ => Reply::Text("Done."),
+    });
+    converse(&sandbox, "Add a search.", &[]).says("Review 10/10 - Auto-approved");
+    assert!(last_prompt(&server).contains("(cycle 1/3)"));
+    assert_eq!((sandbox.read("shop.py"), sandbox.tally("tested")), (SAFE.into(), 1));
+    sandbox.run(&["verify", "--strict"]).exits(0);
+}
+
+#[test]
+#[ignore = "needs the agent from npm"]
+fn an_agent_that_never_fixes_ends_in_the_escalation() {
+    let (sandbox, server) = set_up(|_, calls, shop| match calls {
+        0 => write(shop, &injection()),
+        _ => Reply::Text("It is fine as it is."),
+    });
+    converse(&sandbox, "Add a search.", &[]).says("Needs a decision (cycle-limit)");
+    assert!(last_prompt(&server).contains("(cycle 3/3)"));
+    let run = sandbox.json(&["show"], 0);
+    assert_eq!((&run["outcome"], &run["cycles"]), (&json!("awaiting-decision"), &json!(3)));
+}
+
+#[test]
+#[ignore = "needs the agent from npm"]
+fn the_skill_may_run_its_commands_and_relay_an_answer() {
+    const COMMANDS: [&str; 4] = [
+        "review-cycle run --fixer builtin --fixer host --format json --mode human",
+        "review-cycle question",
+        "review-cycle resume --format json --relayed --answer fix-critical",
+        "review-cycle resume --format json --relayed --answer approve",
+    ];
+    let (sandbox, server) = set_up(|_, calls, _| match COMMANDS.get(calls) {
+        Some(command) => Reply::Call("Bash", json!({"command": command})),
+        None => Reply::Text("Done."),
+    });
+    sandbox.write("shop.py", injection());
+    converse(&sandbox, "/review-cycle:review human", &[]);
+    let prompt = last_prompt(&server);
+    assert!(prompt.contains("The person asked for: human") && prompt.contains("multiSelect"));
+    let log = sandbox.run(&["log"]).stdout;
+    let id = log.lines().find(|line| line.contains("human")).unwrap().split(' ').next().unwrap();
+    let run = sandbox.json(&["show", id], 0);
+    assert_eq!(run["outcome"], "approved");
+    assert_eq!(column(&run["decisions"], "via"), json!(["agent", "agent"]));
+}
+
+#[test]
+#[ignore = "needs the agent from npm"]
+fn a_client_with_nobody_to_ask_leaves_the_question_open() {
+    const TOOL: &str = "mcp__plugin_review-cycle_review-cycle__start_run";
+    let (sandbox, server) = set_up(|_, calls, _| match calls {
+        0 => Reply::Call(TOOL, json!({"mode": "human"})),
+        _ => Reply::Text("Done."),
+    });
+    sandbox.write("shop.py", injection());
+    converse(&sandbox, "Review this.", &["--allowedTools", TOOL]);
+    assert!(last_prompt(&server).contains(r#""outcome":"awaiting-decision""#));
+    assert_eq!(sandbox.json(&["show"], 0)["decisions"], Value::Array(Vec::new()));
+}

@@ -1,0 +1,130 @@
+"""The MCP server, driven by the official client library in both revisions of the protocol."""
+
+import json
+from typing import Any
+
+import anyio
+import pytest
+from conftest import BINARY, INJECTION, SAFE, Repo
+from mcp import Client, StdioServerParameters
+from mcp.types import ElicitResult
+
+REVISIONS = {"auto": "2026-07-28", "legacy": "2025-11-25"}
+pytestmark = [pytest.mark.anyio, pytest.mark.parametrize("mode", REVISIONS)]
+
+
+@pytest.fixture
+def anyio_backend() -> str:
+    return "asyncio"
+
+
+class Person:
+    """Gives these replies in turn."""
+
+    def __init__(self, *replies: str) -> None:
+        self.replies = list(replies)
+        self.forms: list[Any] = []
+
+    async def __call__(self, _context: object, form: Any) -> ElicitResult:
+        self.forms.append(form)
+        reply = self.replies.pop(0)
+        if reply in ("cancel", "decline"):
+            return ElicitResult(action=reply)
+        return ElicitResult(action="accept", content={"answer": reply, "reason": "Seen."})
+
+
+def connect(repo: Repo, mode: Any, person: Person | None = None) -> Client:
+    server = StdioServerParameters(command=str(BINARY), args=["mcp"], cwd=repo.root, env=repo.env)
+    return Client(server, mode=mode, elicitation_callback=person)
+
+
+async def call(client: Client, tool: str, **arguments: object) -> Any:
+    """The client checks each result against the tool's output schema."""
+    result = await client.call_tool(tool, arguments)
+    assert bool(result.is_error) == (result.structured_content.get("outcome") == "error")
+    return result.structured_content
+
+
+async def test_a_human_mode_run_is_completed_by_elicitation(repo: Repo, mode: str) -> None:
+    person = Person("fix-critical", "approve")
+    async with connect(repo, mode, person) as client:
+        assert client.protocol_version == REVISIONS[mode]
+        run = await call(client, "start_run", mode="human", wait_seconds=120)
+        assert (run["outcome"], run["score"], repo.read("shop.py")) == ("approved", 10, SAFE)
+        assert [it["via"] for it in run["decisions"]] == ["elicitation"] * 2
+        assert "shop.py:8" in person.forms[0].message
+        options = person.forms[0].requested_schema["properties"]["answer"]["oneOf"]
+        assert [it["const"] for it in options] == ["fix-critical", "fix-all", "approve-anyway", "abort"]
+
+        assert (await call(client, "undo"))["undone"]
+        assert repo.read("shop.py") == INJECTION
+
+
+async def test_a_cancel_leaves_the_question_open(repo: Repo, mode: str) -> None:
+    person = Person("cancel", "decline", "approve-anyway")
+    async with connect(repo, mode, person) as client:
+        run = await call(client, "start_run", mode="human", strict=True)
+        assert (run["outcome"], run["decisions"]) == ("awaiting-decision", [])
+        assert (await call(client, "poll_run"))["outcome"] == "awaiting-decision"
+        assert len(person.forms) == 1
+        assert (await call(client, "answer"))["outcome"] == "awaiting-decision"
+        assert (await call(client, "answer"))["outcome"] == "approved-anyway"
+    assert "via elicitation: Seen." in repo.sh("review-cycle verify --strict")
+
+
+async def test_an_answer_from_the_agent_is_recorded_as_such(repo: Repo, mode: str) -> None:
+    async with connect(repo, mode) as client:
+        await call(client, "start_run", mode="human", strict=True)
+        assert "not offered" in (await call(client, "answer", answer="approve"))["error"]["message"]
+        run = await call(client, "answer", answer="approve-anyway")
+        assert run["decisions"][0]["via"] == "agent"
+    assert "not by a person" in repo.sh("review-cycle verify --strict", 1)
+
+
+async def test_a_long_run_is_polled(repo: Repo, mode: str) -> None:
+    repo.sh("touch ~/hold")
+    async with connect(repo, mode) as client:
+        run = await call(client, "start_run", wait_seconds=0)
+        assert run["outcome"] == "unfinished"
+        assert "at work" in (await call(client, "start_run"))["error"]["message"]
+        repo.sh("rm ~/hold")
+        assert (await call(client, "poll_run", run=run["run"], wait_seconds=120))["outcome"] == "auto-approved"
+
+
+async def test_a_client_that_leaves_takes_an_unjudged_fix_with_it(repo: Repo, mode: str) -> None:
+    repo.sh("touch ~/hold")
+    async with connect(repo, mode) as client:
+        await call(client, "start_run", wait_seconds=0)
+        with anyio.fail_after(60):
+            while not (repo.root.parent / "tested").exists():
+                await anyio.sleep(0.05)
+    assert repo.read("shop.py") == INJECTION
+    repo.sh("rm ~/hold; review-cycle resume")
+    assert repo.read("shop.py") == SAFE
+
+
+async def test_the_caller_can_be_the_fixer(repo: Repo, mode: str) -> None:
+    repo.sh("rm shop.py; mkdir migrations; echo 'DROP TABLE orders;' > migrations/2.sql")
+    async with connect(repo, mode) as client:
+        assert (await call(client, "start_run", fix_myself=True))["outcome"] == "awaiting-manual-fix"
+        repo.write("migrations/2.sql", "CREATE TABLE notes (id INTEGER);\n")
+        assert (await call(client, "answer"))["outcome"] == "auto-approved"
+
+
+async def test_review_and_explain_change_nothing(repo: Repo, mode: str) -> None:
+    async with connect(repo, mode) as client:
+        names = [tool.name for tool in (await client.list_tools()).tools]
+        assert names == ["review", "start_run", "poll_run", "answer", "undo", "explain"]
+        review = await call(client, "review")
+        assert review == json.loads(repo.sh("review-cycle review --format json 2>/dev/null", 1))
+        assert (await call(client, "explain", rule=review["findings"][0]["rule"]))["cwe"] == 89
+        assert (await call(client, "review", staged=True))["outcome"] == "nothing-to-review"
+        for tool, arguments, cause in [
+            ("review", {"reviewer": "cmd:true"}, "unknown field `reviewer`"),
+            ("review", {"staged": True, "all": True}, "no one change"),
+            ("review", {"directory": ".."}, "not in a git repository"),
+            ("explain", {"rule": "nothing"}, "no built-in rule"),
+            ("poll_run", {}, "no run yet"),
+        ]:
+            assert cause in (await call(client, tool, **arguments))["error"]["message"]
+    assert repo.read("shop.py") == INJECTION
