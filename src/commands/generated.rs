@@ -19,7 +19,9 @@ fn print(bytes: &[u8]) -> Result<Exit> {
 pub fn completions(shell: clap_complete::Shell) -> Result<Exit> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "review-cycle", &mut script);
-    print(&script)
+    // The script for bash spells a program's hyphen in two ways, and then never matches a command.
+    let script = String::from_utf8_lossy(&script).replace("review__subcmd__cycle", "review__cycle");
+    print(script.as_bytes())
 }
 
 pub fn schema(of: Described) -> Result<Exit> {

@@ -136,8 +136,10 @@ impl Server {
                 return self.workers.get(&folder, review).await;
             }
             Call::Undo(arguments) => {
-                let undo =
-                    move |it: &Workspace| it.undo(arguments.run.as_deref(), false, &Unwatched);
+                let undo = move |workspace: &Workspace| {
+                    let before = workspace.undo(arguments.run.as_deref(), false, &Unwatched)?;
+                    workspace.history(Some(before.id()))
+                };
                 return Ok(reported(&Document::of_run(&self.workers.get(&folder, undo).await?)));
             }
             Call::StartRun(arguments) => {

@@ -247,7 +247,7 @@ fn an_edit_made_while_slow_tests_run_is_tested_before_it_is_approved() {
 
 #[test]
 fn in_human_mode_the_agent_is_sent_to_ask_once() {
-    let sandbox = conversation("mode = 'human'\n");
+    let sandbox = conversation(&format!("mode = 'human'\n{}", tests("true")));
     let reason = is_held(&sandbox, "AskUserQuestion");
     let payload = sandbox.run(&["question"]).exits(0).json();
     assert!(reason.contains(&payload.to_string()));

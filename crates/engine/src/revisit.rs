@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use cycle::Result;
-use cycle::change::Tree;
+use cycle::change::{BYTE_ORDER_MARK, Tree};
 use similar::{Algorithm, DiffTag};
 use worktree::git::Base;
 
@@ -73,7 +73,7 @@ impl Revisit {
         let suggest = |mut fixes: analyzer::Fixes| {
             let (path, bytes) = fixes.files.pop_first()?;
             let replacements =
-                replacements(&self.sides.new.text(&path)?, &String::from_utf8(bytes).ok()?)?;
+                replacements(&self.sides.new.verbatim(&path)?, &String::from_utf8(bytes).ok()?)?;
             Some((fixes.fixed.pop()?, Suggestion { path, replacements }))
         };
         let each = analyzer::fix_each(self.sides.change(), &self.settings, &ids);
@@ -93,7 +93,7 @@ fn line_now(lines: &Lines<'_>, old_line: u32) -> u32 {
 
 /// `None` if a line that changes holds a secret: shown it would leak, and masked it would be lost.
 fn replacements(before: &str, after: &str) -> Option<Vec<Replacement>> {
-    let [before, after] = [before, after].map(|text| text.trim_start_matches('\u{feff}'));
+    let [before, after] = [before, after].map(|text| text.trim_start_matches(BYTE_ORDER_MARK));
     let hidden = [masked(before), masked(after)];
     let [old, new, hidden_old, hidden_new] = [before, after, &hidden[0], &hidden[1]]
         .map(|text| text.split_inclusive('\n').collect::<Vec<_>>());

@@ -22,10 +22,17 @@ pub fn check(clean: &Sides, rule: &Rule, found: &[Finding], fixed: &Files) -> Re
     converted.new.extend(changed);
     same("converted by the change", &*findings(rule, &converted), found)?;
 
+    // Nothing may stand above such a line.
+    if texts(&clean.new).any(|(_, text)| text.starts_with("#!/")) {
+        return Ok(());
+    }
     let foreign = saved(clean, |path, text| header(path) + text);
     let places = |found: &[Finding], shift: u32| -> Vec<_> {
-        let line =
-            |it: &Finding| it.line.unwrap() + shift * is_source(it.path.as_ref().unwrap()) as u32;
+        // A finding about a whole file stays on its first line.
+        let line = |it: &Finding| match is_source(it.path.as_ref().unwrap()) {
+            true => (it.line.unwrap() + shift).max(3),
+            false => it.line.unwrap(),
+        };
         found.iter().map(|it| (it.id.clone(), it.severity, line(it), it.column)).collect()
     };
     same("below other scripts", places(&findings(rule, &foreign), 0), places(found, 2))?;

@@ -3,6 +3,7 @@
 use std::num::NonZeroU64;
 use std::time::Duration;
 
+use cycle::change::plain_text;
 use cycle::words::nearest;
 use cycle::{Budget, Error, Mode, Result, Score};
 use globset::GlobSet;
@@ -230,7 +231,7 @@ checked!(Reviewers(Vec<String>) from Vec<String>, |names: Vec<String>| {
 impl ConfigFile {
     /// `origin` names the file in errors.
     pub fn parse(bytes: &[u8], origin: &str) -> Result<Self> {
-        let text = String::from_utf8_lossy(bytes);
+        let text = plain_text(bytes);
         refuse_newer_format(&text, origin)?;
         toml::from_str(&text).map_err(|cause| {
             let start = cause.span().map_or(0, |span| span.start.min(text.len()));

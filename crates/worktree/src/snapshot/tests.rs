@@ -78,7 +78,9 @@ impl Sandbox {
 
     /// Snapshots, lets `fixer` loose, and rolls back as a later process would.
     fn roll_back(&self, fixer: impl FnOnce()) {
-        let id = self.files().snapshot(&self.capture()).unwrap();
+        let mut files = self.files();
+        let capture = files.repo.capture_working_tree(&Exceptions::default()).unwrap();
+        let id = files.snapshot(&capture).unwrap();
         fixer();
         let files = self.files();
         let edits = files.changes_since(&files.load(&id).unwrap()).unwrap().edits;
