@@ -149,8 +149,7 @@ impl Narrator {
             }
             Verdict::RolledBack { why, output } => {
                 // Failing tests have shown their output already.
-                let is_repeat =
-                    history.test_runs().flat_map(|run| &run.results).any(|it| it.output == *output);
+                let is_repeat = history.is_test_output(output);
                 let output = if is_repeat { String::new() } else { quote(output) };
                 join([tell(BAD, '✗', &format!("The fix was rolled back: {why}")), output])
             }

@@ -193,6 +193,10 @@ impl History {
         })
     }
 
+    pub fn is_test_output(&self, output: &str) -> bool {
+        self.test_runs().flat_map(|run| &run.results).any(|result| result.output == output)
+    }
+
     pub fn spent(&self) -> impl Iterator<Item = &Spent> {
         self.records.iter().filter_map(|record| match record {
             Record::Spent(step) => Some(step),

@@ -16,7 +16,9 @@ use crate::text::{safe, tally, why_asked};
 pub fn section(history: &History) -> Markup {
     let (mut entries, mut attempts) = (Vec::new(), history.attempts().into_iter());
     history.replay(|record, so_far| match record {
-        Record::FixStarted { .. } => entries.extend(attempts.next().map(|it| fix(&it, so_far))),
+        Record::FixStarted { .. } => {
+            entries.extend(attempts.next().map(|it| fix(&it, so_far.review(), history)));
+        }
         _ => entries.extend(event(record, so_far)),
     });
     html! {
@@ -79,13 +81,13 @@ fn reviewed(review: &Review, is_recalled: bool, history: &History) -> Markup {
     entry(Some(tone), "Review", beside, html! {})
 }
 
-/// `history` ends where the fix began.
-fn fix(attempt: &Attempt<'_>, history: &History) -> Markup {
+/// `review` is the one that led to the fix.
+fn fix(attempt: &Attempt<'_>, review: Option<&Review>, history: &History) -> Markup {
     let Fate { tone, label, why } = Fate::of(attempt.verdict);
-    let known = history.review().into_iter().flat_map(|review| &review.findings);
+    let known = review.into_iter().flat_map(|review| &review.findings);
     let targets: Vec<_> = known.filter(|it| attempt.findings.contains(&it.id)).collect();
     let output = match attempt.verdict {
-        Some(Verdict::RolledBack { output, .. }) => output.as_str(),
+        Some(Verdict::RolledBack { output, .. }) if !history.is_test_output(output) => output,
         _ => "",
     };
     let below = html! {
@@ -115,7 +117,7 @@ fn tests(run: &TestRun) -> Markup {
             (entry(
                 Some(tone),
                 title,
-                html! { (badge(tone, label)) " " (prose(&told)) span.soft { (format!(" {:.1} s", result.seconds)) } },
+                html! { (badge(tone, label)) " " (prose(&told)) span.soft { (format!(" ({:.1} s)", result.seconds)) } },
                 html! {
                     @if !result.output.is_empty() {
                         (folded("Output", code::output(&result.output), run.purpose != Purpose::WithoutFix))
