@@ -2,6 +2,7 @@
 
 mod args;
 mod commands;
+mod exit;
 mod hook;
 mod mcp;
 mod menu;
@@ -15,7 +16,7 @@ use clap::Parser;
 use engine::{interrupt, scratch};
 
 use args::Cli;
-use commands::Exit;
+use exit::Exit;
 
 fn main() -> ExitCode {
     let cli = match Cli::try_parse() {

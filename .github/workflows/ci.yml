@@ -32,6 +32,9 @@ jobs:
       - uses: actions/setup-node@v6
         with:
           node-version: 22
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       - name: Prepare the container
         run: |
           apt-get update -qq && apt-get install -y -qq python3-venv

@@ -8,8 +8,8 @@ use clap_mangen::Man;
 use cycle::Result;
 use engine::OrFail;
 
-use super::Exit;
 use crate::args::{Cli, Described};
+use crate::exit::Exit;
 use crate::reports::json::Report;
 
 fn print(bytes: &[u8]) -> Result<Exit> {

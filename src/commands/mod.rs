@@ -3,41 +3,19 @@
 mod generated;
 mod past;
 mod reviewing;
-pub mod rules;
-pub mod setup;
+mod rules;
+mod setup;
 mod usage;
-
-use std::process::ExitCode;
 
 use cycle::{Error, Result};
 use engine::{Request, Workspace};
 
-use crate::args::{Cli, Command};
+use crate::args::{Cli, Command, HookAction};
+use crate::exit::Exit;
 use crate::reports::OutputArgs;
 use crate::screen::Screen;
 use crate::{hook, mcp, text};
 pub use usage::report_usage;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Exit {
-    Passed = 0,
-    Blocked = 1,
-    Error = 2,
-    Waiting = 3,
-}
-
-impl Exit {
-    /// An agent takes a hook's exit 2 as an order to go on, and would be held for ever.
-    fn of_failure(is_hook: bool) -> Self {
-        if is_hook { Self::Blocked } else { Self::Error }
-    }
-}
-
-impl From<Exit> for ExitCode {
-    fn from(exit: Exit) -> Self {
-        Self::from(exit as u8)
-    }
-}
 
 pub fn dispatch(cli: Cli) -> Exit {
     let output = match &cli.command {
@@ -87,7 +65,16 @@ fn execute(cli: Cli, output: &OutputArgs, screen: &Screen) -> Result<Exit> {
             setup::init(&open()?, (hooks || no_hooks).then_some(hooks), screen)
         }
         Command::Doctor => Ok(setup::doctor(&cli.folder, screen)),
-        Command::Hook(args) => hook::run(&cli.folder, args, screen),
+        Command::Hook(args) => match args.action {
+            None => hook::agent::answer_event(&cli.folder, args.wait),
+            Some(HookAction::Work { session }) => hook::agent::work(&open()?, &session, args.wait),
+            Some(HookAction::PreCommit) => hook::git::pre_commit(&open()?, screen),
+            Some(HookAction::PrePush { .. }) => hook::git::pre_push(&open()?, screen),
+            Some(HookAction::Install(it)) => setup::install_hooks(&open()?, &it.chosen(), screen),
+            Some(HookAction::Uninstall(it)) => {
+                setup::uninstall_hooks(&open()?, &it.chosen(), screen)
+            }
+        },
         Command::Mcp => mcp::serve(&cli.folder),
         Command::Completions { shell } => generated::completions(shell),
         Command::Man => generated::man(),

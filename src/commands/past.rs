@@ -6,7 +6,7 @@ use cycle::Result;
 use cycle::words::{count, short_id};
 use engine::{Approval, History, Status, Ui, Workspace};
 
-use super::Exit;
+use crate::exit::Exit;
 use crate::reports::Document;
 use crate::screen::Screen;
 use crate::text::{self, BAD, GOOD, paint, safe};

@@ -4,8 +4,8 @@ use cycle::machine::Outcome;
 use cycle::{Budget, Error, Result, Via};
 use engine::{History, Reply, Request, Selection, Started, Status, Workspace};
 
-use super::Exit;
 use crate::args::{ResumeArgs, ReviewArgs, RunArgs, SharedArgs};
+use crate::exit::Exit;
 use crate::reports::{self, Document};
 use crate::screen::Screen;
 use crate::text::asking::Asking;

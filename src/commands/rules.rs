@@ -1,9 +1,8 @@
 //! `rules` and `explain`.
 
-use cycle::words::nearest;
-use cycle::{Error, Result};
+use cycle::Result;
 
-use super::Exit;
+use crate::exit::Exit;
 use crate::screen::Screen;
 use crate::text::{FAINT, STRONG, paint};
 
@@ -30,19 +29,8 @@ pub fn list(screen: &Screen) -> Exit {
     Exit::Passed
 }
 
-pub fn named(name: &str) -> Result<&'static analyzer::Rule> {
-    let rules = analyzer::rules();
-    rules.iter().copied().find(|rule| rule.name == name).ok_or_else(|| {
-        let hint = match nearest(name, rules.iter().map(|rule| rule.name)) {
-            Some(known) => format!("did you mean `{known}`?"),
-            None => "`review-cycle rules` lists them".to_owned(),
-        };
-        Error::new(format!("there is no built-in rule `{name}`"), hint)
-    })
-}
-
 pub fn explain(name: &str, screen: &Screen) -> Result<Exit> {
-    let rule = named(name)?;
+    let rule = analyzer::rule(name)?;
     screen.say(&format!("{}\n\n{}", heading(rule, screen), rule.explanation.trim()));
     Ok(Exit::Passed)
 }

@@ -7,7 +7,7 @@ use cycle::words::some_of;
 use engine::Workspace;
 use engine::setup::{Check, GitHook, Health, Installation};
 
-use super::Exit;
+use crate::exit::Exit;
 use crate::menu;
 use crate::screen::Screen;
 use crate::text::{self, BAD, CAUTION, GOOD, paint};

@@ -5,7 +5,7 @@ use std::path::Path;
 use clap::ValueEnum;
 use cycle::Error;
 
-use super::Exit;
+use crate::exit::Exit;
 use crate::reports::{Delivery, Format, OutputArgs};
 
 /// Prints help or a usage error. A script that asked for a report gets that too.

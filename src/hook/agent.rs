@@ -10,7 +10,7 @@ use engine::{Conversation, Due, OrFail, Word, Workspace, platform};
 use serde::Deserialize;
 
 use super::replies::Reply;
-use crate::commands::Exit;
+use crate::exit::Exit;
 
 #[derive(Deserialize)]
 struct Event {

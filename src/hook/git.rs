@@ -6,7 +6,7 @@ use std::path::Path;
 use cycle::{Error, Result};
 use engine::{OrFail, Request, Selection, Workspace};
 
-use crate::commands::Exit;
+use crate::exit::Exit;
 use crate::screen::Screen;
 use crate::text;
 
@@ -20,7 +20,7 @@ pub fn pre_commit(workspace: &Workspace, screen: &Screen) -> Result<Exit> {
     // `pre-commit run --from-ref A --to-ref B`, as in CI, where nothing is staged.
     let selection = match framework_variable("FROM_REF").zip(framework_variable("TO_REF")) {
         Some((from, to)) => workspace.since_fork(&from, &to)?,
-        None => Selection::Staged,
+        None => Selection::NextCommit,
     };
     gate(workspace, [selection], advice, screen)
 }

@@ -18,7 +18,7 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::json;
 
-use crate::commands::Exit;
+use crate::exit::Exit;
 use crate::reports::Document;
 use crate::reports::json::Report;
 use elicitation::{Asked, Questions};

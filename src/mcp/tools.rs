@@ -10,7 +10,6 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::commands::rules;
 use crate::reports::json::Report;
 
 /// Well under the minute after which clients commonly give a call up.
@@ -260,7 +259,7 @@ pub struct Explanation {
 impl Explain {
     pub fn explanation(&self) -> Result<Explanation> {
         let analyzer::Rule { name, kind, severity, cwe, fixable, summary, explanation, .. } =
-            *rules::named(&self.rule)?;
+            *analyzer::rule(&self.rule)?;
         Ok(Explanation {
             rule: name,
             kind,

@@ -33,6 +33,23 @@ fn a_commit_is_judged_by_what_it_holds() {
 }
 
 #[test]
+fn a_merge_answers_only_for_what_neither_parent_had() {
+    let sandbox = Sandbox::changed();
+    sandbox.commit();
+    sandbox.git("checkout -q main");
+    sandbox.write("app.py", "a = 2\n");
+    sandbox.write("theirs.py", injection());
+    sandbox.commit();
+    sandbox.git("checkout -q feature");
+    sandbox.run(&["hook", "install"]).exits(0);
+    attempt(&sandbox, "git merge main").exits(1).says("CONFLICT");
+    sandbox.write("app.py", injection());
+    attempt(&sandbox, "git commit -am x").exits(1).says("app.py:8").never_says("theirs.py");
+    sandbox.write("app.py", SAFE);
+    attempt(&sandbox, "git commit -am x").exits(0);
+}
+
+#[test]
 fn a_linked_worktree_has_the_hooks_too() {
     let sandbox = Sandbox::changed();
     sandbox.git("worktree add -q ~/linked");

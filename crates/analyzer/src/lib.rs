@@ -101,3 +101,13 @@ pub fn rules() -> Vec<&'static Rule> {
     all.sort_by_key(|rule| (rule.kind, rule.name));
     all
 }
+
+pub fn rule(name: &str) -> cycle::Result<&'static Rule> {
+    rules::all().find(|rule| rule.name == name).ok_or_else(|| {
+        let hint = match cycle::words::nearest(name, rules().iter().map(|rule| rule.name)) {
+            Some(known) => format!("did you mean `{known}`?"),
+            None => "`review-cycle rules` lists them".to_owned(),
+        };
+        cycle::Error::new(format!("there is no built-in rule `{name}`"), hint)
+    })
+}

@@ -34,6 +34,8 @@ pub enum Selection {
     /// The default old side as it was when an agent's conversation began.
     Pinned(Base),
     Staged,
+    /// As `Staged`, but a merge does not answer for what the merged branch had already.
+    NextCommit,
     Range {
         from: String,
         to: String,

@@ -24,7 +24,7 @@ pub fn id(finding: &Finding) -> String {
 pub fn describe(issues: &[&Issue<'_>]) -> Value {
     let first = &*issues[0].finding;
     let id = id(first);
-    let builtin = analyzer::rules().into_iter().find(|rule| rule.name == id);
+    let builtin = analyzer::rule(&id).ok();
     let (summary, help) = match builtin {
         Some(rule) => (rule.summary.to_owned(), rule.explanation.trim()),
         None => without_explanation(&id, first.kind),
@@ -65,6 +65,7 @@ fn without_explanation(id: &str, kind: Kind) -> (String, &'static str) {
             "No reviewer could read the file in full, so it may hold faults that are not reported.",
         ),
         "tests-failing" => ("The tests fail", "The project's tests fail on the reviewed tree."),
+        "fix-cheats" => ("A fix cheats", "An edit clears a finding without removing its cause."),
         _ => {
             let help = "A reviewer other than the built-in one reports this. See its message.";
             return (format!("A reviewer's {} finding", kind.name()), help);

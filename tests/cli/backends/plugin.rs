@@ -63,7 +63,9 @@ fn last_prompt(server: &Server) -> String {
 fn it_is_valid() {
     let sandbox = Sandbox::changed();
     for folder in [PROJECT.to_owned(), format!("{PROJECT}/plugin")] {
-        claude(&sandbox, &["plugin", "validate", &folder]).exits(0).prints_line("✔ Validation passed");
+        claude(&sandbox, &["plugin", "validate", &folder])
+            .exits(0)
+            .prints_line("✔ Validation passed");
     }
 }
 

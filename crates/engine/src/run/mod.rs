@@ -118,6 +118,7 @@ impl Run<'_> {
             failures: &failures,
             earlier: history.reviews().next_back(),
             used: history.used(),
+            merged: None,
         };
         let review = self.panel.review(&sides, &round, &mut spent);
         spent.into_iter().try_for_each(|step| self.recorder.record(Record::Spent(step)))?;

@@ -34,6 +34,12 @@ impl Repo {
         Ok(HooksFolder { is_shared: !is_own && !path.starts_with(self.home()), path })
     }
 
+    /// The commit that is being merged.
+    pub fn merge_head(&self) -> Option<String> {
+        let is_merging = self.git_dir().join("MERGE_HEAD").exists();
+        is_merging.then(|| self.exactly("MERGE_HEAD").ok()?.commit)?
+    }
+
     pub fn fork_point(&self, one: &str, other: &str) -> Result<String> {
         line(self.git().args(["merge-base", "--end-of-options", one, other])).map_err(|_| {
             let message = format!("no merge base of {one} and {other} can be found");

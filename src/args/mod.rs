@@ -1,5 +1,7 @@
 //! The command line.
 
+mod hook;
+
 use std::num::NonZeroU64;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -9,8 +11,8 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use cycle::backend::Task;
 use cycle::{Mode, Score};
 
-use crate::hook::HookArgs;
 use crate::reports::OutputArgs;
+pub use hook::{HookAction, HookArgs};
 
 pub const EXIT_CODES: &str = "Exit codes:
   0  approved, passed, or nothing to review
