@@ -15,7 +15,6 @@ use crate::recorder::Recorder;
 use crate::run::Begun;
 use crate::{HOST, History, Request, Selection, Status, Unwatched, Workspace};
 
-pub(crate) const TOPIC: &str = "conversations";
 const LOCK_POLL: Duration = Duration::from_millis(50);
 
 pub struct Conversation<'a> {
@@ -73,11 +72,11 @@ fn request(selection: Selection) -> Request {
 
 impl<'a> Conversation<'a> {
     pub fn of(workspace: &'a Workspace, session: &str) -> Self {
-        Self { workspace, key: digest(&[session]) + &digest(&[session, TOPIC]) }
+        Self { workspace, key: digest(&[session]) + &digest(&[session, session]) }
     }
 
     fn facts(&self) -> Facts {
-        self.workspace.store.own_facts(TOPIC)
+        self.workspace.store.conversations()
     }
 
     fn news_key(&self) -> String {

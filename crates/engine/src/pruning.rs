@@ -10,7 +10,7 @@ use worktree::snapshot::Edit;
 use worktree::store::{Lock, RunFile};
 
 use crate::record::Record;
-use crate::{Approval, BUILTIN, History, Status, Workspace, approval, conversation};
+use crate::{Approval, BUILTIN, History, Status, Workspace, approval};
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 const NEWEST_RUNS: usize = 100;
@@ -44,7 +44,7 @@ impl Workspace {
                 self.store.remove_unnamed_contents(lock)?;
             }
             self.prune_shelf()?;
-            self.store.own_facts(conversation::TOPIC).trim()?;
+            self.store.conversations().trim()?;
             self.prune_approvals()?;
             self.store.remove_drafts()?;
         }

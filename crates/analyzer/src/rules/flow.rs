@@ -1,5 +1,7 @@
 //! Turns the taint engine's flows into a rule's faults.
 
+use std::collections::HashSet;
+
 use cycle::Severity;
 
 use crate::candidate::{Candidate, Identity};
@@ -27,8 +29,8 @@ impl FlowCheck {
         // Where the real sink is found, it is the better place to report.
         let is_seen = |flow: &&Flow<'p>| flow.callee != UNSEEN_SINK;
         let seen = flows.iter().copied().filter(is_seen).flat_map(|flow| &flow.steps);
-        let seen: Vec<_> = seen.map(|step| step.place).collect();
-        flows.retain(|flow| is_seen(flow) || !seen.contains(&flow.site));
+        let seen: HashSet<_> = seen.map(|step| step.place.key()).collect();
+        flows.retain(|flow| is_seen(flow) || !seen.contains(&flow.site.key()));
         flows.sort_by_key(|flow| {
             (flow.site.key(), flow.is_doubtful, flow.is_vetted, flow.source.key(), flow.steps.len())
         });

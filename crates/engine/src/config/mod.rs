@@ -11,6 +11,7 @@ use std::time::Duration;
 use cycle::change::Tree;
 use cycle::{Budget, Error, Policy, Result};
 use globset::GlobSet;
+use indexmap::IndexSet;
 use worktree::OrFail;
 use worktree::git::Base;
 
@@ -149,12 +150,8 @@ impl Sources {
 
         let configured = project.reviewers.or(user.reviewers);
         let configured = configured.map_or_else(|| vec![BUILTIN.to_owned()], |names| names.0);
-        let mut reviewers = Vec::new();
-        for name in if request.reviewers.is_empty() { &configured } else { &request.reviewers } {
-            if !reviewers.contains(name) {
-                reviewers.push(name.clone());
-            }
-        }
+        let named = if request.reviewers.is_empty() { &configured } else { &request.reviewers };
+        let reviewers: IndexSet<String> = named.iter().cloned().collect();
 
         let fixers = project.fixer.or(user.fixer).filter(|_| request.fixers.is_empty());
         let (uses_builtin_fixer, outside_fixer) =
@@ -164,7 +161,7 @@ impl Sources {
             request: request.clone(),
             policy,
             has_configured_reviewers: configured.iter().all(|name| reviewers.contains(name)),
-            reviewers,
+            reviewers: reviewers.into_iter().collect(),
             uses_builtin_fixer,
             outside_fixer,
             guidelines: project.guidelines.or(user.guidelines),

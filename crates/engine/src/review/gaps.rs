@@ -5,9 +5,8 @@ use cycle::{Coverage, Finding, Kind, Severity, Skipped, digest};
 
 use crate::TestResult;
 use crate::config::Settings;
+use crate::waivers::{FIX_CHEATS, TESTS_FAILING};
 
-const TESTS_FAILING: &str = "tests-failing";
-const FIX_CHEATS: &str = "fix-cheats";
 const NOT_REVIEWED: &str = "not-reviewed";
 const TOOL: &str = "review-cycle";
 
@@ -26,11 +25,6 @@ pub(super) fn is_tests_failing(finding: &Finding) -> bool {
 
 pub(super) fn is_cheat(finding: &Finding) -> bool {
     finding.reviewer == TOOL && finding.rule_or_kind() == FIX_CHEATS
-}
-
-/// These two are about the run, not about code that a waiver could name.
-pub(crate) fn is_waivable(rule: &str) -> bool {
-    rule != TESTS_FAILING && rule != FIX_CHEATS
 }
 
 /// `how` follows "it".

@@ -17,7 +17,6 @@ use cycle::machine::{Read, Standing};
 use cycle::{Coverage, Finding, Score, Severity, Side};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use gaps::is_waivable;
 pub(crate) use panel::{Panel, Round};
 pub use single::Reviewed;
 

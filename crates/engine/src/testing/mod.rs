@@ -3,6 +3,7 @@
 mod detect;
 
 use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
 use std::path::Path;
 use std::time::Duration;
 
@@ -35,6 +36,12 @@ pub struct TestCommand {
 impl PartialEq for TestCommand {
     fn eq(&self, other: &Self) -> bool {
         (&self.script, &self.dir) == (&other.script, &other.dir)
+    }
+}
+
+impl Hash for TestCommand {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.script, &self.dir).hash(state);
     }
 }
 

@@ -7,17 +7,25 @@ use std::cell::LazyCell;
 
 use cycle::change::Tree;
 use cycle::{Finding, Result, Side};
+use indexmap::IndexSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Workspace;
 use crate::config::{Settings, WaiverEntry};
 use crate::diff::Lines;
-use crate::review::is_waivable;
 use crate::sides::Sides;
 
 /// A comment further into a long finding is more likely about something else.
 const REACH: usize = 10;
+
+/// These two are about the run, not about code that a waiver could name.
+pub(crate) const TESTS_FAILING: &str = "tests-failing";
+pub(crate) const FIX_CHEATS: &str = "fix-cheats";
+
+fn is_waivable(rule: &str) -> bool {
+    rule != TESTS_FAILING && rule != FIX_CHEATS
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Waived {
@@ -138,16 +146,14 @@ pub(crate) fn as_entries<'a>(
     reason: &str,
 ) -> String {
     let quote = |text: &str| toml::Value::from(text).to_string();
-    let mut entries: Vec<String> = Vec::new();
+    let mut entries = IndexSet::new();
     for finding in findings.into_iter().filter(|finding| is_waivable(finding.rule_or_kind())) {
         let mut entry = format!("[[waivers]]\nrule = {}\n", quote(finding.rule_or_kind()));
         if let Some(path) = &finding.path {
             entry += &format!("paths = [{}]\n", quote(&globset::escape(path)));
         }
         entry += &format!("reason = {}\n", quote(reason));
-        if !entries.contains(&entry) {
-            entries.push(entry);
-        }
+        entries.insert(entry);
     }
-    entries.join("\n")
+    Vec::from_iter(entries).join("\n")
 }

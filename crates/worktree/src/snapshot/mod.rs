@@ -4,7 +4,8 @@
 
 mod reading;
 mod scan;
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests;
 mod vault;
 mod walk;

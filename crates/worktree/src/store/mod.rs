@@ -65,11 +65,15 @@ impl Store {
         self.own_facts(STATE)
     }
 
+    pub fn conversations(&self) -> Facts {
+        self.own_facts("conversations")
+    }
+
     pub fn shelf(&self) -> Shelf {
         Shelf::at(self.own.join("shelf"))
     }
 
-    pub fn own_facts(&self, topic: &str) -> Facts {
+    fn own_facts(&self, topic: &str) -> Facts {
         Facts::at(self.own.join(topic))
     }
 

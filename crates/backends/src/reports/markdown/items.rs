@@ -1,5 +1,7 @@
 //! Finds the items of a report, and how each is ranked.
 
+use std::collections::BTreeSet;
+
 use super::outline::{Block, Section, Shape};
 use super::words::{
     ASIDE, FIELD, FINDINGS, GROUP, LEADING_RANK, LOOSE_GROUP, NUMBERED, RANK_FIELD, RANK_FIRST,
@@ -35,7 +37,7 @@ impl Items {
     pub fn of(document: &Section) -> Self {
         let mut items = Self::default();
         items.contents(document, Within::Prose);
-        let told: Vec<Rank> = items.open.iter().map(|item| item.rank).collect();
+        let told: BTreeSet<Rank> = items.open.iter().map(|item| item.rank).collect();
         items.open.extend(items.rows.drain(..).filter(|row| !told.contains(&row.rank)));
         items
     }

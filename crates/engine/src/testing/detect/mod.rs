@@ -11,6 +11,7 @@ use std::path::Path;
 
 use cycle::change::Tree;
 use cycle::files::extension;
+use indexmap::IndexSet;
 use worktree::repo_path::{self, ancestors};
 
 pub(super) use python::{found_no_tests, lacks_runner};
@@ -57,20 +58,16 @@ pub(super) fn commands(root: &Path, tree: &dyn Tree, touched: &[&str]) -> Vec<Te
         .filter(|path| language(path).is_some() || !has_code || cycle::files::is_source(path))
         .collect();
 
-    let mut commands: Vec<TestCommand> = Vec::new();
+    let mut commands = IndexSet::new();
     for path in paths {
         let own = language(path).and_then(|own| nearest(path, |folder| ask(own, folder)));
         let any = |folder: &str| (0..ECOSYSTEMS.len()).flat_map(|it| ask(it, folder)).collect();
         let found = own
             .or_else(|| nearest(path, any))
             .or_else(|| nearest(path, |folder| compiled::make(&project, folder)));
-        for command in found.into_iter().flatten() {
-            if !commands.contains(&command) {
-                commands.push(command);
-            }
-        }
+        commands.extend(found.into_iter().flatten());
     }
-    commands
+    commands.into_iter().collect()
 }
 
 fn nearest(path: &str, at: impl FnMut(&str) -> Vec<TestCommand>) -> Option<Vec<TestCommand>> {

@@ -173,8 +173,9 @@ impl Presence {
         after: &[Declaration<'_>],
     ) -> Self {
         let name = gone.name.trim_start_matches("impl ");
+        let known: FxHashSet<&str> = before.iter().map(|it| &*it.name).collect();
         let each = after.iter().map(|unknown| {
-            let is_new = !before.iter().any(|it| it.name == unknown.name);
+            let is_new = !known.contains(&*unknown.name);
             let is_declared_base = unknown.kind == Kind::Base && unknown.target.is_some();
             let is_own = gone.is_override == Some(false) || gone.kind == Kind::Conformance;
             match unknown.kind {

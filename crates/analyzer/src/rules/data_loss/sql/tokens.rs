@@ -111,6 +111,7 @@ pub fn outermost<'a>(words: &[&'a str]) -> impl Iterator<Item = (usize, &'a str)
 
 /// The position of the first of `wanted` outside brackets.
 pub fn find(words: &[&str], wanted: &[&str]) -> Option<usize> {
+    // review-cycle: allow(quadratic-search) Every caller names a few keywords.
     outermost(words).find(|(_, word)| wanted.contains(word)).map(|(at, _)| at)
 }
 
