@@ -7,7 +7,7 @@ import anyio
 import pytest
 from conftest import BINARY, INJECTION, SAFE, Repo
 from mcp import Client, StdioServerParameters
-from mcp.types import ElicitResult
+from mcp.types import ElicitRequestParams, ElicitResult
 
 REVISIONS = {"auto": "2026-07-28", "legacy": "2025-11-25"}
 pytestmark = [pytest.mark.anyio, pytest.mark.parametrize("mode", REVISIONS)]
@@ -23,9 +23,9 @@ class Person:
 
     def __init__(self, *replies: str) -> None:
         self.replies = list(replies)
-        self.forms: list[Any] = []
+        self.forms: list[ElicitRequestParams] = []
 
-    async def __call__(self, _context: object, form: Any) -> ElicitResult:
+    async def __call__(self, _context: object, form: ElicitRequestParams) -> ElicitResult:
         self.forms.append(form)
         reply = self.replies.pop(0)
         if reply in ("cancel", "decline"):
@@ -33,12 +33,12 @@ class Person:
         return ElicitResult(action="accept", content={"answer": reply, "reason": "Seen."})
 
 
-def connect(repo: Repo, mode: Any, person: Person | None = None) -> Client:
+def connect(repo: Repo, mode: str, person: Person | None = None) -> Client:
     server = StdioServerParameters(command=str(BINARY), args=["mcp"], cwd=repo.root, env=repo.env)
     return Client(server, mode=mode, elicitation_callback=person)
 
 
-async def call(client: Client, tool: str, **arguments: object) -> Any:
+async def call(client: Client, tool: str, **arguments: object) -> dict[str, Any]:
     """The client checks each result against the tool's output schema."""
     result = await client.call_tool(tool, arguments)
     assert bool(result.is_error) == (result.structured_content.get("outcome") == "error")

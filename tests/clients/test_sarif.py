@@ -9,7 +9,7 @@ from conftest import INJECTION, Repo
 from jsonschema.validators import validator_for
 
 
-def valid_run(repo: Repo, command: str, code: int) -> Any:
+def valid_run(repo: Repo, command: str, code: int) -> dict[str, Any]:
     schema = json.loads(Path(os.environ["SARIF_SCHEMA"]).read_text("utf-8-sig"))
     kind = validator_for(schema)
     validator = kind(schema, format_checker=kind.FORMAT_CHECKER)
