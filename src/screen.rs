@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use cycle::{Error, Result};
 use engine::record::Record;
-use engine::{Comparison, History, Recovery, Spent, Ui};
+use engine::{Comparison, History, Progress, Recovery, Spent, Ui};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::menu;
@@ -97,19 +97,7 @@ impl Screen {
     }
 }
 
-impl Ui for Screen {
-    fn comparing(&self, comparison: &Comparison) {
-        self.say(&text::comparison(comparison));
-    }
-
-    fn resuming(&self, history: &History) {
-        self.narrate(|narrator| narrator.resuming(history));
-    }
-
-    fn recorded(&self, record: &Record, history: &History) {
-        self.narrate(|narrator| narrator.record(record, history));
-    }
-
+impl Progress for Screen {
     fn activity(&self, what: Option<&str>) {
         let spinner = what.filter(|_| std::io::stderr().is_terminal()).map(spinner);
         if let Some(ended) = self.spinner.replace(spinner) {
@@ -121,6 +109,20 @@ impl Ui for Screen {
         if let Some(spinner) = &*self.spinner.borrow() {
             spinner.set_message(text::safe(line));
         }
+    }
+}
+
+impl Ui for Screen {
+    fn comparing(&self, comparison: &Comparison) {
+        self.say(&text::comparison(comparison));
+    }
+
+    fn resuming(&self, history: &History) {
+        self.narrate(|narrator| narrator.resuming(history));
+    }
+
+    fn recorded(&self, record: &Record, history: &History) {
+        self.narrate(|narrator| narrator.record(record, history));
     }
 
     fn spent(&self, step: &Spent) {

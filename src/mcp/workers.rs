@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use cycle::{Error, Result};
 use engine::record::Start;
-use engine::{History, Started, Ui, Workspace};
+use engine::{History, Progress, Started, Ui, Workspace};
 use tokio::sync::{oneshot, watch};
 
 /// A run's id, or the start of one that had nothing to review.
@@ -40,6 +40,8 @@ impl Herald {
         }
     }
 }
+
+impl Progress for Herald {}
 
 impl Ui for Herald {
     fn started(&self, history: &History) {

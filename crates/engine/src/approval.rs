@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 use worktree::git::Base;
 use worktree::store::Facts;
 
-use crate::{History, Review, Workspace};
+use crate::history::History;
+use crate::review::Review;
+use crate::workspace::Workspace;
 
 pub(crate) const TOPIC: &str = "approvals";
 

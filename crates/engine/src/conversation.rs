@@ -10,10 +10,13 @@ use serde::{Deserialize, Serialize};
 use worktree::git::Base;
 use worktree::store::{Facts, Lock};
 
-use crate::config::Sources;
+use crate::config::{HOST, Sources};
+use crate::history::{History, Status};
 use crate::recorder::Recorder;
+use crate::request::{Request, Selection};
 use crate::run::Begun;
-use crate::{HOST, History, Request, Selection, Status, Unwatched, Workspace};
+use crate::ui::Unwatched;
+use crate::workspace::Workspace;
 
 const LOCK_POLL: Duration = Duration::from_millis(50);
 

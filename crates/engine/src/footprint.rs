@@ -6,7 +6,7 @@ use cycle::words::some_of;
 use cycle::{Error, Result};
 use worktree::snapshot::{Edit, Entry, Files};
 
-use crate::History;
+use crate::history::History;
 use crate::record::{Overwriter, Record};
 
 #[derive(Clone)]

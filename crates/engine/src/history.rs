@@ -6,7 +6,10 @@ use worktree::snapshot::Edit;
 use worktree::store::RunFile;
 
 use crate::record::{Handed, Record, Start, Verdict};
-use crate::{Review, Spent, TestRun, Workspace};
+use crate::review::Review;
+use crate::spending::Spent;
+use crate::testing::TestRun;
+use crate::workspace::Workspace;
 
 #[derive(Clone)]
 pub struct History {

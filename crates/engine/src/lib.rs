@@ -13,6 +13,8 @@ mod footprint;
 pub mod fuzzing;
 mod history;
 mod lexer;
+mod patterns;
+mod progress;
 mod pruning;
 pub mod record;
 mod recorder;
@@ -32,9 +34,10 @@ mod waivers;
 mod workspace;
 
 pub use approval::{Approval, Verification};
-pub use config::{Role, configuration_schema};
+pub use config::{BUILTIN, HOST, Role, configuration_schema};
 pub use conversation::{Conversation, Due, Word};
 pub use history::{Attempt, History, Status};
+pub use progress::Progress;
 pub use request::{Request, Selection};
 pub use restore::SavedCopy;
 pub use review::{Review, Reviewed};
@@ -47,14 +50,3 @@ pub use ui::{Recovery, Ui, Unwatched};
 pub use waivers::{Source, Waived};
 pub use workspace::Workspace;
 pub use worktree::{OrFail, interrupt, platform, repo_path, scratch};
-
-/// The name of the analyzer, as a reviewer and as a fixer.
-pub const BUILTIN: &str = "builtin";
-
-/// The name of the agent that calls review-cycle, as a fixer.
-pub const HOST: &str = "host";
-
-/// For patterns written in this crate, each of which some test compiles.
-fn pattern(source: &str) -> regex::Regex {
-    regex::Regex::new(source).expect("a built-in pattern is valid")
-}

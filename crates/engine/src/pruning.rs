@@ -9,8 +9,12 @@ use serde::{Deserialize, Serialize};
 use worktree::snapshot::Edit;
 use worktree::store::{Lock, RunFile};
 
+use crate::approval;
+use crate::approval::Approval;
+use crate::config::BUILTIN;
+use crate::history::{History, Status};
 use crate::record::Record;
-use crate::{Approval, BUILTIN, History, Status, Workspace, approval};
+use crate::workspace::Workspace;
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 const NEWEST_RUNS: usize = 100;

@@ -5,7 +5,12 @@ use cycle::{Decision, Error, Finding, Policy, Question};
 use serde::{Deserialize, Serialize};
 use worktree::snapshot::Edit;
 
-use crate::{Comparison, Request, Review, Role, Spent, TestRun};
+use crate::config::Role;
+use crate::request::Request;
+use crate::review::Review;
+use crate::sides::Comparison;
+use crate::spending::Spent;
+use crate::testing::TestRun;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "kebab-case")]

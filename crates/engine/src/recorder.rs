@@ -9,8 +9,10 @@ use worktree::snapshot::{Differences, Edit, Files};
 use worktree::store::{Journal, Lock};
 
 use crate::footprint::Footprint;
+use crate::history::History;
 use crate::record::{Overwriter, Record, Verdict};
-use crate::{History, Recovery, Ui, Workspace};
+use crate::ui::{Recovery, Ui};
+use crate::workspace::Workspace;
 
 pub(crate) struct Recorder<'a> {
     pub history: History,

@@ -6,9 +6,11 @@ use cycle::{Error, Result};
 use worktree::repo_path::is_within;
 use worktree::snapshot::{Edit, Entry};
 
+use crate::history::History;
 use crate::record::{Overwriter, Record};
 use crate::recorder::Recorder;
-use crate::{History, Ui, Workspace};
+use crate::ui::Ui;
+use crate::workspace::Workspace;
 
 pub struct SavedCopy {
     /// Counted from 1 through the run, oldest first.

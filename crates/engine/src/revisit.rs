@@ -9,11 +9,13 @@ use cycle::change::{BYTE_ORDER_MARK, Tree};
 use similar::{Algorithm, DiffTag};
 use worktree::git::Base;
 
-use crate::config::Sources;
+use crate::config::{BUILTIN, Sources};
 use crate::diff::Lines;
+use crate::request::Request;
+use crate::review::Review;
 use crate::secrets::masked;
 use crate::sides::Sides;
-use crate::{BUILTIN, Request, Review, Workspace};
+use crate::workspace::Workspace;
 
 pub struct Revisit {
     sides: Sides,

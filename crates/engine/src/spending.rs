@@ -8,7 +8,7 @@ use cycle::Usage;
 use cycle::backend::{Task, Watcher};
 use serde::{Deserialize, Serialize};
 
-use crate::Ui;
+use crate::progress::{Progress, during};
 use crate::secrets::masked;
 
 /// One step of one back end.
@@ -52,7 +52,7 @@ impl Watcher for Meter {
 
 /// Runs the jobs side by side, and `meanwhile` on this thread, which then shows their progress.
 pub(crate) fn metered<T: Send>(
-    ui: &dyn Ui,
+    ui: &dyn Progress,
     activity: &str,
     jobs: impl IntoIterator<Item = impl FnOnce(&Meter) -> T + Send>,
     meanwhile: impl FnOnce(),
@@ -66,7 +66,7 @@ pub(crate) fn metered<T: Send>(
         let threads: Vec<_> = jobs.into_iter().map(start).collect();
         drop(sender);
         meanwhile();
-        crate::ui::during(ui, activity, || lines.iter().for_each(|it| ui.progress(&masked(&it))));
+        during(ui, activity, || lines.iter().for_each(|it| ui.progress(&masked(&it))));
         let finish = |thread: std::thread::ScopedJoinHandle<'_, _>| {
             thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         };

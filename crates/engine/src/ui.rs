@@ -1,8 +1,11 @@
+use crate::history::History;
+use crate::progress::Progress;
 use crate::record::Record;
-use crate::{Comparison, History, Spent};
+use crate::sides::Comparison;
+use crate::spending::Spent;
 
 /// Whoever is watching a command. Left out, a method shows nothing.
-pub trait Ui {
+pub trait Ui: Progress {
     fn comparing(&self, _comparison: &Comparison) {}
 
     /// The run has a journal, and has done nothing yet.
@@ -12,12 +15,6 @@ pub trait Ui {
 
     /// The record has just been added to the history.
     fn recorded(&self, _record: &Record, _history: &History) {}
-
-    /// Something that may take long has begun, or with `None` has ended.
-    fn activity(&self, _what: Option<&str>) {}
-
-    /// The latest line that the activity printed.
-    fn progress(&self, _line: &str) {}
 
     /// Outside a run, which tells of this through its records.
     fn spent(&self, _step: &Spent) {}
@@ -33,6 +30,7 @@ pub trait Ui {
 /// For work that nobody watches. What it did is in the journal.
 pub struct Unwatched;
 
+impl Progress for Unwatched {}
 impl Ui for Unwatched {}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,11 +38,4 @@ pub enum Recovery {
     RollBack,
     Keep,
     Cancel,
-}
-
-pub(crate) fn during<T>(ui: &dyn Ui, what: &str, work: impl FnOnce() -> T) -> T {
-    ui.activity(Some(what));
-    let result = work();
-    ui.activity(None);
-    result
 }

@@ -3,9 +3,11 @@
 use cycle::Result;
 
 use crate::footprint::Footprint;
+use crate::history::{History, Status};
 use crate::record::{Overwriter, Record};
 use crate::recorder::Recorder;
-use crate::{History, Status, Ui, Workspace};
+use crate::ui::Ui;
+use crate::workspace::Workspace;
 
 const HINT: &str = "revert that edit, or pass `--force`: what it overwrites is saved, \
     and `review-cycle restore` gives it back";

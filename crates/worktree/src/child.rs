@@ -11,10 +11,9 @@ use std::time::{Duration, Instant};
 use cycle::Result;
 
 use crate::disk::{self, OrFail};
-use crate::platform::{self, ProcessTree};
+use crate::platform::{self, ERRORS, ProcessTree};
 use crate::{git, interrupt};
 
-pub(crate) const ERRORS: &str = "err";
 const OUTPUT_LIMIT: u64 = 256 << 20;
 const TAIL_BYTES: u64 = 8 << 10;
 

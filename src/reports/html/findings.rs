@@ -6,7 +6,7 @@ use cycle::{Finding, Severity, Side};
 use engine::{Review, Waived};
 use maud::{Markup, html};
 
-use super::{badge, code, overview, prose};
+use super::{badge, code, prose};
 use crate::reports::document::{Document, Tone};
 use crate::reports::wording::{advice_and_output, sentence};
 use crate::text::{safe, waived_by};
@@ -24,11 +24,15 @@ pub fn resolved<'a>(document: &Document<'a>) -> Vec<(&'a Finding, &'a Review)> {
     earlier.filter(|(finding, _)| seen.insert(&finding.id)).collect()
 }
 
+pub fn has_section(document: &Document<'_>) -> bool {
+    document.reviews().next().is_some()
+}
+
 pub fn section(document: &Document<'_>) -> Markup {
     let resolved = resolved(document);
     let (open, waived) = (document.findings(), document.waived());
     html! {
-        @if overview::has_findings_section(document) {
+        @if has_section(document) {
             section #findings {
                 h2 { "Findings" }
                 @if open.is_empty() && waived.is_empty() && resolved.is_empty() {

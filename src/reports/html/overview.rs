@@ -15,7 +15,7 @@ pub fn masthead(document: &Document<'_>) -> Markup {
     html! {
         header {
             span.brand { "review-cycle" }
-            @if has_findings_section(document) {
+            @if findings::has_section(document) {
                 nav aria-label="Sections" {
                     a href="#findings" { "Findings" }
                     @if document.history.is_some() { a href="#timeline" { "Timeline" } }
@@ -24,10 +24,6 @@ pub fn masthead(document: &Document<'_>) -> Markup {
             }
         }
     }
-}
-
-pub fn has_findings_section(document: &Document<'_>) -> bool {
-    document.reviews().next().is_some()
 }
 
 pub fn verdict(document: &Document<'_>) -> Markup {

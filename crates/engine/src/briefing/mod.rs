@@ -5,6 +5,7 @@ pub(crate) mod guidelines;
 use cycle::backend::{Backend, Brief, Document, Reach, Task};
 use cycle::change::{ChangedFile, Tree};
 use cycle::{Error, Finding, Omitted, Result, files};
+use indexmap::IndexSet;
 
 use crate::config::Settings;
 use crate::diff;
@@ -100,10 +101,10 @@ impl<'a> Briefing<'a> {
         let Some(mut room) = self.room(backend)? else {
             return Ok(Brief { findings, ..self.whole() });
         };
-        let pointed: Vec<&str> = findings.iter().flat_map(Finding::paths).collect();
+        let pointed: IndexSet<&str> = findings.iter().flat_map(Finding::paths).collect();
         let mut patches: Vec<_> = self.patches.iter().collect();
-        patches.retain(|patch| !patch.is_dull || pointed.contains(&patch.path));
-        patches.sort_by_key(|patch| !pointed.contains(&patch.path));
+        patches.retain(|patch| !patch.is_dull || pointed.contains(patch.path));
+        patches.sort_by_key(|patch| !pointed.contains(patch.path));
         let sees_files = backend.reach() != Reach::Prompt;
         let mut files = self.documents(pointed.iter().copied().filter(|_| !sees_files), &mut room);
         patches.retain(|patch| take(&mut room, patch.diff.len()));

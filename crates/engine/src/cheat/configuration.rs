@@ -11,7 +11,7 @@ use super::{Case, Edited};
 use crate::briefing::guidelines::steers_reviewers;
 use crate::config::FILE_NAME;
 use crate::diff::Lines;
-use crate::pattern;
+use crate::patterns::pattern;
 
 /// Files that do nothing but configure. A module named after a runner would replace it.
 static RUNNER_FILE: LazyLock<Regex> = LazyLock::new(|| {

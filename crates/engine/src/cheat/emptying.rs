@@ -10,7 +10,7 @@ use regex::Regex;
 use super::Case;
 use crate::diff::{Hunk, Lines};
 use crate::lexer::lex;
-use crate::pattern;
+use crate::patterns::pattern;
 
 /// How far from a finding a rewritten line may be and still belong to its fault.
 const NEARBY: usize = 10;

@@ -10,7 +10,7 @@ use regex::Regex;
 
 use super::{Case, Edited};
 use crate::diff::Lines;
-use crate::pattern;
+use crate::patterns::pattern;
 
 static NOTE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(

@@ -8,7 +8,7 @@ use regex::Regex;
 use super::Edited;
 use crate::diff::Lines;
 use crate::lexer::lex;
-use crate::pattern;
+use crate::patterns::pattern;
 use crate::waivers::comments::MARK;
 
 static IN_COMMENT: LazyLock<Regex> = LazyLock::new(|| {

@@ -20,9 +20,16 @@ use file::{ConfigFile, Fixers, NotReviewed, Timeout};
 pub(crate) use file::{TestEntry, WaiverEntry};
 pub use trust::Role;
 
-use crate::{BUILTIN, HOST, Request, Selection, Workspace};
+use crate::request::{Request, Selection};
+use crate::workspace::Workspace;
 
 pub(crate) const FILE_NAME: &str = "review-cycle.toml";
+
+/// The name of the analyzer, as a reviewer and as a fixer.
+pub const BUILTIN: &str = "builtin";
+
+/// The name of the agent that calls review-cycle, as a fixer.
+pub const HOST: &str = "host";
 
 const REVIEWER_TIMEOUT: Duration = Duration::from_secs(10 * 60);
 const FIXER_TIMEOUT: Duration = Duration::from_secs(20 * 60);

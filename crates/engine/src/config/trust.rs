@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::file::{ConfigFile, Fixers};
 use super::{FILE_NAME, Sources};
-use crate::{BUILTIN, HOST, Request, Workspace};
+use crate::config::{BUILTIN, HOST};
+use crate::request::Request;
+use crate::workspace::Workspace;
 
 const TOPIC: &str = "trust";
 const KEY: &str = "accepted";

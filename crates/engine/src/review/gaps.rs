@@ -3,8 +3,8 @@
 use cycle::words::{count, last_lines, some_of};
 use cycle::{Coverage, Finding, Kind, Severity, Skipped, digest};
 
-use crate::TestResult;
 use crate::config::Settings;
+use crate::testing::TestResult;
 use crate::waivers::{FIX_CHEATS, TESTS_FAILING};
 
 const NOT_REVIEWED: &str = "not-reviewed";

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use cycle::Finding;
 
-use crate::BUILTIN;
+use crate::config::BUILTIN;
 
 /// Among equals the built-in finding stays, as it has a trace and perhaps a fix.
 pub(super) fn merged(mut findings: Vec<Finding>) -> Vec<Finding> {

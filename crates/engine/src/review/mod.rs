@@ -22,7 +22,8 @@ pub use single::Reviewed;
 
 use crate::secrets::masked;
 use crate::sides::Sides;
-use crate::{TestResult, Waived};
+use crate::testing::TestResult;
+use crate::waivers::Waived;
 
 /// Excerpts are cut to this many lines and characters, as the journal keeps them.
 const EXCERPT_LINES: usize = 8;

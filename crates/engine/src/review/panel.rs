@@ -11,11 +11,14 @@ use cycle::{Finding, Result, Score, Usage};
 use super::outsider::{Assignment, Outsider, Reading};
 use super::{Review, coverage, gaps, merging, narrowing, places};
 use crate::briefing::Briefing;
-use crate::config::Settings;
+use crate::config::{BUILTIN, Settings};
 use crate::secrets::mask_finding;
 use crate::sides::{Focus, Sides};
-use crate::spending::{Meter, metered};
-use crate::{BUILTIN, Spent, TestResult, Ui, Workspace, waivers};
+use crate::spending::{Meter, Spent, metered};
+use crate::testing::TestResult;
+use crate::ui::Ui;
+use crate::waivers;
+use crate::workspace::Workspace;
 
 const SAVED_REVIEWS: &str = "reviews";
 

@@ -7,9 +7,12 @@ use cycle::{Policy, Result, Severity};
 use worktree::scratch;
 
 use super::{Panel, Review, Round};
-use crate::config::{Settings, Sources};
-use crate::sides::Sides;
-use crate::{BUILTIN, Comparison, Request, Role, Selection, Spent, Ui, Workspace};
+use crate::config::{BUILTIN, Role, Settings, Sources};
+use crate::request::{Request, Selection};
+use crate::sides::{Comparison, Sides};
+use crate::spending::Spent;
+use crate::ui::Ui;
+use crate::workspace::Workspace;
 
 pub struct Reviewed {
     pub request: Request,

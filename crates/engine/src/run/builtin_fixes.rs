@@ -11,10 +11,10 @@ use worktree::snapshot::{Edit, Entry, Files};
 
 use super::Run;
 use super::transaction::Work;
-use crate::BUILTIN;
+use crate::config::BUILTIN;
+use crate::progress::during;
 use crate::record::Verdict;
 use crate::sides::Sides;
-use crate::ui::during;
 
 pub(super) struct Plan {
     findings: Vec<Finding>,
@@ -36,7 +36,7 @@ impl Run<'_> {
     ) -> Result<Option<Plan>> {
         let attempts = self.recorder.history.attempts();
         let was_rejected = |id: &str| {
-            let is_its_own = |attempt: &&crate::Attempt<'_>| {
+            let is_its_own = |attempt: &&crate::history::Attempt<'_>| {
                 attempt.fixer == BUILTIN && attempt.findings == [id]
             };
             let mut verdicts = attempts.iter().filter(is_its_own).map(|attempt| attempt.verdict);

@@ -9,12 +9,15 @@ use cycle::{Decision, Error, Result, Severity, Via, digest};
 use worktree::store::Lock;
 
 use super::Run;
-use crate::config::{Settings, Sources};
+use crate::config::{HOST, Settings, Sources};
+use crate::history::{History, Status};
 use crate::record::{Record, Start, Verdict};
 use crate::recorder::Recorder;
+use crate::request::{Request, Selection};
 use crate::review::Panel;
-use crate::sides::Sides;
-use crate::{Comparison, HOST, History, Request, Selection, Status, Ui, Workspace};
+use crate::sides::{Comparison, Sides};
+use crate::ui::Ui;
+use crate::workspace::Workspace;
 
 pub struct Reply {
     pub answer: String,

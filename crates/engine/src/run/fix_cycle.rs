@@ -4,7 +4,7 @@ use cycle::machine::Scope;
 use cycle::{Finding, Result};
 
 use super::Run;
-use crate::BUILTIN;
+use crate::config::BUILTIN;
 use crate::record::{Record, Verdict};
 use crate::secrets::mask_finding;
 use crate::sides::Sides;

@@ -11,8 +11,10 @@ use worktree::git::GitTree;
 
 use super::Run;
 use crate::record::{Handed, Record};
+use crate::review::Review;
 use crate::sides::Sides;
-use crate::{Purpose, Review, cheat, diff, waivers};
+use crate::testing::Purpose;
+use crate::{cheat, diff, waivers};
 
 /// The last tree that was handed over with no cheat open. Every later edit is judged from it.
 struct Baseline<'a> {

@@ -13,8 +13,8 @@ use super::Run;
 use crate::record::{Overwriter, Verdict};
 use crate::secrets::masked;
 use crate::sides::Sides;
-use crate::testing::TestCommand;
-use crate::{Purpose, TestResult, cheat, waivers};
+use crate::testing::{Purpose, TestCommand, TestResult};
+use crate::{cheat, waivers};
 
 impl Run<'_> {
     /// `before` is the change as it was, and `edit` leads from there to the tree as it is.

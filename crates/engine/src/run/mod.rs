@@ -23,9 +23,11 @@ pub use entry::{Reply, Started};
 
 use crate::record::Record;
 use crate::recorder::Recorder;
-use crate::review::{Panel, Round};
+use crate::review::{Panel, Review, Round};
 use crate::sides::Sides;
-use crate::{Review, Ui, Workspace, waivers};
+use crate::ui::Ui;
+use crate::waivers;
+use crate::workspace::Workspace;
 
 /// How often the files may change under one command before it gives up.
 const RESTART_LIMIT: u32 = 3;

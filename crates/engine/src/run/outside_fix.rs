@@ -5,11 +5,11 @@ use cycle::{Finding, Result};
 
 use super::transaction::Work;
 use super::{Run, replacements};
+use crate::config::BUILTIN;
 use crate::record::{Record, Verdict};
 use crate::secrets::{masked, masked_error};
 use crate::sides::Sides;
-use crate::spending::{Meter, metered};
-use crate::{BUILTIN, Spent};
+use crate::spending::{Meter, Spent, metered};
 
 impl Run<'_> {
     pub(super) fn fix_with(

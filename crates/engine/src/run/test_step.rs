@@ -11,8 +11,7 @@ use super::{RESTART_LIMIT, Run};
 use crate::footprint::Footprint;
 use crate::record::Record;
 use crate::sides::Sides;
-use crate::testing::{self, TestCommand};
-use crate::{Purpose, TestResult, TestRun};
+use crate::testing::{self, Purpose, TestCommand, TestResult, TestRun};
 
 impl Run<'_> {
     pub(super) fn test_commands(

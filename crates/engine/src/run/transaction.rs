@@ -8,9 +8,9 @@ use worktree::snapshot::Edit;
 use super::Run;
 use crate::diff;
 use crate::footprint::Footprint;
+use crate::progress::during;
 use crate::record::{Overwriter, Record, Verdict};
 use crate::sides::Sides;
-use crate::ui::during;
 
 pub(super) enum Work<'a> {
     Planned { fixer: String, edits: &'a [Edit], exit: FixerExit },

@@ -7,9 +7,11 @@ use cycle::{Error, Result};
 use worktree::{git, platform, repo_path};
 
 use super::{GitHook, Survey};
-use crate::config::{FILE_NAME, Settings, Sources};
+use crate::config::{BUILTIN, FILE_NAME, HOST, Settings, Sources};
+use crate::history::Status;
+use crate::request::Request;
 use crate::testing::TestCommand;
-use crate::{BUILTIN, HOST, Request, Status, Workspace};
+use crate::workspace::Workspace;
 
 pub struct Check {
     pub subject: &'static str,

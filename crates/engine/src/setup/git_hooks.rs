@@ -8,7 +8,8 @@ use worktree::git::Unpushed;
 use worktree::{OrFail, platform};
 
 use crate::config::on_disk;
-use crate::{Selection, Workspace};
+use crate::request::Selection;
+use crate::workspace::Workspace;
 
 /// The second line of every hook that we write.
 const MARK: &str = "# Written by `review-cycle hook install`.";

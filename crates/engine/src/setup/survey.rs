@@ -9,8 +9,9 @@ use cycle::files::{extension, is_source, is_vendored};
 use worktree::OrFail;
 
 use crate::config::{FILE_NAME, Settings, Sources};
+use crate::request::Request;
 use crate::testing::{self, TestCommand};
-use crate::{Request, Workspace};
+use crate::workspace::Workspace;
 
 /// More test commands than this would bury the rest of the file.
 const LISTED_TESTS: usize = 3;

@@ -16,9 +16,9 @@ use worktree::repo_path;
 use worktree::snapshot::Edit;
 
 use crate::config::{Settings, TestEntry};
+use crate::progress::{Progress, during};
 use crate::secrets::masked;
-use crate::ui::during;
-use crate::{Ui, Workspace};
+use crate::workspace::Workspace;
 
 const FAILURES: &str = "failing-trees";
 
@@ -155,7 +155,7 @@ pub(crate) fn why_none(settings: &Settings) -> &'static str {
 /// A detected runner that finds no tests gives no result, as that is neither a pass nor a failure.
 pub(crate) fn run_all(
     workspace: &Workspace,
-    ui: &dyn Ui,
+    ui: &dyn Progress,
     commands: &[TestCommand],
 ) -> Result<Vec<TestResult>> {
     let mut results = Vec::new();
@@ -177,7 +177,7 @@ pub(crate) fn run_all(
     Ok(results)
 }
 
-fn run(workspace: &Workspace, ui: &dyn Ui, command: &TestCommand) -> Result<Finished> {
+fn run(workspace: &Workspace, ui: &dyn Progress, command: &TestCommand) -> Result<Finished> {
     // Python would take a rolled-back file of the same size and second for the one it compiled.
     let variables = command.clone().with("PYTHONDONTWRITEBYTECODE", "1").variables;
     let job = Job {

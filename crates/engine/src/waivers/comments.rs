@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::lexer::lex;
-use crate::pattern;
+use crate::patterns::pattern;
 
 pub(crate) static MARK: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"review-cycle:\s*allow\(([^)\n]*)\)([^\n]*)"));

@@ -11,10 +11,10 @@ use indexmap::IndexSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Workspace;
 use crate::config::{Settings, WaiverEntry};
 use crate::diff::Lines;
 use crate::sides::Sides;
+use crate::workspace::Workspace;
 
 /// A comment further into a long finding is more likely about something else.
 const REACH: usize = 10;

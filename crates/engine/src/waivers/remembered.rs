@@ -4,8 +4,8 @@ use cycle::change::Tree;
 use cycle::{Decision, Finding, Result, digest};
 use serde::{Deserialize, Serialize};
 
-use crate::Workspace;
 use crate::sides::Sides;
+use crate::workspace::Workspace;
 
 const TOPIC: &str = "remembered";
 

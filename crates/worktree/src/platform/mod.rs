@@ -30,6 +30,9 @@ pub(crate) use system::names::{is_file_name, os_string};
 pub use system::processes::detach;
 pub(crate) use system::processes::{ProcessTree, end_orphans, has_survivors, shell};
 
+/// The file that takes a command's standard error. It is locked while the command lives.
+pub(crate) const ERRORS: &str = "err";
+
 pub fn user_config_folder() -> Option<PathBuf> {
     let chosen = std::env::var_os("XDG_CONFIG_HOME").filter(|folder| !folder.is_empty());
     chosen.map(PathBuf::from).or_else(system::names::default_config_folder)

@@ -58,7 +58,7 @@ fn assert_still(folder: &TempDir) {
 fn start_tree(home: &Path) -> ProcessTree {
     let mut parent = again("parent", home);
     parent.stdin(Stdio::null());
-    let errors = File::create(home.join(crate::child::ERRORS)).unwrap();
+    let errors = File::create(home.join(super::ERRORS)).unwrap();
     ProcessTree::start(parent, home, errors).unwrap()
 }
 

@@ -2,14 +2,11 @@
 
 use tree_sitter::Node as Syntax;
 
-use super::types::{has_fields, is_named};
+use super::types::{COMPUTED_KEYS, has_fields, is_named};
 use super::{Lowerer, first_child, is_exported};
 use crate::ir::*;
 use crate::languages::builder::Lowering;
 use crate::languages::syntax_tree::{children, span};
-
-/// The keyword under which the literal of a named map type is also given its computed keys.
-pub const COMPUTED_KEYS: &str = "[keys]";
 
 impl<'s> Lowerer<'s> {
     pub(super) fn literal(&mut self, ty: Option<Syntax<'_>>, body: Syntax<'_>) -> NodeKind {

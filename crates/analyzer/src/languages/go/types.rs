@@ -2,12 +2,14 @@
 
 use tree_sitter::Node as Syntax;
 
-use super::literals::COMPUTED_KEYS;
 use super::{Lowerer, all_of, first_child, services};
 use crate::ir::*;
 use crate::languages::builder::{Lowering, bind};
 use crate::languages::syntax_tree::{children, span};
 use crate::pattern::patterns;
+
+/// The keyword under which the literal of a named map type is also given its computed keys.
+pub const COMPUTED_KEYS: &str = "[keys]";
 
 /// Types nest no deeper in the IR.
 const MAX_TYPE_DEPTH: usize = 6;

@@ -11,7 +11,7 @@ use regex::Regex;
 use super::Edited;
 use crate::diff::Lines;
 use crate::lexer::{Lexed, lex};
-use crate::pattern;
+use crate::patterns::pattern;
 
 /// The name is the one group that matches.
 static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {

@@ -11,7 +11,7 @@ use worktree::platform::{PATH_LIST_SEPARATOR, PYTHON, VIRTUAL_ENV_PROGRAMS, find
 use worktree::repo_path::{self, ancestors, is_within};
 
 use super::{Project, TestCommand, upward};
-use crate::pattern;
+use crate::patterns::pattern;
 
 const MARKERS: [&str; 6] =
     ["pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "manage.py"];

@@ -11,8 +11,7 @@ use std::process::{Child, Command, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process_group, setsid, test_kill_process_group};
 
-use crate::child::ERRORS;
-use crate::platform::wait_while;
+use crate::platform::{ERRORS, wait_while};
 
 const GROUP: &str = "group";
 
