@@ -1,6 +1,6 @@
 //! Runs the taint engine on as much of each side as the change can affect.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use cycle::{Coverage, Skipped};
 use rayon::prelude::*;
@@ -8,8 +8,12 @@ use rayon::prelude::*;
 use crate::callers;
 use crate::file::File;
 use crate::progress::{Stage, Watcher};
+use crate::project::Project;
 use crate::scope::{Scope, Side};
 use crate::taint::{self, Analysis, Defence, Flow};
+
+/// Fixed, so that the result does not depend on the number of cores. Fewer groups share more.
+const SCREENED_GROUPS: usize = 4;
 
 /// The flows on the old side and on the new.
 pub fn of_both_sides<'p>(
@@ -37,6 +41,7 @@ pub fn of_both_sides<'p>(
         skip(coverage, file);
     }
 
+    let callers = screened(new.project, callers, &suspects, watcher);
     // Unchanged code that leads to a fault now is run on the old side too.
     after.extend(analyse(new.project, &callers, &suspects));
     let mut involved = BTreeSet::new();
@@ -50,6 +55,26 @@ pub fn of_both_sides<'p>(
     let flows =
         |analyses: Vec<Analysis<'p>>| analyses.into_iter().flat_map(|it| it.flows).collect();
     (flows(before), flows(after))
+}
+
+/// Those of `callers` that have a part in some flow, in their order.
+fn screened<'p>(
+    project: &'p Project<'p>,
+    mut callers: Vec<&'p File>,
+    suspects: &[Defence],
+    watcher: Watcher<'_>,
+) -> Vec<&'p File> {
+    let stage = Stage::new(watcher, "followed data through", callers.len());
+    let mut sorted = callers.clone();
+    sorted.sort_by_key(|file| (file.language.name(), &file.path));
+    let by_language = sorted.chunk_by(|a, b| a.language.name() == b.language.name());
+    let groups: Vec<_> =
+        by_language.flat_map(|it| it.chunks(it.len().div_ceil(SCREENED_GROUPS))).collect();
+    let screen = |group| taint::screen(project, group, suspects, || stage.advance());
+    let involved: HashSet<_> =
+        groups.into_par_iter().with_max_len(1).flat_map_iter(screen).map(|it| &it.path).collect();
+    callers.retain(|file| involved.contains(&file.path));
+    callers
 }
 
 fn defences(analyses: &[Analysis<'_>]) -> Vec<Defence> {

@@ -49,7 +49,8 @@ impl Models {
 
     /// Whether `path` is a type that aliases lead to, such as that of a request.
     pub fn is_type(&self, path: &str) -> bool {
-        self.alias.entries().any(|alias| alias.is == path)
+        let list = || self.alias.entries().map(|alias| alias.is.clone()).collect();
+        self.types.get_or_init(list).contains(path)
     }
 
     pub fn handler_for(&self, path: &str, code: &str) -> Option<&Handler> {

@@ -45,6 +45,9 @@ pub struct Models {
     pub text: &'static str,
     #[serde(skip)]
     pub known: std::sync::OnceLock<KnownPaths>,
+    /// The paths that aliases lead to.
+    #[serde(skip)]
+    pub types: std::sync::OnceLock<rustc_hash::FxHashSet<String>>,
 }
 
 #[derive(Deserialize)]

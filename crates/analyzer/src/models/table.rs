@@ -8,7 +8,12 @@ use serde::{Deserialize, Deserializer};
 pub struct Table<T> {
     entries: Vec<T>,
     /// Patterns and their entries, by the path's last part.
-    patterns: FxHashMap<String, Vec<(String, usize)>>,
+    patterns: FxHashMap<String, Vec<(PathPattern, usize)>>,
+}
+
+struct PathPattern {
+    text: String,
+    star: Option<usize>,
 }
 
 impl<T> Default for Table<T> {
@@ -23,14 +28,14 @@ impl<T> Table<T> {
     }
 
     pub fn patterns(&self) -> impl Iterator<Item = &str> {
-        self.patterns.values().flatten().map(|(pattern, _)| pattern.as_str())
+        self.patterns.values().flatten().map(|(pattern, _)| pattern.text.as_str())
     }
 
     /// In the order of the file.
     pub fn all<'a>(&'a self, path: &str) -> impl Iterator<Item = &'a T> {
         let candidates = self.patterns.get(last_part(path)).into_iter().flatten();
         candidates
-            .filter(move |(pattern, _)| matches(pattern, path))
+            .filter(move |(pattern, _)| pattern.matches(path))
             .map(|(_, index)| &self.entries[*index])
     }
 
@@ -51,7 +56,7 @@ impl<'de, T: DeserializeOwned> Deserialize<'de> for Table<T> {
                     return Err(Error::custom(format!("`{pattern}` is not a valid path")));
                 }
                 let same_end = table.patterns.entry(last_part(&pattern).to_owned()).or_default();
-                same_end.push((pattern, table.entries.len()));
+                same_end.push((PathPattern::new(pattern), table.entries.len()));
             }
             table.entries.push(fields.try_into().map_err(Error::custom)?);
         }
@@ -64,7 +69,7 @@ impl<'de, T: DeserializeOwned> Deserialize<'de> for Table<T> {
 pub struct KnownPaths {
     starts: FxHashSet<String>,
     /// Patterns with a `*` after their start, by their last part.
-    open: FxHashMap<String, Vec<String>>,
+    open: FxHashMap<String, Vec<PathPattern>>,
 }
 
 impl KnownPaths {
@@ -76,7 +81,8 @@ impl KnownPaths {
             known.starts.extend(ends.map(|end| fixed[..end].to_owned()));
             if fixed != pattern {
                 let name = last_part(pattern).trim_end_matches("()").to_owned();
-                known.open.entry(name).or_default().push(pattern.trim_end_matches("()").to_owned());
+                let pattern = PathPattern::new(pattern.trim_end_matches("()").to_owned());
+                known.open.entry(name).or_default().push(pattern);
             }
         }
         known
@@ -84,18 +90,24 @@ impl KnownPaths {
 
     pub fn holds(&self, path: &str) -> bool {
         let mut open = self.open.get(last_part(path)).into_iter().flatten();
-        self.starts.contains(path) || open.any(|pattern| matches(pattern, path))
+        self.starts.contains(path) || open.any(|pattern| pattern.matches(path))
     }
 }
 
+/// By bytes: for so short a text, a search for a character costs more to set up than to run.
 fn last_part(path: &str) -> &str {
-    path.rsplit('.').next().unwrap_or(path)
+    path.bytes().rposition(|byte| byte == b'.').map_or(path, |dot| &path[dot + 1..])
 }
 
-fn matches(pattern: &str, path: &str) -> bool {
-    match pattern.split_once('*') {
-        Some((start, end)) => path.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
-        None => pattern == path,
+impl PathPattern {
+    fn new(text: String) -> Self {
+        Self { star: text.find('*'), text }
+    }
+
+    fn matches(&self, path: &str) -> bool {
+        let Some(star) = self.star else { return self.text == path };
+        let (start, end) = (&self.text[..star], &self.text[star + 1..]);
+        path.strip_prefix(start).is_some_and(|rest| rest.ends_with(end))
     }
 }
 

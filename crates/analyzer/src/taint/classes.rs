@@ -35,6 +35,7 @@ impl<'p> Engine<'p> {
         }
         // A base may be named through a member of the class itself.
         self.lineages.insert((file, id), Rc::new([(file, id)]));
+        self.open_lineages += 1;
         let (mut classes, mut next) = (vec![self.principal(file, id)], 0);
         if classes[0] != (file, id) {
             classes.push((file, id));
@@ -51,6 +52,7 @@ impl<'p> Engine<'p> {
             }
             next += 1;
         }
+        self.open_lineages -= 1;
         let classes: Rc<[_]> = classes.into();
         self.lineages.insert((file, id), classes.clone());
         classes
@@ -83,14 +85,28 @@ impl<'p> Engine<'p> {
         id: ClassId,
         name: &str,
     ) -> Option<String> {
+        let owners = self.library_bases(file, id);
+        owners.iter().map(|owner| [owner, ".", name].concat()).find(|path| self.models.knows(path))
+    }
+
+    /// The paths of instances of the library classes in the class's lineage.
+    fn library_bases(&mut self, file: &'p File, id: ClassId) -> Rc<[String]> {
+        if let Some(known) = self.library_bases.get(&(file, id)) {
+            return known.clone();
+        }
         let lineage = self.lineage(file, id);
         let bases: Vec<_> = lineage.iter().flat_map(|&(file, id)| self.bases(file, id)).collect();
-        bases.into_iter().find_map(|base| {
+        let owner = |base| {
             let What::Library(base) = base else { return None };
             let instance = format!("{base}()");
-            let owner = self.models.alias.first(&instance).map_or(&instance, |alias| &alias.is);
-            Some(format!("{owner}.{name}")).filter(|path| self.models.knows(path))
-        })
+            Some(self.models.alias.first(&instance).map_or(instance, |alias| alias.is.clone()))
+        };
+        let owners: Rc<[_]> = bases.into_iter().filter_map(owner).collect();
+        // While its lineage is being found, a class has only a part of it.
+        if self.open_lineages == 0 {
+            self.library_bases.insert((file, id), owners.clone());
+        }
+        owners
     }
 
     /// Among the methods of the same name, the one that takes these arguments.

@@ -6,6 +6,7 @@ use super::state::Frame;
 use super::value::{ANY_ITEM, Step, StepKind, Taint, Value, What};
 use super::{Engine, MAX_NESTING, MAX_STEPS};
 use crate::ir::{Constant, Node, NodeKind, Operator, Span, TOP_LEVEL};
+use crate::models::Kinds;
 
 /// Longer strings are not kept as constants.
 const MAX_FOLDED_BYTES: usize = 256;
@@ -111,10 +112,17 @@ impl<'p> Engine<'p> {
 
     pub(super) fn constant(&self, constant: Constant) -> Value<'p> {
         let resembles = match &constant {
-            Constant::Text(text) => self.models.kinds_resembling(text),
+            Constant::Text(text) => self.kinds_resembling(text),
             _ => 0,
         };
         Value { resembles, ..What::Constant(constant).into() }
+    }
+
+    fn kinds_resembling(&self, text: &str) -> Kinds {
+        let mut known = self.resemblances.borrow_mut();
+        known.get(text).copied().unwrap_or_else(|| {
+            *known.entry(text.into()).or_insert(self.models.kinds_resembling(text))
+        })
     }
 
     fn collection(&mut self, frame: &mut Frame<'p>, items: &'p [Node]) -> Value<'p> {
@@ -175,7 +183,7 @@ impl<'p> Engine<'p> {
         if texts.iter().all(Option::is_some) && outline.len() <= MAX_FOLDED_BYTES {
             return self.constant(Constant::Text(outline.into()));
         }
-        let own = self.models.kinds_resembling(&outline);
+        let own = self.kinds_resembling(&outline);
         let resembles = parts.iter().fold(own, |kinds, (part, _)| kinds | part.all_resemblances());
         let (mut joined, mut start) = (Value { resembles, ..Value::default() }, String::new());
         for ((part, span), text) in parts.iter().zip(&texts) {

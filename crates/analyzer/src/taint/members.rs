@@ -2,6 +2,7 @@
 
 use super::Engine;
 use super::calls::Given;
+use super::names::Namespace;
 use super::state::Frame;
 use super::value::{Origin, Taint, Value, What};
 use crate::file::{File, Place};
@@ -117,7 +118,7 @@ impl<'p> Engine<'p> {
         id: ClassId,
         name: &Name,
     ) -> Option<Value<'p>> {
-        let key = (file, TOP_LEVEL, Name::from(format!("member {id} {name}")));
+        let key = (file, Namespace::Class(id), name.clone());
         if let Some(known) = self.statics.get(&key) {
             return known.clone();
         }

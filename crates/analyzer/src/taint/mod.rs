@@ -27,6 +27,7 @@ mod types;
 mod value;
 mod variables;
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -36,8 +37,9 @@ pub use value::{Step, StepKind};
 
 use self::calls::Callee;
 use self::classes::ClassRef;
+use self::names::Namespace;
 use self::state::Frame;
-use self::summary::{CallShape, Summary};
+use self::summary::{CallShape, Depths, Summary};
 use self::value::{Taint, Value, What};
 use crate::file::{File, Place};
 use crate::ir::{Bindings, ClassId, FunctionId, Name, Span};
@@ -81,28 +83,28 @@ pub struct Analysis<'p> {
 
 /// Runs every function of `file` as an entry point. `suspects` are sources too.
 pub fn analyse<'p>(project: &'p Project<'p>, file: &'p File, suspects: &[Defence]) -> Analysis<'p> {
-    let (models, own_models) = project.models.of(&file.path, file.language);
-    let mut engine = Engine {
-        project,
-        models,
-        own_models,
-        suspects: suspects.to_vec(),
-        defended: BTreeMap::new(),
-        types: FxHashMap::default(),
-        lineages: FxHashMap::default(),
-        implementations: FxHashMap::default(),
-        summaries: FxHashMap::default(),
-        bindings: FxHashMap::default(),
-        statics: FxHashMap::default(),
-        instances: FxHashMap::default(),
-        flows: Vec::new(),
-        steps: 0,
-        nesting: 0,
-        calls: 0,
-        quiet_calls: 0,
-    };
+    let mut engine = Engine::new(project, file, suspects);
     let is_complete = engine.run_entries(file);
     Analysis { defences: engine.defences(), flows: engine.flows, is_complete }
+}
+
+/// The files that are worth an [`analyse`], of those in one language: the ones that lead to a flow,
+/// and those in which it starts. They share their summaries, which saves most of the work.
+pub fn screen<'p>(
+    project: &'p Project<'p>,
+    files: &[&'p File],
+    suspects: &[Defence],
+    advance: impl Fn(),
+) -> Vec<&'p File> {
+    let Some(first) = files.first() else { return Vec::new() };
+    let mut engine = Engine { is_screening: true, ..Engine::new(project, first, suspects) };
+    let mut involved = Vec::new();
+    for &file in files {
+        engine.run_entries(file);
+        involved.extend(engine.flows.drain(..).flat_map(|flow| [file, flow.source.file]));
+        advance();
+    }
+    involved
 }
 
 type Implementations<'p> = Rc<[(ClassRef<'p>, Callee<'p>)]>;
@@ -116,11 +118,14 @@ struct Engine<'p> {
     defended: BTreeMap<(Span, Kinds), Defence>,
     types: FxHashMap<(&'p File, Name), What<'p>>,
     lineages: FxHashMap<ClassRef<'p>, Rc<[ClassRef<'p>]>>,
+    open_lineages: usize,
+    library_bases: FxHashMap<ClassRef<'p>, Rc<[String]>>,
+    resemblances: RefCell<FxHashMap<Name, Kinds>>,
     implementations: FxHashMap<(ClassRef<'p>, Name), Implementations<'p>>,
     /// `None` while the summary is being computed.
     summaries: FxHashMap<CallShape<'p>, Option<Rc<Summary<'p>>>>,
     bindings: FxHashMap<(&'p File, FunctionId), Rc<Bindings<'p>>>,
-    statics: FxHashMap<(&'p File, FunctionId, Name), Option<Value<'p>>>,
+    statics: FxHashMap<(&'p File, Namespace, Name), Option<Value<'p>>>,
     instances: FxHashMap<(&'p File, ClassId), Value<'p>>,
     flows: Vec<Flow<'p>>,
     steps: usize,
@@ -128,6 +133,10 @@ struct Engine<'p> {
     calls: usize,
     /// The calls in progress that were given nothing of interest.
     quiet_calls: usize,
+    /// The shallowest call that a limit has left unknown in the summary being computed.
+    horizon: Depths,
+    /// Whether a summary that a limit cut short is made again for a call with more room.
+    is_screening: bool,
 }
 
 /// Taint at a sink. In a summary it may still be a placeholder.
@@ -141,6 +150,35 @@ struct Hit<'p> {
 }
 
 impl<'p> Engine<'p> {
+    /// For the language of `file`.
+    fn new(project: &'p Project<'p>, file: &File, suspects: &[Defence]) -> Self {
+        let (models, own_models) = project.models.of(&file.path, file.language);
+        Self {
+            project,
+            models,
+            own_models,
+            suspects: suspects.to_vec(),
+            defended: BTreeMap::new(),
+            types: FxHashMap::default(),
+            lineages: FxHashMap::default(),
+            open_lineages: 0,
+            library_bases: FxHashMap::default(),
+            resemblances: RefCell::default(),
+            implementations: FxHashMap::default(),
+            summaries: FxHashMap::default(),
+            bindings: FxHashMap::default(),
+            statics: FxHashMap::default(),
+            instances: FxHashMap::default(),
+            flows: Vec::new(),
+            steps: 0,
+            nesting: 0,
+            calls: 0,
+            quiet_calls: 0,
+            horizon: summary::UNLIMITED,
+            is_screening: false,
+        }
+    }
+
     fn record(&self, frame: &mut Frame<'p>, hit: Hit<'p>) {
         let Some(taint) = hit.taint.after(&frame.state.checked) else { return };
         let hit = Hit { taint, ..hit };

@@ -12,6 +12,15 @@ use crate::languages::Resolved;
 /// A name that is assigned more often than this is known by its first values.
 const MAX_DEFINITIONS: usize = 8;
 
+/// Where in a file a name is looked up.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Namespace {
+    Function(FunctionId),
+    Class(ClassId),
+    Neighbours,
+    Exports,
+}
+
 impl<'p> Engine<'p> {
     pub(super) fn variable(&mut self, frame: &Frame<'p>, name: &Name, span: Span) -> Value<'p> {
         if let Some(value) = frame.state.variables.get(name) {
@@ -84,7 +93,7 @@ impl<'p> Engine<'p> {
     }
 
     fn defined_nearby(&mut self, file: &'p File, name: &Name) -> Option<Value<'p>> {
-        let key = (file, TOP_LEVEL, Name::from(format!("nearby {name}")));
+        let key = (file, Namespace::Neighbours, name.clone());
         if let Some(known) = self.statics.get(&key) {
             return known.clone();
         }
@@ -107,7 +116,7 @@ impl<'p> Engine<'p> {
 
     /// What `name` holds in `function` at any time.
     fn defined(&mut self, file: &'p File, function: FunctionId, name: &Name) -> Option<Value<'p>> {
-        let key = (file, function, name.clone());
+        let key = (file, Namespace::Function(function), name.clone());
         if let Some(known) = self.statics.get(&key) {
             return known.clone();
         }
@@ -191,8 +200,8 @@ impl<'p> Engine<'p> {
         name: &Name,
         place: Place<'p>,
     ) -> Option<Value<'p>> {
-        // Exports have names of their own, and modules may export each other's.
-        let key = (file, TOP_LEVEL, Name::from(format!("export {name}")));
+        // Modules may export each other's.
+        let key = (file, Namespace::Exports, name.clone());
         if let Some(known) = self.statics.get(&key) {
             return known.clone();
         }
