@@ -10,6 +10,8 @@ use crate::source::Source;
 
 const MAX_MEBIBYTES: usize = 4;
 const MAX_TOKENS: usize = 500_000;
+/// A file up to this size fits a worker's stack even if each byte is a token.
+const UNCOUNTED_BYTES: usize = (128 << 20) / STACK_BYTES_PER_TOKEN;
 /// The parsers recurse, at worst once for each token.
 const STACK_BYTES_PER_TOKEN: usize = if cfg!(debug_assertions) { 8192 } else { 2048 };
 
@@ -32,7 +34,8 @@ impl File {
             return Err(format!("over the size limit of {MAX_MEBIBYTES} MiB"));
         }
         let source = Source::new(bytes);
-        let tokens = most_tokens(&source.text);
+        let tokens =
+            if bytes.len() <= UNCOUNTED_BYTES { bytes.len() } else { most_tokens(&source.text) };
         if tokens > MAX_TOKENS {
             return Err(format!("over the size limit of {MAX_TOKENS} tokens"));
         }
@@ -52,6 +55,19 @@ impl File {
         Some(Self { path: path.to_owned(), language, source, module, outline: OnceLock::new() })
     }
 
+    /// The text with its closed blocks emptied, which is far quicker to parse. Offsets stay.
+    pub fn skeleton(&self) -> String {
+        let mut bytes = self.source.text.clone().into_bytes();
+        for block in &self.module.closed_blocks {
+            if let Some([b'{', inside @ .., b'}']) =
+                bytes.get_mut(block.start as usize..block.end as usize)
+            {
+                inside.fill(b' ');
+            }
+        }
+        String::from_utf8(bytes).unwrap_or_else(|_| self.source.text.clone())
+    }
+
     pub fn function_name_at(&self, span: Span) -> String {
         self.module.qualified_name(self.module.function_at(span))
     }
@@ -59,9 +75,12 @@ impl File {
 
 /// An upper bound: every mark and every word counts, in strings and comments too.
 fn most_tokens(text: &str) -> usize {
-    let marks = text.bytes().filter(u8::is_ascii_punctuation).count();
-    let words = text.split(|c: char| c.is_whitespace() || c.is_ascii_punctuation());
-    marks + words.filter(|word| !word.is_empty()).count()
+    let count = |(tokens, was_in_word): (usize, bool), c: char| {
+        let is_mark = c.is_ascii_punctuation();
+        let is_in_word = !(is_mark | c.is_whitespace());
+        (tokens + usize::from(is_mark | is_in_word & !was_in_word), is_in_word)
+    };
+    text.chars().fold((0, false), count).0
 }
 
 /// A stretch of code in a file.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cycle::change::{Change, ChangedFile};
+use cycle::change::{Change, ChangedFile, plain_text};
 use cycle::{Coverage, Skipped, files};
 
 use crate::file::File;
@@ -73,8 +73,7 @@ impl<'p> Scope<'p> {
         let parse = |index: usize, bytes: Result<Vec<u8>, String>| {
             stage.advance();
             let is_generated = |bytes: &Vec<u8>| {
-                let text = String::from_utf8_lossy(bytes);
-                change.is_generated(changed[index], &text, settings.strict)
+                change.is_generated(changed[index], &plain_text(bytes), settings.strict)
             };
             let path = paths[index];
             (!bytes.as_ref().is_ok_and(is_generated)).then(|| (path, new.parsed(path, || bytes)))

@@ -13,7 +13,7 @@ pub struct Source {
 impl Source {
     pub fn new(bytes: &[u8]) -> Self {
         let text = plain_text(bytes);
-        let breaks = text.match_indices('\n').map(|(offset, _)| offset as u32 + 1);
+        let breaks = memchr::memchr_iter(b'\n', text.as_bytes()).map(|offset| offset as u32 + 1);
         Self { line_starts: std::iter::once(0).chain(breaks).collect(), text }
     }
 

@@ -36,8 +36,10 @@ pub const BYTE_ORDER_MARK: char = '\u{feff}';
 
 /// The one form in which text is read: no byte order mark, and LF line ends.
 pub fn plain_text(bytes: &[u8]) -> String {
-    let text = String::from_utf8_lossy(bytes);
-    text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&text).replace("\r\n", "\n")
+    // The strict check and the search for one byte are several times quicker than what they spare.
+    let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
+    let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&text);
+    if text.contains('\r') { text.replace("\r\n", "\n") } else { text.to_owned() }
 }
 
 /// A path that differs between the sides. A rename has two different names.

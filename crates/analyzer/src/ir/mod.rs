@@ -53,6 +53,8 @@ pub struct Module {
     pub exports: Vec<Export>,
     /// Test code in a file that is not a test. It is not lowered.
     pub tests: Vec<Span>,
+    /// Blocks, with their braces, that declare nothing for other files.
+    pub closed_blocks: Vec<Span>,
 }
 
 #[derive(Debug, Default)]

@@ -1,14 +1,22 @@
 //! What the tree-sitter front ends share.
 
+use std::cell::RefCell;
+
 use tree_sitter::{Language, Node, Parser, Tree};
 
 use super::ParseError;
 use crate::ir::{Operator, Span};
 
+thread_local! {
+    /// It keeps its buffers from one text to the next.
+    static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
+}
+
 /// The grammars recover from errors, but a tree with one in it is not the program that was meant.
 pub fn parse(grammar: &Language, text: &str) -> Result<Tree, ParseError> {
-    let mut parser = Parser::new();
-    let tree = parser.set_language(grammar).ok().and_then(|()| parser.parse(text, None));
+    let tree = PARSER.with_borrow_mut(|parser| {
+        parser.set_language(grammar).ok().and_then(|()| parser.parse(text, None))
+    });
     let tree = tree.ok_or(ParseError { offset: 0, message: "the parser failed".to_owned() })?;
     let mut node = tree.root_node();
     if !node.has_error() {

@@ -80,6 +80,7 @@ impl<'s> Lowerer<'s> {
             }
             let mut body = this.declare_results(node);
             let block = node.child_by_field_name("body");
+            this.builder.module.closed_blocks.extend(block.map(span));
             body.extend(block.map(|it| this.statements(it)).unwrap_or_default());
             Function {
                 name: name.into(),

@@ -19,6 +19,7 @@ impl<'s> Lowerer<'s> {
             let mut params = it.params(&declared);
             let body = match node.child_by_field_name("body") {
                 Some(body) => {
+                    it.builder.module.closed_blocks.push(span(body));
                     let mut statements = it.validations(&declared);
                     statements.extend(it.permissive_check(node));
                     statements.extend(it.statements(body));

@@ -11,6 +11,7 @@ pub use item::*;
 pub use outline::{Declaration, Outline};
 pub use rename::Rename;
 
+use crate::file::File;
 use crate::fixes::Edit;
 use crate::source::Source;
 
@@ -69,7 +70,7 @@ pub trait Dialect: Sync {
     fn habits(&self) -> Habits;
 
     /// The declarations of a file that is known to parse.
-    fn outline(&self, path: &str, source: &Source) -> Option<Item>;
+    fn outline(&self, file: &File) -> Option<Item>;
 
     /// The published package that `path` belongs to. The file need not exist.
     fn package(&self, tree: &dyn Tree, path: &str) -> Option<Package>;

@@ -25,7 +25,7 @@ impl Outline {
     fn read(file: &File, dialect: &dyn Dialect) -> Self {
         let unknown = || Item::module(vec![Item::link(Kind::Base, "", Span::default(), None)]);
         let mut outline = Self(Vec::new());
-        outline.add(dialect.outline(&file.path, &file.source).unwrap_or_else(unknown), None);
+        outline.add(dialect.outline(file).unwrap_or_else(unknown), None);
         outline
     }
 

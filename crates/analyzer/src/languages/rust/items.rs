@@ -181,6 +181,10 @@ impl<'s> Lowerer<'s> {
             mark_inputs(this.text, &mut function);
             let is_block = matches!(node.kind(), "async_block" | "gen_block");
             let body = if is_block { children(node).pop() } else { field(node, "body") };
+            this.builder
+                .module
+                .closed_blocks
+                .extend(body.filter(|it| it.kind() == "block").map(span));
             if let Some(body) = body.map(|it| this.expression(it)) {
                 let has_result = function.name.is_empty() || field(node, "return_type").is_some();
                 match if has_result { returning(body) } else { body } {

@@ -161,6 +161,8 @@ impl<'s> Lowerer<'s> {
         let is_test = self.is_test(node);
         let place = is_test.then(|| self.whole_span(node));
         self.builder.module.tests.extend(place);
+        let body = place.and_then(|_| field(node, "body"));
+        self.builder.module.closed_blocks.extend(body.map(syntax_tree::span));
         is_test
     }
 }

@@ -8,7 +8,7 @@ mod secret;
 mod settings;
 mod values;
 
-use cycle::change::ChangedFile;
+use cycle::change::{ChangedFile, plain_text};
 use cycle::{Kind, Severity, files};
 use knowledge::KNOWLEDGE;
 pub use mask::mask;
@@ -22,7 +22,6 @@ use crate::candidate::{Candidate, Identity};
 use crate::file::Place;
 use crate::ir::Span;
 use crate::scope::Scope;
-use crate::source::Source;
 use crate::workers::read_each;
 
 pub static RULE: Rule = Rule {
@@ -90,7 +89,7 @@ fn find_in<'p>(path: &'p str, bytes: &[u8]) -> Vec<Found<'p>> {
     if bytes.iter().take(8000).any(|byte| *byte == 0) {
         return Vec::new();
     }
-    let text = Source::new(bytes).text;
+    let text = plain_text(bytes);
     let (secrets, roles) = (scan(&text, Syntax::of(path)), Roles::of(path, &text));
     let weigh = |secret: Secret| {
         let severity = roles.at(secret.range.start).severity(secret.confidence)?;

@@ -6,10 +6,10 @@ mod manifest;
 use cycle::change::Tree;
 
 use super::Go;
+use crate::file::File;
 use crate::fixes::Edit;
 use crate::languages::package::*;
 use crate::paths::parent;
-use crate::source::Source;
 
 const PLAIN_TYPES: &[&str] = &[
     "bool", "chan", "Context", "Duration", "error", "float32", "float64", "func", "int", "int8",
@@ -28,9 +28,9 @@ impl Dialect for Go {
         }
     }
 
-    fn outline(&self, _path: &str, source: &Source) -> Option<Item> {
-        let tree = super::parse(&source.text).ok()?;
-        Some(declarations::read(tree.root_node(), source))
+    fn outline(&self, file: &File) -> Option<Item> {
+        let tree = super::parse(&file.skeleton()).ok()?;
+        Some(declarations::read(tree.root_node(), &file.source))
     }
 
     fn package(&self, tree: &dyn Tree, path: &str) -> Option<Package> {

@@ -6,22 +6,21 @@ mod manifest;
 use cycle::change::Tree;
 
 use super::Java;
+use crate::file::File;
 use crate::fixes::Edit;
 use crate::languages::package::*;
 use crate::languages::syntax_tree;
-use crate::source::{Source, has_word};
+use crate::source::has_word;
 
 impl Dialect for Java {
     fn habits(&self) -> Habits {
         Habits { imports_classes: true, has_overloads: true, separator: ".", ..Habits::default() }
     }
 
-    fn outline(&self, path: &str, source: &Source) -> Option<Item> {
-        let grammar = path.ends_with(".java").then(|| tree_sitter_java::LANGUAGE.into())?;
-        Some(declarations::read(
-            syntax_tree::parse(&grammar, &source.text).ok()?.root_node(),
-            source,
-        ))
+    fn outline(&self, file: &File) -> Option<Item> {
+        let grammar = file.path.ends_with(".java").then(|| tree_sitter_java::LANGUAGE.into())?;
+        let tree = syntax_tree::parse(&grammar, &file.skeleton()).ok()?;
+        Some(declarations::read(tree.root_node(), &file.source))
     }
 
     fn package(&self, tree: &dyn Tree, path: &str) -> Option<Package> {

@@ -11,6 +11,7 @@ use oxc_parser::{ParseOptions, Parser};
 use oxc_span::SourceType;
 
 use super::JavaScript;
+use crate::file::File;
 use crate::fixes::Edit;
 use crate::languages::package::*;
 use crate::source::Source;
@@ -36,7 +37,8 @@ impl Dialect for JavaScript {
         }
     }
 
-    fn outline(&self, path: &str, source: &Source) -> Option<Item> {
+    fn outline(&self, file: &File) -> Option<Item> {
+        let (path, source) = (file.path.as_str(), &file.source);
         let dialect = SourceType::from_path(path).ok()?;
         let dialect = if dialect.is_javascript() { dialect.with_jsx(true) } else { dialect };
         let options =

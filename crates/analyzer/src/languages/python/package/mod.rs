@@ -8,6 +8,7 @@ mod modules;
 use cycle::change::Tree;
 
 use super::Python;
+use crate::file::File;
 use crate::fixes::Edit;
 use crate::languages::package::*;
 use crate::source::Source;
@@ -27,7 +28,8 @@ impl Dialect for Python {
         Habits { builtins: BUILTINS, separator: ".", ..Habits::default() }
     }
 
-    fn outline(&self, path: &str, source: &Source) -> Option<Item> {
+    fn outline(&self, file: &File) -> Option<Item> {
+        let (path, source) = (file.path.as_str(), &file.source);
         let parsed = ruff_python_parser::parse_module(&source.text).ok()?;
         Some(Reader { path, source }.module(&parsed.syntax().body))
     }

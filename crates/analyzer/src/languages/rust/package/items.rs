@@ -2,6 +2,7 @@
 
 use tree_sitter::Node;
 
+use crate::file::File;
 use crate::ir::{Name, Span};
 use crate::languages::package::trees::{child_of_kind, field, text};
 use crate::languages::package::*;
@@ -33,7 +34,8 @@ pub struct Marked<'t, 's> {
     pub attributes: &'s str,
 }
 
-pub fn read(source: &Source) -> Option<Item> {
+pub fn read(file: &File) -> Option<Item> {
+    let source = &file.source;
     let reader = Reader {
         source,
         part: Span::new(0, source.text.len() as u32),
@@ -43,7 +45,7 @@ pub fn read(source: &Source) -> Option<Item> {
         own_type: None,
         implied: None,
     };
-    let mut module = Item::module(reader.parse()?);
+    let mut module = Item::module(reader.parse(&file.skeleton())?);
     module.is_excused = source
         .text
         .lines()
@@ -53,8 +55,9 @@ pub fn read(source: &Source) -> Option<Item> {
 }
 
 impl<'s> Reader<'s> {
-    pub fn parse(&self) -> Option<Vec<Item>> {
-        let parsed = Parsed::file(&Tokens::of(self.code()).ok()?).ok()?;
+    /// `code` has the offsets of the reader's own.
+    pub fn parse(&self, code: &str) -> Option<Vec<Item>> {
+        let parsed = Parsed::file(&Tokens::of(code).ok()?).ok()?;
         Some(self.items(parsed.root(), self.part.start))
     }
 

@@ -19,7 +19,7 @@ impl<'s> Reader<'s> {
         let blocks = if label == "cfg_if" { self.branches(arguments)? } else { vec![arguments] };
         let parsed = blocks.into_iter().map(|part| {
             let inner = Reader { part, macro_depth: self.macro_depth + 1, ..self.clone() };
-            (self.macro_depth < MAX_DEPTH).then(|| inner.parse())?
+            (self.macro_depth < MAX_DEPTH).then(|| inner.parse(inner.code()))?
         });
         let mut items = parsed.collect::<Option<Vec<_>>>().unwrap_or_default().concat();
         for item in &mut items {

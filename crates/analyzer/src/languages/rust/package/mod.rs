@@ -10,10 +10,10 @@ mod types;
 use cycle::change::Tree;
 
 use super::Rust;
+use crate::file::File;
 use crate::fixes::Edit;
 use crate::ir::Span;
 use crate::languages::package::*;
-use crate::source::Source;
 
 const PLAIN_TYPES: &[&str] = &[
     "Arc", "bool", "Box", "BTreeMap", "char", "Cow", "Duration", "f32", "f64", "HashMap",
@@ -35,8 +35,8 @@ impl Dialect for Rust {
         }
     }
 
-    fn outline(&self, _path: &str, source: &Source) -> Option<Item> {
-        items::read(source)
+    fn outline(&self, file: &File) -> Option<Item> {
+        items::read(file)
     }
 
     fn package(&self, tree: &dyn Tree, path: &str) -> Option<Package> {
