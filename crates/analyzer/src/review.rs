@@ -6,17 +6,14 @@ use cycle::change::Change;
 use cycle::{Coverage, Finding, Kind, Severity, Side, digest, files};
 use rayon::prelude::*;
 
-use crate::candidate::Candidate;
 use crate::compare::introduced;
 use crate::file::File;
 use crate::fixes::Fix;
 use crate::progress::Watcher;
 use crate::project::Project;
-use crate::rules::{self, Check, Rule};
+use crate::rules::{self, Check, Faults, Rule};
 use crate::scope::Scope;
 use crate::{Settings, flows};
-
-type Faults<'p> = Vec<(&'static Rule, Candidate<'p>)>;
 
 pub struct Found {
     pub finding: Finding,
@@ -40,14 +37,20 @@ pub fn run(
 
 /// In the order of the rules, whichever thread found them.
 fn faults<'p>(scope: &Scope<'p>, coverage: &mut Coverage, watcher: Watcher<'_>) -> Faults<'p> {
-    let rules: Vec<_> = rules::all().collect();
-    let check = |rule: &&Rule| match &rule.check {
+    let mut rules: Vec<_> = rules::all().collect();
+    let mut joint = HashSet::new();
+    rules.retain(|rule| match rule.check {
+        Check::Joint(check) => joint.insert(std::ptr::from_ref(check)),
+        _ => true,
+    });
+    let check = |&rule: &&'static Rule| match &rule.check {
         Check::Flow(_) => Vec::new(),
         Check::EachSide(check) => match check(&scope.new) {
-            none if none.is_empty() => none,
-            found => introduced(scope, &check(&scope.old), found),
+            none if none.is_empty() => Vec::new(),
+            found => rule.claim(introduced(scope, &check(&scope.old), found)),
         },
-        Check::Change(check) => check(scope),
+        Check::Change(check) => rule.claim(check(scope)),
+        Check::Joint(check) => check.0(scope),
     };
     let ((old_flows, new_flows), mut found) = rayon::join(
         || flows::of_both_sides(scope, coverage, watcher),
@@ -56,11 +59,11 @@ fn faults<'p>(scope: &Scope<'p>, coverage: &mut Coverage, watcher: Watcher<'_>) 
     rules.par_iter().zip(&mut found).for_each(|(rule, found)| {
         if let Check::Flow(check) = &rule.check {
             let old = check.candidates(scope.old.project, &old_flows);
-            *found = introduced(scope, &old, check.candidates(scope.new.project, &new_flows));
+            let new = check.candidates(scope.new.project, &new_flows);
+            *found = rule.claim(introduced(scope, &old, new));
         }
     });
-    let by_rule = rules.into_iter().zip(found);
-    by_rule.flat_map(|(rule, found)| found.into_iter().map(move |it| (rule, it))).collect()
+    found.into_iter().flatten().collect()
 }
 
 fn reported<'p>(scope: &Scope<'p>, mut faults: Faults<'p>) -> Faults<'p> {

@@ -36,6 +36,12 @@ pub struct Rule {
     pub(crate) check: Check,
 }
 
+impl Rule {
+    pub(crate) fn claim<'p>(&'static self, found: Vec<Candidate<'p>>) -> Faults<'p> {
+        found.into_iter().map(|fault| (self, fault)).collect()
+    }
+}
+
 pub(crate) enum Check {
     /// Request data reaches a kind of sink, or a library is misused.
     Flow(flow::FlowCheck),
@@ -43,4 +49,11 @@ pub(crate) enum Check {
     EachSide(for<'p> fn(&Side<'p>) -> Vec<Candidate<'p>>),
     /// Compares the sides itself.
     Change(for<'p> fn(&Scope<'p>) -> Vec<Candidate<'p>>),
+    /// As `Change`, for rules that would otherwise each do the same work.
+    Joint(&'static JointCheck),
 }
+
+pub(crate) type Faults<'p> = Vec<(&'static Rule, Candidate<'p>)>;
+
+/// Runs once, however many rules name it.
+pub(crate) struct JointCheck(pub for<'p> fn(&Scope<'p>) -> Faults<'p>);

@@ -122,7 +122,10 @@ impl<'p> Walk<'_, 'p> {
         {
             return;
         }
-        for name in self.old.names(before) {
+        let mut names = self.old.names(before);
+        let leading_on = self.if_untouched(before, after);
+        leading_on.iter().for_each(|leads| names.retain(|name| leads.contains(name)));
+        for name in names {
             let mut offers = self.old.find(before, name);
             // A property is deprecated as a whole, usually on its getter.
             let is_retired =
@@ -139,10 +142,27 @@ impl<'p> Walk<'_, 'p> {
                 || (exposure == Exposure::Conventional && is_behind_curator);
             self.member(&route.to(name, is_doubtful), &offers, before, after);
         }
-        if before.iter().any(|it| matches!(it.kind, Kind::Class | Kind::Interface | Kind::Field)) {
+        let is_type =
+            |it: &Declaration<'_>| matches!(it.kind, Kind::Class | Kind::Interface | Kind::Field);
+        if leading_on.is_none() && before.iter().any(is_type) {
             self.first_constructor(route, before, after);
             self.requirements(route, before, after);
         }
+    }
+
+    /// If both sides have the very same members, the names that may still lead to changed code.
+    fn if_untouched(
+        &self,
+        before: &[Declaration<'p>],
+        after: &[Declaration<'p>],
+    ) -> Option<FxHashSet<&'p str>> {
+        let members = (before == after).then(|| self.old.members(before))?;
+        let leads_on = |it: &Declaration<'_>| {
+            matches!(it.kind, Kind::Alias | Kind::Class | Kind::Interface | Kind::Module)
+                || it.members().next().is_some()
+        };
+        let is_same = members == self.new.members(after);
+        is_same.then(|| members.into_iter().filter(leads_on).map(|it| &*it.item().name).collect())
     }
 
     fn is_promised(&self, offer: &Offer<'p>) -> bool {

@@ -7,17 +7,20 @@ use super::api::Api;
 use super::breaks::{self, Break, Sort};
 use super::documentation::Documentation;
 use super::notice::{self, Notices, Told, Topic};
-use super::packages;
+use super::{packages, texts};
 use crate::candidate::{Candidate, Identity};
 use crate::fixes::Fix;
 use crate::ir::DEFAULT_EXPORT;
 use crate::languages::package::{CONSTRUCTOR, Declaration, Kind, Rename};
+use crate::rules::{Faults, JointCheck, Rule};
 use crate::scope::Scope;
 
 const OTHERWISE: &str =
     "If the break is intended, tell of it in the changelog or bump the major version.";
 
-pub fn of_sort<'p>(scope: &Scope<'p>, sort: Sort) -> Vec<Candidate<'p>> {
+pub static CHECK: JointCheck = JointCheck(check);
+
+fn check<'p>(scope: &Scope<'p>) -> Faults<'p> {
     let (old, new) = (Api::of(&scope.old), Api::of(&scope.new));
     let pairs = packages::affected(scope, &old, &new);
     if pairs.is_empty() {
@@ -25,7 +28,7 @@ pub fn of_sort<'p>(scope: &Scope<'p>, sort: Sort) -> Vec<Candidate<'p>> {
     }
     let (notices, documentation) =
         (Notices::of(scope.change), Documentation::new(scope.change.old));
-    let mut found = Findings::default();
+    let mut found = FxHashMap::<Sort, Findings<'p>>::default();
     for pair in &pairs {
         let version = pair.old.version.as_deref();
         if notice::is_major_step(version, pair.new.version.as_deref())
@@ -34,7 +37,7 @@ pub fn of_sort<'p>(scope: &Scope<'p>, sort: Sort) -> Vec<Candidate<'p>> {
             continue;
         }
         for fault in breaks::between(&old, &new, pair, &|it| scope.old.is_changed(it)) {
-            if fault.sort != sort || !scope.is_product(&fault.definition.file.path) {
+            if !scope.is_product(&fault.definition.file.path) {
                 continue;
             }
             let is_module_gone = fault.route.names.len() == 1
@@ -51,10 +54,18 @@ pub fn of_sort<'p>(scope: &Scope<'p>, sort: Sort) -> Vec<Candidate<'p>> {
                 && documentation.vouches_for(&fault.route);
             let mut candidate = describe(scope, &new, &fault, is_module_gone);
             candidate.severity = if is_certain { Severity::Critical } else { Severity::Warning };
-            found.add(&fault, candidate, is_module_gone);
+            found.entry(fault.sort).or_default().add(&fault, candidate, is_module_gone);
         }
     }
-    found.finish()
+    let rules = [
+        (Sort::Removal, &texts::REMOVAL),
+        (Sort::Signature, &texts::SIGNATURE),
+        (Sort::Requirement, &texts::REQUIREMENT),
+    ];
+    let of_rule = |(sort, rule): (_, &'static Rule)| {
+        rule.claim(found.remove(&sort).unwrap_or_default().finish())
+    };
+    rules.into_iter().flat_map(of_rule).collect()
 }
 
 /// One definition may be offered by several modules, and one line may have offered many names.

@@ -2,7 +2,6 @@
 
 use cycle::{Kind, Severity};
 
-use super::breaks::Sort;
 use super::findings;
 use crate::rules::{Check, Rule};
 
@@ -46,7 +45,7 @@ deprecated alias.
 
 When the name was never released, or the package makes no promise of stability yet.
 "#,
-    check: Check::Change(|scope| findings::of_sort(scope, Sort::Removal)),
+    check: Check::Joint(&findings::CHECK),
 };
 
 pub static SIGNATURE: Rule = Rule {
@@ -91,7 +90,7 @@ deprecated, if the change's notes tell of it, or if the change bumps the major v
 
 When the old form was never released, or never worked.
 "#,
-    check: Check::Change(|scope| findings::of_sort(scope, Sort::Signature)),
+    check: Check::Joint(&findings::CHECK),
 };
 
 pub static REQUIREMENT: Rule = Rule {
@@ -139,5 +138,5 @@ its notes name the member, or if it bumps the major version.
 When only the package itself implements the type. To say so in its documentation ("not intended to be
 implemented") settles it for later changes too.
 "#,
-    check: Check::Change(|scope| findings::of_sort(scope, Sort::Requirement)),
+    check: Check::Joint(&findings::CHECK),
 };

@@ -1,5 +1,6 @@
 //! The rules about work that grows faster than it needs to.
 
+mod check;
 mod code;
 mod costs;
 mod fault;
@@ -11,10 +12,11 @@ mod work;
 
 use cycle::{Kind, Severity};
 
-use self::costs::Cost::*;
-use super::{Check, Rule};
+use super::{Check, JointCheck, Rule};
 
 pub static ALL: &[&Rule] = &[&SEARCH, &SHIFT, &COPY, &QUERY];
+
+static CHECK: JointCheck = JointCheck(check::all);
 
 static SEARCH: Rule = Rule {
     name: "quadratic-search",
@@ -24,9 +26,7 @@ static SEARCH: Rule = Rule {
     summary: "A list is searched once for each item of a loop",
     fixable: true,
     explanation: include_str!("explanations/quadratic-search.md"),
-    check: Check::Change(|scope| {
-        quadratic::check(scope, &[Membership, Search, SearchEach, Removal, Seek])
-    }),
+    check: Check::Joint(&CHECK),
 };
 
 static SHIFT: Rule = Rule {
@@ -37,7 +37,7 @@ static SHIFT: Rule = Rule {
     summary: "A loop inserts or removes at the front of an array",
     fixable: true,
     explanation: include_str!("explanations/quadratic-shift.md"),
-    check: Check::Change(|scope| quadratic::check(scope, &[Insertion, Extraction])),
+    check: Check::Joint(&CHECK),
 };
 
 static COPY: Rule = Rule {
@@ -48,9 +48,7 @@ static COPY: Rule = Rule {
     summary: "A whole string or collection is rebuilt or read on each pass of a loop",
     fixable: true,
     explanation: include_str!("explanations/quadratic-copy.md"),
-    check: Check::Change(|scope| {
-        quadratic::check(scope, &[Rebuild, RebuildEach, Shrink, Copy, Total, Sort])
-    }),
+    check: Check::Joint(&CHECK),
 };
 
 static QUERY: Rule = Rule {
@@ -61,5 +59,5 @@ static QUERY: Rule = Rule {
     summary: "A query runs for each row of another query",
     fixable: false,
     explanation: include_str!("explanations/query-in-loop.md"),
-    check: Check::EachSide(query_in_loop::check),
+    check: Check::Joint(&CHECK),
 };

@@ -7,43 +7,45 @@ use super::costs::{Cost, Kind};
 use super::fault::{self, Fault};
 use super::fixes;
 use crate::candidate::Candidate;
-use crate::compare::introduced;
 use crate::file::{File, Place};
 use crate::fixes::Fix;
 use crate::project::Project;
 use crate::scope::Scope;
 
-pub fn check<'p>(scope: &Scope<'p>, costs: &'static [Cost]) -> Vec<Candidate<'p>> {
-    let (old, new) = (std::cell::OnceCell::new(), Program::new(scope.new.project));
-    let old = || old.get_or_init(|| Program::new(scope.old.project));
-    let (mut found, mut before) = (Vec::new(), Vec::new());
-    for file in &scope.new.files {
-        let faults = new.top_level(&file.path).map(|it| fault::find(it, costs));
-        let mut names = fixes::NewNames::new();
-        for mut fault in faults.into_iter().flatten() {
-            let earlier = || old().top_level(scope.new.counterpart(&file.path)?);
-            if fault.severity > fault.ceiling
-                && earlier().is_some_and(|it| had_linear_form(&fault, it))
-            {
-                fault.severity = fault.ceiling;
-            }
-            if fault.severity < Severity::Suggestion {
-                let fix = fixes::of(&fault, &mut names).map(|edits| Fix::to(file, edits));
-                found.push(Candidate { fix, ..candidate(scope.new.project, file, &fault) });
-            }
+/// The faults with these costs in a file of the new side.
+pub fn now<'p>(
+    scope: &Scope<'p>,
+    old: &Program<'p>,
+    new: &Program<'p>,
+    file: &'p File,
+    costs: &'static [Cost],
+) -> Vec<Candidate<'p>> {
+    let (mut found, mut names) = (Vec::new(), fixes::NewNames::new());
+    for mut fault in new.top_level(&file.path).into_iter().flat_map(|it| fault::find(it, costs)) {
+        let earlier = || old.top_level(scope.new.counterpart(&file.path)?);
+        if fault.severity > fault.ceiling && earlier().is_some_and(|it| had_linear_form(&fault, it))
+        {
+            fault.severity = fault.ceiling;
+        }
+        if fault.severity < Severity::Suggestion {
+            let fix = fixes::of(&fault, &mut names).map(|edits| Fix::to(file, edits));
+            found.push(Candidate { fix, ..candidate(scope.new.project, file, &fault) });
         }
     }
-    if found.is_empty() {
-        return found;
-    }
-    for file in &scope.old.files {
-        for fault in old().top_level(&file.path).into_iter().flat_map(|it| fault::find(it, costs)) {
-            // A new name or annotation may show a size or a kind, but the work was already there.
-            let severity = Severity::Critical;
-            before.push(Candidate { severity, ..candidate(scope.old.project, file, &fault) });
-        }
-    }
-    introduced(scope, &before, found)
+    found
+}
+
+/// Those in a file of the old side, all as criticals: a new name or annotation may show a size or
+/// a kind, but the work was already there.
+pub fn before<'p>(
+    scope: &Scope<'p>,
+    old: &Program<'p>,
+    file: &'p File,
+    costs: &'static [Cost],
+) -> Vec<Candidate<'p>> {
+    let faults = old.top_level(&file.path).into_iter().flat_map(|it| fault::find(it, costs));
+    let candidates = faults.map(|fault| candidate(scope.old.project, file, &fault));
+    candidates.map(|it| Candidate { severity: Severity::Critical, ..it }).collect()
 }
 
 /// Whether the change takes away a set, a map, a deque, a builder or an iterator here. Whoever put

@@ -5,20 +5,16 @@ use cycle::Severity;
 use super::code::{Code, Files, Program, Repetition};
 use crate::candidate::Candidate;
 use crate::file::{File, Place};
-use crate::scope::Side;
 
-pub fn check<'p>(side: &Side<'p>) -> Vec<Candidate<'p>> {
-    let (program, mut found) = (Program::new(side.project), Vec::new());
-    for &file in &side.files {
-        let mut reported = Vec::new();
-        let calls = program.top_level(&file.path).into_iter().flat_map(Code::descendants);
-        for call in calls.filter(|it| it.node().as_call().is_some()) {
-            if let Some((repetition, rows)) = repeated_query(call)
-                && !reported.contains(&repetition.code)
-            {
-                reported.push(repetition.code);
-                found.push(candidate(file, call, rows));
-            }
+pub fn find<'p>(program: &Program<'p>, file: &'p File) -> Vec<Candidate<'p>> {
+    let (mut found, mut reported) = (Vec::new(), Vec::new());
+    let calls = program.top_level(&file.path).into_iter().flat_map(Code::descendants);
+    for call in calls.filter(|it| it.node().as_call().is_some()) {
+        if let Some((repetition, rows)) = repeated_query(call)
+            && !reported.contains(&repetition.code)
+        {
+            reported.push(repetition.code);
+            found.push(candidate(file, call, rows));
         }
     }
     found

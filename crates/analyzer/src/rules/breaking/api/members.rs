@@ -82,6 +82,11 @@ impl<'p> Api<'_, 'p> {
         members.filter(|it| it.kind.is_named()).map(|it| it.item().name.as_str()).collect()
     }
 
+    /// Every member that `find` may come across.
+    pub fn members(&self, scope: &[Declaration<'p>]) -> Vec<Declaration<'p>> {
+        self.reachable(scope, Exposure::Private)
+    }
+
     /// Whether code that cannot be read may define `name` in the scope.
     pub fn may_hide(&self, scope: &[Declaration<'p>], name: &str) -> bool {
         self.unknowns(scope, Exposure::Private)

@@ -1,5 +1,7 @@
 //! A file's nodes in one array, with their parents and the variable that each name means.
 
+use std::cell::OnceCell;
+
 use rustc_hash::FxHashMap;
 
 use crate::file::File;
@@ -47,6 +49,8 @@ pub struct Variable<'p> {
     /// The assignments and loops that give it a value.
     pub definitions: Vec<usize>,
     pub mentions: Vec<usize>,
+    /// The entries that are assigned to it, once they have been looked for.
+    pub values: OnceCell<Vec<usize>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -231,6 +235,7 @@ impl<'p> Reader<'p> {
             declaration,
             definitions,
             mentions,
+            values: OnceCell::new(),
         });
         self.scopes[scope].insert(name, id);
         id

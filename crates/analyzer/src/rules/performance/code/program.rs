@@ -11,10 +11,14 @@ use crate::rules::performance::costs;
 const MAX_STEPS: usize = 400;
 const MAX_DEPTH: usize = 24;
 
+const PAGE: usize = 128;
+
+type Slot<'p> = OnceCell<Option<Box<Outline<'p>>>>;
+
 pub struct Program<'p> {
     project: &'p Project<'p>,
-    /// In the order of the tree's paths.
-    outlines: Vec<OnceCell<Option<Box<Outline<'p>>>>>,
+    /// In the order of the tree's paths. A page is filled in on first use.
+    outlines: Vec<OnceCell<Box<[Slot<'p>; PAGE]>>>,
     inquiry: Inquiry,
 }
 
@@ -27,7 +31,7 @@ pub trait Files {
 
 impl<'p> Program<'p> {
     pub fn new(project: &'p Project<'p>) -> Self {
-        let outlines = project.tree.paths().iter().map(|_| OnceCell::new()).collect();
+        let outlines = project.tree.paths().chunks(PAGE).map(|_| OnceCell::new()).collect();
         Self { project, outlines, inquiry: Inquiry::default() }
     }
 }
@@ -39,10 +43,12 @@ impl Files for Program<'_> {
 
     fn top_level(&self, path: &str) -> Option<Code<'_>> {
         let slot = self.project.tree.paths().binary_search_by(|it| it.as_str().cmp(path)).ok()?;
-        let outline = self.outlines[slot].get_or_init(|| {
-            let file = self.project.file(path).ok()?;
-            Some(Box::new(Outline::new(file, costs::of(file)?)))
-        });
+        let empty = || Box::new(std::array::from_fn(|_| OnceCell::new()));
+        let outline =
+            self.outlines[slot / PAGE].get_or_init(empty)[slot % PAGE].get_or_init(|| {
+                let file = self.project.file(path).ok()?;
+                Some(Box::new(Outline::new(file, costs::of(file)?)))
+            });
         Some(Code { files: self, outline: outline.as_deref()?, id: 0 })
     }
 

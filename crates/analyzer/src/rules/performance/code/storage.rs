@@ -139,8 +139,17 @@ impl<'a> Code<'a> {
 
     /// The values that the variable or field is set to, its updates and nulls aside.
     pub fn values(self) -> Vec<Self> {
-        let values = self.mentions().filter(|it| !it.is_updated()).filter_map(Self::assigned);
-        values.filter(|it| !it.is_absent()).chain(self.initial_value()).collect()
+        let find = || -> Vec<usize> {
+            let values = self.mentions().filter(|it| !it.is_updated()).filter_map(Self::assigned);
+            values.filter(|it| !it.is_absent()).map(|it| it.id).collect()
+        };
+        // Not `get_or_init`, which must not be entered again while it searches.
+        let ids = self.variable().and_then(|it| it.values.get().cloned()).unwrap_or_else(|| {
+            let ids = find();
+            self.variable().into_iter().for_each(|it| _ = it.values.set(ids.clone()));
+            ids
+        });
+        ids.into_iter().map(|id| self.at(id)).chain(self.initial_value()).collect()
     }
 
     /// Whether it is null, or the value of a declaration that has none.
