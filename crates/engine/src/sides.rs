@@ -32,6 +32,7 @@ impl Comparison {
 pub(crate) struct Sides {
     pub old: Rc<GitTree>,
     pub new: Rc<GitTree>,
+    /// In the order of their paths.
     pub files: Vec<ChangedFile>,
 }
 
@@ -54,7 +55,9 @@ impl Sides {
 
     /// What a file of the new side was called on the old.
     pub fn old_name<'a>(&'a self, path: &'a str) -> Option<&'a str> {
-        let file = self.files.iter().find(|file| file.new.as_deref() == Some(path));
+        let from = &self.files[self.files.partition_point(|file| file.path() < path)..];
+        let mut namesakes = from.iter().take_while(|file| file.path() == path);
+        let file = namesakes.find(|file| file.new.is_some());
         file.map_or(Some(path), |file| file.old.as_deref())
     }
 

@@ -33,16 +33,15 @@ impl Reviewed {
 
 impl Workspace {
     pub fn review(&self, request: &Request, ui: &dyn Ui) -> Result<Reviewed> {
-        let (new_id, new) = match (&request.selection, request.selection.new_revision()) {
-            (_, Some(revision)) => {
-                (self.repo.tree_id(revision)?, self.repo.exactly(revision)?.label)
-            }
-            (Selection::Staged | Selection::NextCommit, _) => {
-                (self.repo.capture_index()?, "the index".to_owned())
-            }
-            _ => (self.working_tree_id()?, "the working tree".to_owned()),
-        };
-        let (sources, base) = Sources::read_with_base(self, request)?;
+        // A look at the working tree takes long enough to find and list the old side meanwhile.
+        let (new_side, old_side) = std::thread::scope(|scope| {
+            let new_side = scope.spawn(|| self.new_side(&request.selection));
+            let old_side = Sources::read_with_base(self, request).and_then(|(sources, base)| {
+                Ok((self.repo.tree(base.commit.as_deref())?, sources, base))
+            });
+            (new_side.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), old_side)
+        });
+        let ((new_id, new), (old, sources, base)) = (new_side?, old_side?);
         let mut settings = sources.settle(request)?;
         settings.needs_trust.retain(|role| matches!(role, Role::Reviewer(_)));
         if !request.trust {
@@ -51,8 +50,7 @@ impl Workspace {
         let registry = scratch::folder()?;
         let panel = Panel::new(self, ui, settings, registry.path().to_owned())?;
 
-        let old = Rc::new(self.repo.tree(base.commit.as_deref())?);
-        let sides = Sides::between(&old, self.repo.tree(Some(&new_id))?)?;
+        let sides = Sides::between(&Rc::new(old), self.repo.tree(Some(&new_id))?)?;
         let comparison = Comparison::of(base, new, &sides, &panel.focus)?;
         ui.comparing(&comparison);
         let mut spent = Vec::new();
@@ -66,6 +64,19 @@ impl Workspace {
             policy: panel.settings.policy,
             review: review.transpose()?,
             spent,
+        })
+    }
+
+    /// The id of its tree, and its name in words.
+    fn new_side(&self, selection: &Selection) -> Result<(String, String)> {
+        Ok(match (selection, selection.new_revision()) {
+            (_, Some(revision)) => {
+                (self.repo.tree_id(revision)?, self.repo.exactly(revision)?.label)
+            }
+            (Selection::Staged | Selection::NextCommit, _) => {
+                (self.repo.capture_index()?, "the index".to_owned())
+            }
+            _ => (self.working_tree_id()?, "the working tree".to_owned()),
         })
     }
 

@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::Path;
 use std::process::Command;
+use std::sync::{Mutex, PoisonError};
 
 use cycle::{Error, Result};
 use serde::{Deserialize, Serialize};
@@ -30,6 +31,10 @@ pub struct Capture {
     pub(crate) uncommitted: BTreeSet<String>,
     pub(crate) ignored: BTreeSet<String>,
 }
+
+/// The bytes of the last index that was found to have no marks.
+#[derive(Default)]
+pub(super) struct UnmarkedIndex(Mutex<Option<Vec<u8>>>);
 
 struct DraftIndex<'a> {
     repo: &'a Repo,
@@ -98,6 +103,12 @@ impl<'a> DraftIndex<'a> {
     /// Git does not look at files with certain marks, so their edits would go unreviewed.
     /// Few indexes have any, so they are looked for while git goes ahead.
     fn status(&self, exists: impl Fn(&str) -> bool) -> Result<Status> {
+        let mut unmarked =
+            self.repo.0.unmarked_index.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let bytes = fs::read(self.folder.path().join("index")).ok();
+        if bytes.is_some() && bytes == *unmarked {
+            return Status::read(self.git());
+        }
         let (status, listing) = std::thread::scope(|scope| {
             let listing = scope.spawn(|| output(self.git().args(["ls-files", "-v", "-z"]), &[]));
             (Status::read(self.git()), listing.join())
@@ -109,8 +120,9 @@ impl<'a> DraftIndex<'a> {
             entries.map(|entry| repo_path::from_bytes(&entry[2..]))
         };
         let assumed: Vec<String> = marked(u8::is_ascii_lowercase).collect();
-        let skipped: Vec<String> =
-            marked(|tag| tag.eq_ignore_ascii_case(&b's')).filter(|path| exists(path)).collect();
+        let mut skipped: Vec<String> = marked(|tag| tag.eq_ignore_ascii_case(&b's')).collect();
+        *unmarked = bytes.filter(|_| assumed.is_empty() && skipped.is_empty());
+        skipped.retain(|path| exists(path));
         if assumed.is_empty() && skipped.is_empty() {
             return status;
         }

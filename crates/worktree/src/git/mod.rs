@@ -72,6 +72,7 @@ struct Inner {
     overlay: TempDir,
     reader: objects::Reader,
     listings: tree::Listings,
+    unmarked_index: capture::UnmarkedIndex,
 }
 
 pub(crate) fn forget_repository(command: &mut Command) {
@@ -138,6 +139,7 @@ impl Repo {
             overlay: scratch::folder()?,
             reader: objects::Reader::default(),
             listings: tree::Listings::default(),
+            unmarked_index: capture::UnmarkedIndex::default(),
         })))
     }
 
