@@ -9,11 +9,14 @@ use crate::callers;
 use crate::file::File;
 use crate::progress::{Stage, Watcher};
 use crate::project::Project;
-use crate::scope::{Scope, Side};
+use crate::scope::Scope;
 use crate::taint::{self, Analysis, Defence, Flow};
 
 /// Fixed, so that the result does not depend on the number of cores. Fewer groups share more.
 const SCREENED_GROUPS: usize = 4;
+const LARGEST_GROUP: usize = 128;
+/// Fewer new files have too little to share.
+const FEWEST_SCREENED: usize = 32;
 
 /// The flows on the old side and on the new.
 pub fn of_both_sides<'p>(
@@ -28,16 +31,23 @@ pub fn of_both_sides<'p>(
             files.par_iter().with_max_len(1).map(|it| taint::analyse(project, it, suspects));
         analyses.inspect(|_| stage.advance()).collect()
     };
+    // With no old code, no defence can be lost, so a file with no flow has nothing to tell.
+    let edited = match old.files.is_empty() && new.files.len() >= FEWEST_SCREENED {
+        true => screened(new.project, new.files.clone(), &[], watcher),
+        false => new.files.clone(),
+    };
     let changed = |suspects: &[Defence]| {
-        let side = |side: &Side<'p>| analyse(side.project, &side.files, suspects);
-        rayon::join(|| side(old), || side(new))
+        rayon::join(
+            || analyse(old.project, &old.files, suspects),
+            || analyse(new.project, &edited, suspects),
+        )
     };
     let ((mut before, mut after), callers) = rayon::join(|| changed(&[]), || callers::of(scope));
     let suspects = Defence::lost(&defences(&before), &defences(&after));
     if !suspects.is_empty() {
         (before, after) = changed(&suspects);
     }
-    for (file, _) in new.files.iter().zip(&after).filter(|(_, analysis)| !analysis.is_complete) {
+    for (file, _) in edited.iter().zip(&after).filter(|(_, analysis)| !analysis.is_complete) {
         skip(coverage, file);
     }
 
@@ -45,7 +55,7 @@ pub fn of_both_sides<'p>(
     // Unchanged code that leads to a fault now is run on the old side too.
     after.extend(analyse(new.project, &callers, &suspects));
     let mut involved = BTreeSet::new();
-    for (file, analysis) in new.files.iter().chain(&callers).zip(&after) {
+    for (file, analysis) in edited.iter().chain(&callers).zip(&after) {
         involved
             .extend(analysis.flows.iter().flat_map(|flow| [&file.path, &flow.source.file.path]));
     }
@@ -57,24 +67,25 @@ pub fn of_both_sides<'p>(
     (flows(before), flows(after))
 }
 
-/// Those of `callers` that have a part in some flow, in their order.
+/// Those of `files` that have a part in some flow, in their order.
 fn screened<'p>(
     project: &'p Project<'p>,
-    mut callers: Vec<&'p File>,
+    mut files: Vec<&'p File>,
     suspects: &[Defence],
     watcher: Watcher<'_>,
 ) -> Vec<&'p File> {
-    let stage = Stage::new(watcher, "followed data through", callers.len());
-    let mut sorted = callers.clone();
+    let stage = Stage::new(watcher, "followed data through", files.len());
+    let mut sorted = files.clone();
     sorted.sort_by_key(|file| (file.language.name(), &file.path));
     let by_language = sorted.chunk_by(|a, b| a.language.name() == b.language.name());
-    let groups: Vec<_> =
-        by_language.flat_map(|it| it.chunks(it.len().div_ceil(SCREENED_GROUPS))).collect();
+    let groups: Vec<_> = by_language
+        .flat_map(|it| it.chunks(it.len().div_ceil(SCREENED_GROUPS).min(LARGEST_GROUP)))
+        .collect();
     let screen = |group| taint::screen(project, group, suspects, || stage.advance());
     let involved: HashSet<_> =
         groups.into_par_iter().with_max_len(1).flat_map_iter(screen).map(|it| &it.path).collect();
-    callers.retain(|file| involved.contains(&file.path));
-    callers
+    files.retain(|file| involved.contains(&file.path));
+    files
 }
 
 fn defences(analyses: &[Analysis<'_>]) -> Vec<Defence> {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Assign, Function, Node, NodeKind, Param};
+use super::{Assign, Function, Name, Node, NodeKind, Param};
 
 #[derive(Clone, Copy)]
 pub enum Definition<'m> {
@@ -33,8 +33,10 @@ impl<'m> Bindings<'m> {
                     },
                     _ => return,
                 };
-                for name in pattern.bound_names() {
-                    names.entry(name).or_default().push(definition);
+                let mut bind = |name: &'m Name| names.entry(name).or_default().push(definition);
+                match pattern.as_name() {
+                    Some(name) => bind(name),
+                    None => pattern.bound_names().into_iter().for_each(bind),
                 }
             });
         }

@@ -124,7 +124,11 @@ impl<'p> Engine<'p> {
         }
         self.statics.insert(key.clone(), None);
         let lineage = self.lineage(file, id);
+        // Other files use what a screen finds, so it must not depend on the room that this call has.
+        let quiet_calls = self.quiet_calls;
+        self.quiet_calls = if self.is_screening { 0 } else { quiet_calls };
         let found = lineage.iter().find_map(|&(file, id)| self.own_member(file, id, name));
+        self.quiet_calls = quiet_calls;
         self.statics.insert(key, found.clone());
         found
     }

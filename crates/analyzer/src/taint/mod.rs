@@ -89,7 +89,7 @@ pub fn analyse<'p>(project: &'p Project<'p>, file: &'p File, suspects: &[Defence
 }
 
 /// The files that are worth an [`analyse`], of those in one language: the ones that lead to a flow,
-/// and those in which it starts. They share their summaries, which saves most of the work.
+/// in which one starts, or that are over the limit. They share their summaries, which saves most of the work.
 pub fn screen<'p>(
     project: &'p Project<'p>,
     files: &[&'p File],
@@ -97,11 +97,17 @@ pub fn screen<'p>(
     advance: impl Fn(),
 ) -> Vec<&'p File> {
     let Some(first) = files.first() else { return Vec::new() };
-    let mut engine = Engine { is_screening: true, ..Engine::new(project, first, suspects) };
-    let mut involved = Vec::new();
+    let start = || Engine { is_screening: true, ..Engine::new(project, first, suspects) };
+    let (mut engine, mut involved) = (start(), Vec::new());
     for &file in files {
-        engine.run_entries(file);
+        // An earlier file may have made them where no room was left to run their constructors.
+        engine.instances.clear();
+        let is_complete = engine.run_entries(file);
         involved.extend(engine.flows.drain(..).flat_map(|flow| [file, flow.source.file]));
+        if !is_complete {
+            involved.push(file);
+            engine = start();
+        }
         advance();
     }
     involved

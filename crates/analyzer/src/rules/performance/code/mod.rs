@@ -81,12 +81,12 @@ impl<'a> Code<'a> {
         let named = self.node().as_call().map_or(self.node(), |it| &it.callee);
         match named.kind {
             NodeKind::Import(id) => self.file().module.imports[id].member.as_deref(),
-            _ => named
-                .last_name()?
-                .trim_start_matches('#')
-                .trim_end_matches("::")
-                .rsplit("::")
-                .next(),
+            _ => {
+                let name = named.last_name()?.trim_start_matches('#');
+                // A search for a string is slow to set up, and few names need one.
+                let is_path = name.bytes().any(|byte| byte == b':');
+                if is_path { name.trim_end_matches("::").rsplit("::").next() } else { Some(name) }
+            }
         }
     }
 
