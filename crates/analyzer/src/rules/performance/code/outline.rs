@@ -51,6 +51,7 @@ pub struct Variable<'p> {
     pub mentions: Vec<usize>,
     /// The entries that are assigned to it, once they have been looked for.
     pub values: OnceCell<Vec<usize>>,
+    pub only_value: OnceCell<Option<usize>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -236,6 +237,7 @@ impl<'p> Reader<'p> {
             definitions,
             mentions,
             values: OnceCell::new(),
+            only_value: OnceCell::new(),
         });
         self.scopes[scope].insert(name, id);
         id

@@ -162,8 +162,10 @@ impl<'a> Code<'a> {
 
     /// The value of a variable that is set just once.
     pub fn only_value(self) -> Option<Self> {
-        self.variable().filter(|it| it.role == Role::Local && it.definitions.len() == 1)?;
-        self.mentions().find_map(Self::assigned)
+        let variable =
+            self.variable().filter(|it| it.role == Role::Local && it.definitions.len() == 1)?;
+        let find = || self.mentions().find_map(Self::assigned).map(|it| it.id);
+        variable.only_value.get_or_init(find).map(|id| self.at(id))
     }
 
     /// If this very mention is being added to: the collections, if any, whose items are all added.
