@@ -105,6 +105,19 @@ fn approve_anyway_prints_a_waiver_that_works() {
 }
 
 #[test]
+fn each_finding_of_a_file_gets_its_own_comment() {
+    let sandbox = Sandbox::with(&[]);
+    let waiver = "-- review-cycle: allow(destructive-migration)";
+    let drops =
+        format!("{waiver} First.\nDROP TABLE a;\nDROP TABLE b;\nDROP TABLE c; {waiver} Last.\n");
+    sandbox.write("migrations/1.sql", drops);
+    sandbox.write("migrations/2.sql", "\nDROP TABLE d;\n");
+    let review = sandbox.json(&["review"], 1);
+    assert_eq!(column(&review["waived"], "reason"), json!(["First.", "Last."]));
+    assert_eq!(column(&review["findings"], "line"), json!([3, 2]));
+}
+
+#[test]
 fn a_waiver_added_during_a_pause_counts() {
     let sandbox = Sandbox::with(&[]);
     sandbox.write(MIGRATION, DROP_TABLE);

@@ -8,13 +8,18 @@ use crate::ir::Span;
 pub struct Source {
     pub text: String,
     line_starts: Vec<u32>,
+    is_ascii: bool,
 }
 
 impl Source {
     pub fn new(bytes: &[u8]) -> Self {
         let text = plain_text(bytes);
         let breaks = memchr::memchr_iter(b'\n', text.as_bytes()).map(|offset| offset as u32 + 1);
-        Self { line_starts: std::iter::once(0).chain(breaks).collect(), text }
+        Self {
+            line_starts: std::iter::once(0).chain(breaks).collect(),
+            is_ascii: text.is_ascii(),
+            text,
+        }
     }
 
     pub fn code(&self, span: Span) -> &str {
@@ -58,7 +63,8 @@ impl Source {
 
     /// Counts characters from 1.
     pub fn column(&self, offset: u32) -> u32 {
-        self.before_on_line(offset).chars().count() as u32 + 1
+        let before = self.before_on_line(offset);
+        1 + if self.is_ascii { before.len() } else { before.chars().count() } as u32
     }
 
     pub fn line_start(&self, offset: u32) -> u32 {

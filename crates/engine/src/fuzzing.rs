@@ -3,7 +3,7 @@
 use crate::config::file::ConfigFile;
 use crate::lexer::lex;
 use crate::secrets::masked;
-use crate::waivers::comments;
+use crate::waivers::comments::Comments;
 
 pub fn configuration(bytes: &[u8]) {
     _ = ConfigFile::parse(bytes, "review-cycle.toml");
@@ -16,7 +16,7 @@ pub fn source(path: &str, text: &str) {
         assert_eq!((view.len(), breaks(&view)), (text.len(), breaks(text)));
     }
     let lines = text.lines().count();
-    let waivers = comments::find(path, text, lines / 2..lines + 1, "xss");
+    let waivers = Comments::of(path, text).waivers(lines / 2..lines + 1, "xss");
     assert!(waivers.iter().all(|waiver| waiver.line < lines));
     let widths = |text: &str| text.lines().map(|line| line.chars().count()).collect::<Vec<_>>();
     assert_eq!(widths(&masked(text)), widths(text));

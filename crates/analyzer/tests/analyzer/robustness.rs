@@ -19,6 +19,7 @@ fn deep_nesting_is_refused() {
         ("a.ts", nested("a => ", "")),
         ("a.ts", nested("", ".b()")),
         ("a.tsx", nested("<a>", "</a>")),
+        ("a.rs", format!("use {}b;", "a::".repeat(20_000))),
     ] {
         let error = syntax_error(path, text.as_bytes());
         assert!(error.is_some_and(|why| why.contains("nested")), "{path}: {}", &text[..20]);

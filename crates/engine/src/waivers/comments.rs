@@ -19,30 +19,46 @@ pub(crate) struct WaiverComment {
     pub reason: String,
 }
 
-/// The waivers of `rule` on the lines `at` (counted from 0), or in the comments just above them.
-pub(crate) fn find(path: &str, text: &str, at: Range<usize>, rule: &str) -> Vec<WaiverComment> {
-    if !MARK.is_match(text) {
-        return Vec::new();
+/// The comments of one file, by line. Empty if none of them can be a waiver.
+pub(crate) struct Comments(Vec<Line>);
+
+struct Line {
+    comment: String,
+    has_code: bool,
+}
+
+impl Comments {
+    pub fn of(path: &str, text: &str) -> Self {
+        if !MARK.is_match(text) {
+            return Self(Vec::new());
+        }
+        let lexed = lex(path, text);
+        let line = |(code, comment): (&str, &str)| Line {
+            comment: comment.trim().to_owned(),
+            // JSX writes a comment as `{/* ... */}`.
+            has_code: !matches!(&*code.replace(char::is_whitespace, ""), "" | "{}"),
+        };
+        Self(lexed.code.lines().zip(lexed.comments.lines()).map(line).collect())
     }
-    let lexed = lex(path, text);
-    let lines: Vec<(&str, &str)> = lexed.code.lines().zip(lexed.comments.lines()).collect();
-    let is_only_comment = |(code, comment): &&(&str, &str)| {
-        // JSX writes a comment as `{/* ... */}`.
-        matches!(&*code.replace(char::is_whitespace, ""), "" | "{}") && !comment.trim().is_empty()
-    };
-    let start = at.start.min(lines.len());
-    let above = lines[..start].iter().rev().take_while(is_only_comment).count();
-    (start - above..at.end.min(lines.len()))
-        .filter_map(|line| {
-            let mark = MARK.captures(lines[line].1)?;
-            let reason = mark[2].trim().trim_end_matches("*/").trim_end_matches("-->");
-            mark[1].split(',').any(|named| named.trim() == rule).then(|| WaiverComment {
-                line,
-                text: mark[0].trim().to_owned(),
-                reason: reason.trim_start_matches([':', '-', ' ']).trim().to_owned(),
+
+    /// The waivers of `rule` on the lines `at` (counted from 0), or in the comments just above them.
+    pub fn waivers(&self, at: Range<usize>, rule: &str) -> Vec<WaiverComment> {
+        let lines = &self.0;
+        let start = at.start.min(lines.len());
+        let is_only_comment = |line: &&Line| !line.has_code && !line.comment.is_empty();
+        let above = lines[..start].iter().rev().take_while(is_only_comment).count();
+        (start - above..at.end.min(lines.len()))
+            .filter_map(|line| {
+                let mark = MARK.captures(&lines[line].comment)?;
+                let reason = mark[2].trim().trim_end_matches("*/").trim_end_matches("-->");
+                mark[1].split(',').any(|named| named.trim() == rule).then(|| WaiverComment {
+                    line,
+                    text: mark[0].trim().to_owned(),
+                    reason: reason.trim_start_matches([':', '-', ' ']).trim().to_owned(),
+                })
             })
-        })
-        .collect()
+            .collect()
+    }
 }
 
 #[cfg(test)]
@@ -50,7 +66,8 @@ mod tests {
     use super::*;
 
     fn reasons(path: &str, text: &str, line: usize) -> Vec<String> {
-        find(path, text, line..line + 1, "xss").into_iter().map(|found| found.reason).collect()
+        let waivers = Comments::of(path, text).waivers(line..line + 1, "xss");
+        waivers.into_iter().map(|found| found.reason).collect()
     }
 
     #[test]

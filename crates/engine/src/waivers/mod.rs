@@ -11,6 +11,9 @@ use indexmap::IndexSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use comments::Comments;
+use remembered::Memories;
+
 use crate::config::{Settings, WaiverEntry};
 use crate::diff::Lines;
 use crate::sides::Sides;
@@ -58,7 +61,7 @@ pub(crate) fn apply(
     findings: Vec<Finding>,
 ) -> Result<(Vec<Finding>, Vec<Waived>)> {
     let request = &settings.request;
-    let branch = LazyCell::new(|| workspace.repo.branch());
+    let memories = Memories::of(workspace)?;
     let refusal = |offer: &Offer| match offer {
         Offer { reason, .. } if reason.is_empty() => {
             Some("The waiver here does not count until it gives a reason after `allow(...)`.")
@@ -70,11 +73,12 @@ pub(crate) fn apply(
     };
 
     let (mut standing, mut waived) = (Vec::new(), Vec::new());
-    for mut finding in findings {
-        let mut offers = in_comments(&finding, sides, request.strict);
+    let by_file = findings.chunk_by(|a, b| (&a.path, a.side) == (&b.path, b.side));
+    let comments: Vec<_> = by_file.flat_map(|it| in_comments(it, sides, request.strict)).collect();
+    for (mut finding, mut offers) in findings.into_iter().zip(comments) {
         offers.extend(in_entries(&finding, &settings.waivers, false));
         offers.extend(in_entries(&finding, &settings.new_waivers, true));
-        if let Some(decision) = remembered::recall(workspace, sides, &finding, branch.as_deref())?
+        if let Some(decision) = memories.recall(sides, &finding)?
             && (!request.strict || decision.via.is_person())
         {
             let reason = decision.reason.unwrap_or_else(|| "approved anyway".to_owned());
@@ -109,35 +113,43 @@ fn in_entries(finding: &Finding, entries: &[WaiverEntry], is_new: bool) -> Optio
     Some(Offer { source: Source::Configuration, reason, is_new })
 }
 
-fn in_comments(finding: &Finding, sides: &Sides, strict: bool) -> Vec<Offer> {
-    let (Some(path), Some(line)) = (finding.path.as_deref(), finding.line) else {
-        return Vec::new();
-    };
-    let (old_name, new_name) = match finding.side {
+/// The offers for each of `findings`, which lie in one file.
+fn in_comments(findings: &[Finding], sides: &Sides, strict: bool) -> Vec<Vec<Offer>> {
+    let (path, side) = (findings[0].path.as_deref().unwrap_or_default(), findings[0].side);
+    let (old_name, new_name) = match side {
         Side::New => (sides.old_name(path), Some(path)),
         Side::Old => (Some(path), sides.new_name(path)),
     };
     let old = LazyCell::new(|| old_name.and_then(|name| sides.old.text(name)).unwrap_or_default());
-    let new = new_name.and_then(|name| sides.new.text(name)).unwrap_or_default();
+    let new = LazyCell::new(|| new_name.and_then(|name| sides.new.text(name)).unwrap_or_default());
     let lines = LazyCell::new(|| Lines::compare(&old, &new));
+    let old_comments = LazyCell::new(|| Comments::of(path, &old));
+    let new_comments = LazyCell::new(|| Comments::of(path, &new));
 
-    let start = (line as usize).saturating_sub(1);
-    let at = start..(finding.end_line.unwrap_or(line) as usize).min(start + REACH);
-    let find = |text: &str, at| comments::find(path, text, at, finding.rule_or_kind());
     let offer = |reason, is_new| Offer { source: Source::Comment, reason, is_new };
-    // Removed code is waived where it stood, on either side.
-    let (mut offers, at) = match finding.side {
-        Side::New => (Vec::new(), Some(at)),
-        Side::Old => (
-            find(&old, at).into_iter().map(|comment| offer(comment.reason, false)).collect(),
-            lines.hunks.iter().find(|hunk| hunk.old.contains(&start)).map(|hunk| hunk.new.clone()),
-        ),
+    let offers_for = |finding: &Finding| {
+        let Some(line) = finding.line else { return Vec::new() };
+        let (rule, start) = (finding.rule_or_kind(), (line as usize).saturating_sub(1));
+        let at = start..(finding.end_line.unwrap_or(line) as usize).min(start + REACH);
+        // Removed code is waived where it stood, on either side.
+        let (mut offers, at) = match side {
+            Side::New => (Vec::new(), Some(at)),
+            Side::Old => (
+                old_comments
+                    .waivers(at, rule)
+                    .into_iter()
+                    .map(|it| offer(it.reason, false))
+                    .collect(),
+                lines.hunks.iter().find(|it| it.old.contains(&start)).map(|it| it.new.clone()),
+            ),
+        };
+        for comment in at.into_iter().flat_map(|at| new_comments.waivers(at, rule)) {
+            let is_new = strict && !lines.inherits(comment.line, &comment.text);
+            offers.push(offer(comment.reason, is_new));
+        }
+        offers
     };
-    for comment in at.into_iter().flat_map(|at| find(&new, at)) {
-        let is_new = strict && !lines.inherits(comment.line, &comment.text);
-        offers.push(offer(comment.reason, is_new));
-    }
-    offers
+    findings.iter().map(offers_for).collect()
 }
 
 /// Entries for `review-cycle.toml` that waive these findings.

@@ -1,8 +1,11 @@
 //! "Approve anyway", remembered for a finding on a branch until its code changes.
 
+use std::collections::BTreeSet;
+
 use cycle::change::Tree;
 use cycle::{Decision, Finding, Result, digest};
 use serde::{Deserialize, Serialize};
+use worktree::store::Facts;
 
 use crate::sides::Sides;
 use crate::workspace::Workspace;
@@ -40,8 +43,12 @@ impl Subject {
     }
 
     fn key(&self) -> String {
-        digest(&[self.branch.as_deref().unwrap_or_default(), &self.finding]) + &self.code
+        key_start(self.branch.as_deref(), &self.finding) + &self.code
     }
+}
+
+fn key_start(branch: Option<&str>, finding: &str) -> String {
+    digest(&[branch.unwrap_or_default(), finding])
 }
 
 pub(crate) fn remember<'a>(
@@ -58,13 +65,28 @@ pub(crate) fn remember<'a>(
     })
 }
 
-pub(super) fn recall(
-    workspace: &Workspace,
-    sides: &Sides,
-    finding: &Finding,
-    branch: Option<&str>,
-) -> Result<Option<Decision>> {
-    let subject = Subject::of(finding, sides, branch);
-    let memory: Option<Memory> = workspace.store.shared_facts(TOPIC).get(&subject.key())?;
-    Ok(memory.filter(|memory| memory.subject == subject).map(|memory| memory.decision))
+pub(super) struct Memories {
+    facts: Facts,
+    keys: BTreeSet<String>,
+    branch: Option<String>,
+}
+
+impl Memories {
+    pub fn of(workspace: &Workspace) -> Result<Self> {
+        let facts = workspace.store.shared_facts(TOPIC);
+        let keys = BTreeSet::from_iter(facts.keys()?);
+        let branch = if keys.is_empty() { None } else { workspace.repo.branch() };
+        Ok(Self { facts, keys, branch })
+    }
+
+    pub fn recall(&self, sides: &Sides, finding: &Finding) -> Result<Option<Decision>> {
+        // Its code is read only if the finding has ever been approved.
+        let start = key_start(self.branch.as_deref(), &finding.id);
+        if !self.keys.range(start.clone()..).next().is_some_and(|key| key.starts_with(&start)) {
+            return Ok(None);
+        }
+        let subject = Subject::of(finding, sides, self.branch.as_deref());
+        let memory: Option<Memory> = self.facts.get(&subject.key())?;
+        Ok(memory.filter(|memory| memory.subject == subject).map(|memory| memory.decision))
+    }
 }

@@ -5,7 +5,8 @@ use std::ops::Range;
 use crate::ir::Span;
 use crate::languages::ParseError;
 
-const MAX_BRACKET_DEPTH: usize = 1000;
+/// Of brackets, and of the modules in a path.
+const MAX_DEPTH: usize = 1000;
 
 /// Positions in [`Tokens`]. Brackets are balanced within it.
 pub type Run = Range<usize>;
@@ -29,14 +30,11 @@ pub struct Tokens<'s> {
 impl<'s> Tokens<'s> {
     pub fn of(text: &'s str) -> Result<Self, ParseError> {
         let (mut list, mut open) = (Vec::<(Span, Kind)>::new(), Vec::new());
-        let mut at = preamble_length(text);
+        let (mut at, mut modules) = (preamble_length(text), 0);
         let error =
             |at: usize, message: &str| ParseError { offset: at as u32, message: message.into() };
         while let Some(first) = text[at..].chars().next() {
             let (length, kind) = match first {
-                '(' | '[' | '{' if open.len() >= MAX_BRACKET_DEPTH => {
-                    return Err(error(at, &format!("nested over {MAX_BRACKET_DEPTH} levels deep")));
-                }
                 '(' | '[' | '{' => {
                     open.push(list.len());
                     (1, Some(Kind::Mark))
@@ -48,6 +46,14 @@ impl<'s> Tokens<'s> {
                 }
                 _ => next(&text[at..], first).ok_or_else(|| error(at, "invalid syntax"))?,
             };
+            modules = match kind {
+                None | Some(Kind::Word) => modules,
+                _ if &text[at..at + length] == "::" => modules + 1,
+                _ => 0,
+            };
+            if open.len().max(modules) > MAX_DEPTH {
+                return Err(error(at, &format!("nested over {MAX_DEPTH} levels deep")));
+            }
             list.extend(kind.map(|kind| (Span::new(at as u32, (at + length) as u32), kind)));
             at += length;
         }
