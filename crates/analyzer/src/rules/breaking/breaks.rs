@@ -190,7 +190,13 @@ impl<'p> Walk<'_, 'p> {
         let old = self.old.follow_all(offers.iter().map(|it| it.declaration));
         let definition = old.found.first().copied().unwrap_or(offer.declaration);
         let all = self.new.find(after, name);
-        let visible: Vec<_> = all.iter().filter(|it| it.exposure > Exposure::Private).collect();
+        let mut visible: Vec<_> = all.iter().filter(|it| it.exposure > Exposure::Private).collect();
+        // As on the old side, a mere import does not stand for a name that the module also defines.
+        if visible.iter().any(|it| it.exposure >= Exposure::Doubtful) {
+            visible.retain(|it| {
+                it.exposure >= Exposure::Doubtful || it.declaration.kind != Kind::Alias
+            });
+        }
         let new = self.new.follow_all(visible.iter().map(|it| it.declaration));
         let is_gone = visible.is_empty() || (new.missing.is_some() && !old.found.is_empty());
         let presence = |gone| {
