@@ -236,7 +236,7 @@ fn a_file_whose_object_is_missing_is_listed_as_skipped() {
     let sandbox = Sandbox::injected();
     sandbox.git("rm -q app.py");
     sandbox.commit();
-    sandbox.shell("rm -f .git/objects/$(git rev-parse HEAD:shop.py | sed 's|..|&/|')");
+    sandbox.shell("rm -f .git/objects/$(git rev-parse HEAD:shop.py | sed 's|..|&/|') shop.py");
     let review = sandbox.json(&["review", "--from", "main", "--to", "HEAD"], 0);
     assert_eq!(column(&review["coverage"]["skipped"], "path"), json!(["shop.py"]));
     sandbox.run(&["review", "--from", "main", "--to", "HEAD", "--strict"]).exits(1).says("missing");
@@ -295,4 +295,15 @@ fn a_sha256_repository_works() {
     sandbox.write("shop.py", injection());
     sandbox.run(&["run", "--all", "--fixer", "cmd:echo x > app.py; false"]).exits(3);
     assert_eq!(sandbox.read("app.py"), "a = 1\n");
+}
+
+#[test]
+fn what_stands_on_disk_is_not_taken_for_a_staged_file() {
+    let sandbox = Sandbox::injected();
+    sandbox.git("add shop.py");
+    let same_size = injection().replace("request", "reqvest");
+    sandbox.write("shop.py", same_size);
+    assert_eq!(faulty_paths(&sandbox, &["--staged"]), json!(["shop.py"]));
+    sandbox.shell("rm shop.py; mkfifo shop.py");
+    assert_eq!(faulty_paths(&sandbox, &["--staged"]), json!(["shop.py"]));
 }

@@ -6,6 +6,7 @@
 mod capture;
 mod committed;
 mod hooks;
+mod ids;
 mod objects;
 mod packs;
 mod revisions;
@@ -23,6 +24,7 @@ use tempfile::TempDir;
 
 pub use capture::{Capture, Exceptions};
 pub use hooks::{HooksFolder, Unpushed};
+pub(crate) use ids::Ids;
 pub use revisions::Base;
 pub use tree::GitTree;
 
@@ -67,7 +69,7 @@ struct Inner {
     common_dir: PathBuf,
     index: PathBuf,
     objects: PathBuf,
-    uses_sha256: bool,
+    ids: Ids,
     is_shallow: bool,
     overlay: TempDir,
     reader: objects::Reader,
@@ -134,7 +136,7 @@ impl Repo {
             common_dir: path(common_dir),
             index: path(index),
             objects: path(objects),
-            uses_sha256: format == b"sha256",
+            ids: if format == b"sha256" { Ids::Sha256 } else { Ids::Sha1 },
             is_shallow: shallow == b"true",
             overlay: scratch::folder()?,
             reader: objects::Reader::default(),
@@ -174,8 +176,8 @@ impl Repo {
         &self.0.common_dir
     }
 
-    pub(crate) fn uses_sha256(&self) -> bool {
-        self.0.uses_sha256
+    pub(crate) fn ids(&self) -> Ids {
+        self.0.ids
     }
 
     /// A git command that sees the repository's objects and the temporary ones.

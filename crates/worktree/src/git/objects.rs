@@ -1,11 +1,13 @@
-//! Reading blobs through long-lived `git cat-file --batch` processes.
+//! Reading blobs, from the working tree or through long-lived `git cat-file --batch` processes.
 
 use std::collections::HashMap;
+use std::fs;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdin, ChildStdout, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::Repo;
+use crate::repo_path;
 
 /// No reviewer reads a file of this size, so it is not brought into memory.
 const SIZE_LIMIT: u64 = 64 << 20;
@@ -39,17 +41,30 @@ struct Process {
 }
 
 impl Repo {
-    pub(crate) fn blobs(&self, ids: &[&str]) -> Vec<Blob> {
+    /// Each is named by a path at which it may be checked out, and by its id.
+    pub(crate) fn blobs(&self, wanted: &[(&str, &str)]) -> Vec<Blob> {
         let recent = &self.0.reader.recent;
-        let known: Vec<_> = ids.iter().map(|id| locked(recent).blobs.get(*id).cloned()).collect();
-        let unknown = ids.iter().zip(&known).filter(|(_, bytes)| bytes.is_none());
-        let unknown: Vec<&str> = unknown.map(|(id, _)| *id).collect();
+        let at_hand = |&(path, id): &(&str, &str)| {
+            let known = locked(recent).blobs.get(id).cloned();
+            known.or_else(|| self.checked_out(path, id).inspect(|it| locked(recent).add(id, it)))
+        };
+        let known: Vec<_> = wanted.iter().map(at_hand).collect();
+        let unknown = wanted.iter().zip(&known).filter(|(_, bytes)| bytes.is_none());
+        let unknown: Vec<&str> = unknown.map(|((_, id), _)| *id).collect();
         let read = if unknown.is_empty() { Vec::new() } else { self.ask_for(&unknown) };
         for (id, blob) in unknown.iter().zip(&read) {
             blob.iter().for_each(|bytes| locked(recent).add(id, bytes));
         }
         let mut read = read.into_iter();
         known.into_iter().filter_map(|bytes| bytes.map(Ok).or_else(|| read.next())).collect()
+    }
+
+    /// To hash a file takes a fraction of the time that git needs to unpack it.
+    fn checked_out(&self, path: &str, id: &str) -> Option<Vec<u8>> {
+        let file = repo_path::on_disk(self.0.root.as_ref()?, path);
+        file.symlink_metadata().ok().filter(|it| it.is_file() && it.len() <= SIZE_LIMIT)?;
+        let bytes = fs::read(file).ok()?;
+        (self.ids().of_blob(bytes.len() as u64, &bytes[..]).ok()? == id).then_some(bytes)
     }
 
     fn ask_for(&self, ids: &[&str]) -> Vec<Blob> {

@@ -29,7 +29,7 @@ pub(super) struct Listings(Mutex<Vec<Arc<Listing>>>);
 impl Repo {
     /// The tree of a commit or tree id; the empty tree for `None`.
     pub fn tree(&self, id: Option<&str>) -> Result<GitTree> {
-        let id = id.unwrap_or(self.empty_tree_id());
+        let id = id.unwrap_or(self.ids().of_empty_tree());
         let mut known = self.0.listings.0.lock().unwrap_or_else(PoisonError::into_inner);
         let listing = match known.iter().position(|listing| listing.id == id) {
             Some(at) => known.remove(at),
@@ -77,14 +77,6 @@ impl Repo {
         }
         let kept = near.paths.iter().zip(&near.blob_ids).zip(stays).filter(|(_, stays)| *stays);
         Ok(kept.map(|((path, blob), _)| (path.clone(), blob.clone())).chain(added).collect())
-    }
-
-    /// Git knows these two without storing them.
-    fn empty_tree_id(&self) -> &'static str {
-        match self.uses_sha256() {
-            true => "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
-            false => "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
-        }
     }
 }
 
@@ -139,7 +131,8 @@ impl Tree for GitTree {
 
     fn read_many(&self, paths: &[&str]) -> Vec<std::result::Result<Vec<u8>, String>> {
         let ids: Vec<Option<&str>> = paths.iter().map(|path| self.blob_id(path)).collect();
-        let known: Vec<&str> = ids.iter().flatten().copied().collect();
+        let known = paths.iter().zip(&ids).filter_map(|(path, id)| Some((*path, (*id)?)));
+        let known: Vec<_> = known.collect();
         let mut blobs = self.repo.blobs(&known).into_iter();
         let mut next = |id: &Option<&str>| id.and_then(|_| blobs.next());
         ids.iter().map(|id| next(id).unwrap_or_else(|| Err("no such file".to_owned()))).collect()

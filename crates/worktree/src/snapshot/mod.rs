@@ -124,7 +124,7 @@ impl Files {
         Ok(Self {
             repo: repo.clone(),
             root: repo.root()?.to_owned(),
-            vault: Vault { folder: store.contents(), uses_sha256: repo.uses_sha256() },
+            vault: Vault { folder: store.contents(), ids: repo.ids() },
             state: store.state(),
             latest: Default::default(),
         })

@@ -74,9 +74,11 @@ impl Files {
                 Some(Entry::Folder { mode: FolderMode(Some(mode)) })
             } else if found.is_symlink() {
                 let target = link_target(path)?;
-                Some(Entry::Link { content: self.vault.id_of(target.len() as u64, &target[..])? })
+                Some(Entry::Link {
+                    content: self.vault.ids.of_blob(target.len() as u64, &target[..])?,
+                })
             } else if found.is_file() {
-                let content = self.vault.id_of(found.len(), File::open(path)?)?;
+                let content = self.vault.ids.of_blob(found.len(), File::open(path)?)?;
                 Some(Entry::File { mode, content })
             } else {
                 None

@@ -1,17 +1,18 @@
 //! Saved contents, one plain file each, where `git gc` cannot drop them and no push sends them.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, Seek};
 use std::path::PathBuf;
 
 use cycle::Result;
-use sha1::Digest;
 
 use crate::disk::{self, OrFail};
+use crate::git::Ids;
 
 pub(super) struct Vault {
     pub folder: PathBuf,
-    pub uses_sha256: bool,
+    /// Git's own, which show whether a commit already holds a content.
+    pub ids: Ids,
 }
 
 impl Vault {
@@ -21,7 +22,7 @@ impl Vault {
 
     /// Returns the id of the bytes.
     pub fn put(&self, bytes: &[u8]) -> Result<String> {
-        let id = self.id_of(bytes.len() as u64, bytes).or_fail("write", &self.folder)?;
+        let id = self.ids.of_blob(bytes.len() as u64, bytes).or_fail("write", &self.folder)?;
         if !self.has(&id) {
             disk::write_whole(&self.folder.join(&id), bytes)?;
         }
@@ -33,7 +34,7 @@ impl Vault {
         let mut draft = disk::draft_in(&self.folder)?;
         let size = io::copy(file, draft.as_file_mut())?;
         draft.rewind()?;
-        let id = self.id_of(size, &mut draft)?;
+        let id = self.ids.of_blob(size, &mut draft)?;
         disk::publish(draft, &self.folder.join(&id))?;
         Ok(id)
     }
@@ -50,18 +51,5 @@ impl Vault {
 
     pub fn remove(&self, id: &str) {
         let _ = fs::remove_file(self.folder.join(id));
-    }
-
-    /// The id that git gives these bytes, which shows whether a commit already holds them.
-    pub fn id_of(&self, size: u64, bytes: impl Read) -> io::Result<String> {
-        fn hash<H: Digest + Write>(size: u64, bytes: impl Read) -> io::Result<H> {
-            let mut hasher = H::new_with_prefix(format!("blob {size}\0"));
-            io::copy(&mut bytes.take(size), &mut hasher)?;
-            Ok(hasher)
-        }
-        Ok(match self.uses_sha256 {
-            true => format!("{:x}", hash::<sha2::Sha256>(size, bytes)?.finalize()),
-            false => format!("{:x}", hash::<sha1::Sha1>(size, bytes)?.finalize()),
-        })
     }
 }
