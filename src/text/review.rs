@@ -8,15 +8,19 @@ use engine::{Review, Reviewed, Source, Waived};
 
 use super::{BAD, FAINT, GOOD, Page, finding, join, paint, safe};
 
+/// Nobody reads more, and to draw a finding takes far longer than to find it.
+const MAX_IN_FULL: usize = 1000;
 const BOX_WIDTHS: std::ops::RangeInclusive<usize> = 35..=76;
 
 /// A finding that is in `shown` already gets one line.
 pub fn findings(page: Page, review: &Review, shown: &mut HashSet<String>) -> String {
     let (new, known): (Vec<_>, Vec<_>) =
         review.findings.iter().partition(|finding| shown.insert(finding.id.clone()));
-    let in_full = join(new.into_iter().map(|it| finding::in_full(page, it, review)));
+    let (drawn, listed) = new.split_at(new.len().min(MAX_IN_FULL));
+    let in_full = join(drawn.iter().map(|it| finding::in_full(page, it, review)));
     join([
         if in_full.is_empty() { in_full } else { format!("\n{in_full}") },
+        join(listed.iter().map(|it| finding::in_brief(page, it))),
         if known.is_empty() { String::new() } else { "Still open:".to_owned() },
         join(known.into_iter().map(|it| finding::in_brief(page, it))),
         waived(page, &review.waived, shown),

@@ -120,3 +120,11 @@ fn nobodys_text_can_steer_the_terminal_or_forge_a_status_line() {
     Ran::from(command.output().unwrap()).exits(3).never_says("\x1b[2J").says(r"\u{1b}[2J");
     sandbox.run(&["show"]).never_says("\n✓ Review");
 }
+
+#[test]
+fn findings_past_the_thousandth_get_one_line_each() {
+    let sandbox = Sandbox::changed();
+    sandbox.write("a.js", "debugger;\n".repeat(1002));
+    let ran = sandbox.run(&["review"]).says("--> a.js:1000:").never_says("--> a.js:1001:");
+    ran.says("[debugger-statement] a.js:1001: ").says("[debugger-statement] a.js:1002: ");
+}
