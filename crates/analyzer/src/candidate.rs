@@ -1,12 +1,9 @@
 //! A fault on one side of the change, before it is known to be new.
 
-use cycle::{Finding, Severity, Side, TraceStep};
+use cycle::{Severity, Side};
 
 use crate::file::Place;
 use crate::fixes::Fix;
-use crate::rules::Rule;
-
-const REVIEWER: &str = "builtin";
 
 pub struct Candidate<'p> {
     pub place: Place<'p>,
@@ -50,30 +47,6 @@ impl<'p> Candidate<'p> {
             identity,
             fix: None,
             is_vetted: false,
-        }
-    }
-
-    pub fn to_finding(&self, rule: &Rule, id: String) -> Finding {
-        let (source, span) = (&self.place.file.source, self.place.span);
-        let step = |(place, message): &(Place<'_>, String)| TraceStep {
-            path: place.file.path.clone(),
-            side: self.side,
-            line: Some(place.file.source.line(place.span.start)),
-            message: message.clone(),
-        };
-        Finding {
-            id,
-            rule: Some(rule.name.to_owned()),
-            cwe: rule.cwe,
-            path: Some(self.place.file.path.clone()),
-            side: self.side,
-            line: Some(source.line(span.start)),
-            end_line: Some(source.line(span.end)),
-            column: Some(source.column(span.start)),
-            end_column: Some(source.column(span.end)),
-            help: Some(self.help.clone()),
-            trace: self.trace.iter().map(step).collect(),
-            ..Finding::new(self.severity, rule.kind, REVIEWER, self.message.clone())
         }
     }
 }

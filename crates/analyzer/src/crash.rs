@@ -2,39 +2,10 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use cycle::Error;
-use cycle::change::{Change, ChangedFile};
-
-use crate::{Settings, review};
-
 /// The error is the panic's message.
 pub fn caught<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str);
         text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message").to_owned()
     })
-}
-
-/// The panic's own message is on standard error already.
-pub fn error(change: Change<'_>, settings: &Settings) -> Error {
-    const REPORT: &str = "this is a fault in review-cycle, so please report it";
-    match culprit(change, settings) {
-        Some(file) => Error::new(
-            format!("the built-in reviewer crashed on {}", file.path()),
-            format!("{REPORT}; until then, list the file under `exclude` in review-cycle.toml"),
-        ),
-        None => Error::new("the built-in reviewer crashed", REPORT),
-    }
-}
-
-/// Halves the change until one file is left that still causes a panic.
-fn culprit<'c>(change: Change<'c>, settings: &Settings) -> Option<&'c ChangedFile> {
-    let mut files = change.files;
-    while files.len() > 1 {
-        let halves = <[_; 2]>::from(files.split_at(files.len() / 2));
-        let crashes =
-            |files| caught(|| review::run(Change { files, ..change }, settings, &drop)).is_err();
-        files = halves.into_iter().find(|half| crashes(*half))?;
-    }
-    files.first()
 }

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use crate::crash;
-use crate::ir::{Module, Span};
+use crate::ir::{Call, Module, Node, Span};
 use crate::languages::Language;
 use crate::languages::package::Outline;
 use crate::source::Source;
@@ -97,6 +97,11 @@ impl<'p> Place<'p> {
 
     pub fn normalised(self) -> String {
         self.file.source.normalised(self.span)
+    }
+
+    /// The innermost call around it.
+    pub fn call(self) -> Option<&'p Call> {
+        self.file.module.ancestors(self.span).into_iter().rev().find_map(Node::as_call)
     }
 
     pub fn contains(self, other: Self) -> bool {

@@ -10,7 +10,7 @@ use crate::file::File;
 use crate::progress::{Stage, Watcher};
 use crate::project::Project;
 use crate::scope::Scope;
-use crate::taint::{self, Analysis, Defence, Flow};
+use crate::taint::{self, Analysis, Defence, Entries, Flow};
 
 /// Fixed, so that the result does not depend on the number of cores. Fewer groups share more.
 const SCREENED_GROUPS: usize = 4;
@@ -33,7 +33,10 @@ pub fn of_both_sides<'p>(
     };
     // With no old code, no defence can be lost, so a file with no flow has nothing to tell.
     let edited = match old.files.is_empty() && new.files.len() >= FEWEST_SCREENED {
-        true => screened(new.project, new.files.clone(), &[], watcher),
+        true => {
+            let files = new.files.iter().copied().map(Entries::all).collect();
+            screened(new.project, files, &[], watcher)
+        }
         false => new.files.clone(),
     };
     let changed = |suspects: &[Defence]| {
@@ -67,24 +70,25 @@ pub fn of_both_sides<'p>(
     (flows(before), flows(after))
 }
 
-/// Those of `files` that have a part in some flow, in their order.
+/// Those of `files` that have a part in some flow, in the order of their paths.
 fn screened<'p>(
     project: &'p Project<'p>,
-    mut files: Vec<&'p File>,
+    mut files: Vec<Entries<'p>>,
     suspects: &[Defence],
     watcher: Watcher<'_>,
 ) -> Vec<&'p File> {
     let stage = Stage::new(watcher, "followed data through", files.len());
-    let mut sorted = files.clone();
-    sorted.sort_by_key(|file| (file.language.name(), &file.path));
-    let by_language = sorted.chunk_by(|a, b| a.language.name() == b.language.name());
+    files.sort_by_key(|it| (it.file.language.name(), &it.file.path));
+    let by_language = files.chunk_by(|a, b| a.file.language.name() == b.file.language.name());
     let groups: Vec<_> = by_language
         .flat_map(|it| it.chunks(it.len().div_ceil(SCREENED_GROUPS).min(LARGEST_GROUP)))
         .collect();
     let screen = |group| taint::screen(project, group, suspects, || stage.advance());
     let involved: HashSet<_> =
         groups.into_par_iter().with_max_len(1).flat_map_iter(screen).map(|it| &it.path).collect();
-    files.retain(|file| involved.contains(&file.path));
+    let mut files: Vec<_> =
+        files.iter().map(|it| it.file).filter(|it| involved.contains(&it.path)).collect();
+    files.sort_by_key(|file| &file.path);
     files
 }
 

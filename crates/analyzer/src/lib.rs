@@ -6,7 +6,9 @@ mod callers;
 mod candidate;
 mod compare;
 mod crash;
+mod culprit;
 mod file;
+mod findings;
 mod fixes;
 mod flows;
 mod ir;
@@ -23,6 +25,7 @@ mod scope;
 mod settings;
 mod source;
 mod taint;
+mod words;
 mod workers;
 
 use std::collections::BTreeMap;
@@ -61,7 +64,7 @@ pub fn review_watched(change: Change<'_>, settings: &Settings, watcher: Watcher<
             let findings = found.into_iter().map(|found| found.finding).collect();
             Report { findings, coverage, crash: None }
         }
-        Err(_) => Report { crash: Some(crash::error(change, settings)), ..Report::default() },
+        Err(_) => Report { crash: Some(culprit::error(change, settings)), ..Report::default() },
     })
 }
 

@@ -124,7 +124,7 @@ pub fn offsets<'a>(text: &'a [u8], word: &'a str) -> impl Iterator<Item = usize>
     })
 }
 
-fn is_in_word(byte: u8) -> bool {
+pub fn is_in_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() | (byte == b'_')
 }
 

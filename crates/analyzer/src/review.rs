@@ -1,24 +1,19 @@
 //! Runs every rule on a change.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use cycle::change::Change;
-use cycle::{Coverage, Finding, Kind, Severity, Side, digest, files};
+use cycle::{Coverage, Kind, Severity, Side, files};
 use rayon::prelude::*;
 
 use crate::compare::introduced;
 use crate::file::File;
-use crate::fixes::Fix;
+use crate::findings::{Found, identify};
 use crate::progress::Watcher;
 use crate::project::Project;
 use crate::rules::{self, Check, Faults, Rule};
 use crate::scope::Scope;
 use crate::{Settings, flows};
-
-pub struct Found {
-    pub finding: Finding,
-    pub fix: Option<Fix>,
-}
 
 pub fn run(
     change: Change<'_>,
@@ -91,29 +86,4 @@ fn is_sample(path: &str) -> bool {
     const FOLDERS: [&str; 7] =
         ["benchmarks", "demos", "docs", "examples", "fixtures", "playground", "samples"];
     files::folders(path).any(|folder| FOLDERS.contains(&folder))
-}
-
-/// Sorts the faults, makes one finding of those that say the same, and gives each its id.
-fn identify(mut faults: Faults<'_>) -> Vec<Found> {
-    faults.sort_by_key(|(rule, fault)| (fault.place.key(), rule.name, fault.severity));
-    faults.dedup_by(|(rule, fault), (earlier_rule, earlier)| {
-        (rule.name, fault.place, &fault.identity.code)
-            == (earlier_rule.name, earlier.place, &earlier.identity.code)
-    });
-    faults.sort_by_key(|(_, fault)| fault.severity);
-    let (mut copies, mut ids) = (HashMap::<_, usize>::new(), HashSet::new());
-    let identified = faults.into_iter().map(|(rule, fault)| {
-        let identity = &fault.identity;
-        let base = digest(&[rule.name, &fault.place.file.path, &identity.function, &identity.code]);
-        let copy = copies.entry(base.clone()).or_default();
-        let id = loop {
-            *copy += 1;
-            let id = digest(&[&base, &copy.to_string()]);
-            if ids.insert(id.clone()) {
-                break id;
-            }
-        };
-        Found { finding: fault.to_finding(rule, id), fix: fault.fix }
-    });
-    identified.collect()
 }

@@ -3,7 +3,7 @@
 
 use super::fragments::{Accumulator, Fragment, Query, enclosing};
 use super::query::{Rewriter, pieces};
-use super::{Edit, Fix, Piece, call_at, driver, is_in_sql_fragment};
+use super::{Edit, Fix, Piece, driver, is_in_sql_fragment};
 use crate::file::File;
 use crate::ir::*;
 use crate::models::{Binding, Placeholder};
@@ -28,7 +28,7 @@ pub fn bind_appended(
 ) -> Option<Fix> {
     let flow = flows.first().filter(|flow| flow.site == flow.sink)?;
     let (file, source) = (flow.sink.file, &flow.sink.file.source);
-    let (writer, call) = (file.language.writer()?, call_at(flow.sink)?);
+    let (writer, call) = (file.language.writer()?, flow.sink.call()?);
     let query = Query::of(file, call.positional(0)?)?;
     if query.fragments.len() < 2 && query.frame.is_empty() {
         return None;

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use cycle::change::{BYTE_ORDER_MARK, Tree};
 
 use super::{Edit, Fix};
+use crate::findings::Found;
 use crate::ir::Span;
-use crate::review::Found;
 use crate::source::Source;
 use crate::{Fixes, file::File, languages};
 

@@ -14,7 +14,7 @@ pub use appended::{ListSyntax, bind_appended};
 pub use apply::{apply, edited};
 pub use command::{Command, Word};
 pub use escape::{escape_output, html_holes};
-pub use options::{call_at, switch_off, uses_of};
+pub use options::{switch_off, uses_of};
 pub use parameters::{bind_parameters, is_in_sql_fragment, string_of, tainted_holes};
 pub use query::{Parameter, Rewriter, pieces};
 

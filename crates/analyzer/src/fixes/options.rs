@@ -2,11 +2,7 @@
 
 use super::Edit;
 use crate::file::{File, Place};
-use crate::ir::{Call, Constant, Node, NodeKind, TOP_LEVEL};
-
-pub fn call_at<'p>(place: Place<'p>) -> Option<&'p Call> {
-    place.file.module.ancestors(place.span).into_iter().rev().find_map(Node::as_call)
-}
+use crate::ir::{Constant, NodeKind, TOP_LEVEL};
 
 /// How often code reads the name. What binds it does not count.
 pub fn uses_of(file: &File, name: &str) -> usize {

@@ -78,6 +78,13 @@ pub struct Function {
     pub body: Vec<Node>,
 }
 
+impl Function {
+    /// Any other is a closure, which runs as part of the function around it.
+    pub fn is_entry(&self) -> bool {
+        self.class.is_some() || self.parent.is_none_or(|parent| parent == TOP_LEVEL)
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Param {
     pub name: Name,

@@ -1,6 +1,6 @@
 //! Traversals of the IR.
 
-use super::{FunctionId, Module, Name, Node, NodeKind, Span, TOP_LEVEL};
+use super::{Function, FunctionId, Module, Name, Node, NodeKind, Span, TOP_LEVEL};
 
 impl Node {
     /// Visits the direct parts in source order. Functions and classes are not entered.
@@ -71,7 +71,7 @@ impl Module {
         }
     }
 
-    fn each_part_of<'a>(&'a self, id: FunctionId, visit: &mut dyn FnMut(&'a Node)) {
+    pub fn each_part_of<'a>(&'a self, id: FunctionId, visit: &mut dyn FnMut(&'a Node)) {
         let function = &self.functions[id];
         let params =
             function.params.iter().flat_map(|param| param.decorators.iter().chain(&param.default));
@@ -108,6 +108,11 @@ impl Module {
             });
         }
         chain
+    }
+
+    /// The top level first.
+    pub fn entries(&self) -> impl Iterator<Item = (FunctionId, &Function)> {
+        self.functions.iter().enumerate().filter(|(_, function)| function.is_entry())
     }
 
     pub fn function_at(&self, span: Span) -> FunctionId {

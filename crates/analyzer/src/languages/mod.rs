@@ -116,6 +116,11 @@ pub trait Resolver: Send + Sync {
         Vec::new()
     }
 
+    /// Whether only the files of its own folder can use what has this name.
+    fn is_kept_to_folder(&self, _name: &str) -> bool {
+        false
+    }
+
     /// The library paths that `name` may stand for if nothing defines it, as under an import of
     /// everything. The first that some model mentions is taken, and otherwise the bare name.
     fn library_candidates(&self, _file: &File, _name: &str) -> Vec<String> {

@@ -1,5 +1,7 @@
 //! The fields of a model file. An unknown field is an error.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 
 use super::table::{KnownPaths, Table};
@@ -128,6 +130,10 @@ pub struct Sink {
     pub objects_only: bool,
     #[serde(default)]
     pub when: Context,
+    /// It is a sink in spite of `when` if one of these options has this truth value. If an option's
+    /// value is not known, that is a warning.
+    #[serde(default)]
+    pub or_options: BTreeMap<String, bool>,
     /// Where `when` does not hold, the call is a defence of its operand.
     #[serde(default)]
     pub defends: bool,

@@ -1,6 +1,6 @@
 //! Turns the taint engine's flows into a rule's faults.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use cycle::Severity;
 
@@ -9,6 +9,9 @@ use crate::file::Place;
 use crate::fixes::Fix;
 use crate::project::Project;
 use crate::taint::{Flow, Step, StepKind, UNSEEN_SINK};
+
+/// Each fix may read its whole file, so the faults past this many bytes of reading get none.
+const MAX_BYTES_READ_FOR_FIXES: usize = 32 << 20;
 
 /// Given every flow that ends at one place.
 type Fixer = for<'p> fn(&Project<'_>, &[&Flow<'p>]) -> Option<Fix>;
@@ -34,11 +37,13 @@ impl FlowCheck {
         flows.sort_by_key(|flow| {
             (flow.site.key(), flow.is_doubtful, flow.is_vetted, flow.source.key(), flow.steps.len())
         });
-        let mut candidates = Vec::new();
+        let (mut candidates, mut read) = (Vec::new(), HashMap::<&str, usize>::new());
         for group in flows.chunk_by(|a, b| a.site == b.site) {
-            let own = || group[0].site.file.language.fix(project, group);
-            let fix =
-                is_seen(&group[0]).then(|| own().or_else(|| self.fix?(project, group))).flatten();
+            let file = group[0].site.file;
+            let read = read.entry(&file.path).or_default();
+            *read += file.source.text.len();
+            let fix = || file.language.fix(project, group).or_else(|| self.fix?(project, group));
+            let fix = (is_seen(&group[0]) && *read <= MAX_BYTES_READ_FOR_FIXES).then(fix).flatten();
             let code = code_of(group);
             let mut known = Vec::new();
             for flow in group {

@@ -9,7 +9,6 @@ mod performance;
 mod quality;
 mod removed_guard;
 mod security;
-mod words;
 
 pub use committed_secret::mask;
 use cycle::{Kind, Severity};

@@ -8,6 +8,7 @@ use super::state::Frame;
 use super::value::What;
 use crate::file::File;
 use crate::ir::{ClassId, ClassRole, Function, Name, TOP_LEVEL};
+use crate::mentions::offsets;
 
 const MAX_ANCESTORS: usize = 48;
 /// With more, the call is too open to say where it goes.
@@ -180,7 +181,10 @@ impl<'p> Engine<'p> {
         if texts.len() > MAX_IMPLEMENTATIONS && !is_structural {
             texts.retain(|text| text.has(&declared.name));
         }
-        let files = texts.iter().take(MAX_FILES_SEARCHED).filter_map(|it| self.project.file_of(it));
+        texts.truncate(MAX_FILES_SEARCHED);
+        // After a dot, the name is only used.
+        texts.retain(|it| offsets(&it.bytes, name).any(|at| !it.bytes[..at].ends_with(b".")));
+        let files = texts.iter().filter_map(|it| self.project.file_of(it));
         let mut found = Vec::new();
         for file in files.collect::<Vec<_>>() {
             for (id, function) in file.module.functions.iter().enumerate() {

@@ -1,5 +1,7 @@
 //! Entry points, and what their parameters hold when a framework calls them.
 
+use std::collections::BTreeSet;
+
 use super::calls::{Callee, Given, Operand};
 use super::state::Frame;
 use super::value::{Origin, Taint, Value, What};
@@ -8,16 +10,23 @@ use crate::file::{File, Place};
 use crate::ir::*;
 use crate::models::Handler;
 
+/// Some of a file's entry points.
+pub struct Entries<'p> {
+    pub file: &'p File,
+    pub functions: BTreeSet<FunctionId>,
+}
+
+impl<'p> Entries<'p> {
+    pub fn all(file: &'p File) -> Self {
+        Self { file, functions: file.module.entries().map(|(id, _)| id).collect() }
+    }
+}
+
 impl<'p> Engine<'p> {
     /// Returns whether every function was analysed in full.
-    pub(super) fn run_entries(&mut self, file: &'p File) -> bool {
-        let mut is_complete = true;
-        for (id, function) in file.module.functions.iter().enumerate() {
-            // A closure runs as part of the function around it.
-            if function.class.is_none() && function.parent.is_some_and(|parent| parent != TOP_LEVEL)
-            {
-                continue;
-            }
+    pub(super) fn run_entries(&mut self, entries: &Entries<'p>) -> bool {
+        let (file, mut is_complete) = (entries.file, true);
+        for &id in &entries.functions {
             self.steps = 0;
             let given = self.entry_operands(&mut Frame::new(file, TOP_LEVEL, None), (file, id));
             self.run_entry((file, id), given);
@@ -27,13 +36,8 @@ impl<'p> Engine<'p> {
                 self.statics.clear();
             }
         }
-        for value in file
-            .module
-            .classes
-            .iter()
-            .flat_map(|class| &class.fields)
-            .filter_map(|it| it.value.as_ref())
-        {
+        let classes = file.module.classes.iter().filter(|_| entries.functions.contains(&TOP_LEVEL));
+        for value in classes.flat_map(|class| &class.fields).filter_map(|it| it.value.as_ref()) {
             self.steps = 0;
             self.evaluate(&mut Frame::new(file, TOP_LEVEL, None), value);
         }

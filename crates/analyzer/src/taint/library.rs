@@ -107,12 +107,31 @@ impl<'p> Engine<'p> {
                 }
                 let rest = node.map_or(given.span.end, |node| node.span.end);
                 let options = frame.file.source.code(Span::new(rest, given.span.end));
-                self.reach(
-                    frame,
-                    sink,
-                    value,
-                    &Arrival { kind: &sink.kind, callee: path, span: given.span, options },
-                );
+                let arrival = Arrival { kind: &sink.kind, callee: path, span: given.span, options };
+                match value.is_tainted().then(|| holds(&sink.when, frame, given.span)) {
+                    Some(true) => self.reach(frame, sink, value, &arrival),
+                    Some(false) => self.reach_by_option(frame, sink, given, value, &arrival),
+                    None => {}
+                }
+            }
+        }
+    }
+
+    fn reach_by_option(
+        &mut self,
+        frame: &mut Frame<'p>,
+        sink: &Sink,
+        given: &Given<'p>,
+        value: &Value<'p>,
+        arrival: &Arrival<'_>,
+    ) {
+        for (name, &unsafe_setting) in &sink.or_options {
+            match self.option(frame, given, name).map(|it| it.truth()) {
+                Some(None) => self.reach(frame, sink, &value.doubted(), arrival),
+                Some(Some(setting)) if setting == unsafe_setting => {
+                    self.reach(frame, sink, value, arrival);
+                }
+                _ => {}
             }
         }
     }
@@ -127,9 +146,6 @@ impl<'p> Engine<'p> {
     }
 
     fn reach(&self, frame: &mut Frame<'p>, sink: &Sink, value: &Value<'p>, arrival: &Arrival<'_>) {
-        if !value.is_tainted() || !holds(&sink.when, frame, arrival.span) {
-            return;
-        }
         let whole =
             (!sink.deep || sink.fields.is_empty() || !value.taints.is_empty()).then_some(value);
         for text in whole.into_iter().chain(sink.fields.iter().filter_map(|name| value.field(name)))
@@ -192,12 +208,11 @@ impl<'p> Engine<'p> {
             self.note_defence(frame, &operand, self.models.kind_named(&defence.kind));
         }
         for sink in self.models.sink.all(&path).filter(|sink| sink.assigned) {
-            self.reach(
-                frame,
-                sink,
-                value,
-                &Arrival { kind: &sink.kind, callee: &path, span: node.span, options: "" },
-            );
+            if value.is_tainted() && holds(&sink.when, frame, node.span) {
+                let arrival =
+                    Arrival { kind: &sink.kind, callee: &path, span: node.span, options: "" };
+                self.reach(frame, sink, value, &arrival);
+            }
         }
     }
 

@@ -4,7 +4,6 @@ use super::calls::Given;
 use super::state::Frame;
 use super::value::Value;
 use super::{Engine, Flow};
-use crate::fixes::call_at;
 use crate::ir::{Constant, Name, Node, NodeKind, Span};
 use crate::models::{Context, Misuse};
 
@@ -45,7 +44,7 @@ impl<'p> Engine<'p> {
         }
     }
 
-    fn option(
+    pub(super) fn option(
         &mut self,
         frame: &mut Frame<'p>,
         given: &Given<'p>,
@@ -113,7 +112,7 @@ pub(super) fn holds(context: &Context, frame: &Frame<'_>, span: Span) -> bool {
     let mut names = module.scopes(frame.function()).map(|id| module.functions[id].name.as_str());
     let name = names.find(|name| !name.is_empty()).unwrap_or_default();
     let wants_call = context.receiver.is_some() || context.arguments.is_some();
-    let call = wants_call.then(|| call_at(frame.place(span))).flatten();
+    let call = wants_call.then(|| frame.place(span).call()).flatten();
     let receiver = call.and_then(|it| it.method()).map_or("", |it| source.code(it.0.span));
     let arguments = call.map_or("", |it| source.code(Span::new(it.callee.span.end, span.end)));
     [

@@ -32,6 +32,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 pub use defences::{Defence, UNSEEN_SINK};
+pub use entries::Entries;
 use rustc_hash::FxHashMap;
 pub use value::{Step, StepKind};
 
@@ -84,7 +85,7 @@ pub struct Analysis<'p> {
 /// Runs every function of `file` as an entry point. `suspects` are sources too.
 pub fn analyse<'p>(project: &'p Project<'p>, file: &'p File, suspects: &[Defence]) -> Analysis<'p> {
     let mut engine = Engine::new(project, file, suspects);
-    let is_complete = engine.run_entries(file);
+    let is_complete = engine.run_entries(&Entries::all(file));
     Analysis { defences: engine.defences(), flows: engine.flows, is_complete }
 }
 
@@ -92,17 +93,17 @@ pub fn analyse<'p>(project: &'p Project<'p>, file: &'p File, suspects: &[Defence
 /// in which one starts, or that are over the limit. They share their summaries, which saves most of the work.
 pub fn screen<'p>(
     project: &'p Project<'p>,
-    files: &[&'p File],
+    files: &[Entries<'p>],
     suspects: &[Defence],
     advance: impl Fn(),
 ) -> Vec<&'p File> {
     let Some(first) = files.first() else { return Vec::new() };
-    let start = || Engine { is_screening: true, ..Engine::new(project, first, suspects) };
+    let start = || Engine { is_screening: true, ..Engine::new(project, first.file, suspects) };
     let (mut engine, mut involved) = (start(), Vec::new());
-    for &file in files {
+    for entries @ &Entries { file, .. } in files {
         // An earlier file may have made them where no room was left to run their constructors.
         engine.instances.clear();
-        let is_complete = engine.run_entries(file);
+        let is_complete = engine.run_entries(entries);
         involved.extend(engine.flows.drain(..).flat_map(|flow| [file, flow.source.file]));
         if !is_complete {
             involved.push(file);

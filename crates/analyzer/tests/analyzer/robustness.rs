@@ -123,3 +123,18 @@ fn a_secret_is_found_in_a_file_too_large_to_parse() {
     let text = format!("{}\npassword: {}\n", "a".repeat(5 << 20), ["Tulip4", "Harbour!"].concat());
     assert_eq!(Sides::of(&[], &[("shop.yml", &text)]).review().findings.len(), 1);
 }
+
+#[test]
+fn a_large_file_with_many_faults_gets_its_fixes_in_turns() {
+    let start = format!("# {}\nimport os\nfrom flask import request\n", "a".repeat(1 << 20));
+    let view = |n| format!("def view{n}():\n    os.system('ls ' + request.args['a'])\n");
+    let text = start + &String::from_iter((0..40).map(view));
+    let fixed_in = |text: &[u8]| {
+        let sides = Sides { new: [("a.py".to_owned(), text.to_vec())].into(), ..Sides::default() };
+        let findings = sides.review().findings;
+        let mut fixes = sides.fix(&Vec::from_iter(findings.iter().map(|it| it.id.as_str())));
+        (findings.len(), fixes.files.remove("a.py").unwrap())
+    };
+    let (first, text) = fixed_in(text.as_bytes());
+    assert_eq!((first, fixed_in(&text).0), (40, 9));
+}

@@ -85,6 +85,10 @@ impl Resolver for Packages<'_> {
         Some(file_name(parent(path))).filter(|it| !it.is_empty()).unwrap_or("import")
     }
 
+    fn is_kept_to_folder(&self, name: &str) -> bool {
+        !super::is_exported(name)
+    }
+
     fn library_candidates(&self, file: &File, name: &str) -> Vec<String> {
         let dotted = file.module.imports.iter().filter(|it| it.member.is_some());
         dotted.map(|it| format!("{}.{name}", library_path(&it.specifier))).collect()

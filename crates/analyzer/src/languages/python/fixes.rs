@@ -4,8 +4,7 @@ use super::Python;
 use super::writer::import_line;
 use crate::file::File;
 use crate::fixes::{
-    Command, Edit, Fix, ListSyntax, Piece, Word, Writer, bind_appended, call_at, switch_off,
-    uses_of,
+    Command, Edit, Fix, ListSyntax, Piece, Word, Writer, bind_appended, switch_off, uses_of,
 };
 use crate::ir::*;
 use crate::project::Project;
@@ -32,9 +31,9 @@ pub fn fix(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
             let command = Command::of(flows, 0)?;
             argument_list(&command, &flow.callee).or_else(|| quoted(&command, &flow.callee))?
         }
-        "deserialization" => safe_loader(file, call_at(flow.sink)?, &flow.callee)?,
+        "deserialization" => safe_loader(file, flow.sink.call()?, &flow.callee)?,
         "xml" => switch_off(flow.sink, &["resolve_entities"], "False")?,
-        "random" => system_random(file, call_at(flow.sink)?)?,
+        "random" => system_random(file, flow.sink.call()?)?,
         _ => return None,
     };
     Some(Fix::to(file, edits))

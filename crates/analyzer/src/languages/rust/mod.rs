@@ -92,8 +92,10 @@ struct Lowerer<'s> {
     scopes: Scopes<'s>,
     /// By the offset of their declaration.
     inline_modules: FxHashMap<usize, ScopeId>,
-    /// The variables in scope, with their declared types.
-    locals: Vec<(Name, Option<Type>)>,
+    /// The variables in scope, in the order of their declarations.
+    locals: Vec<Name>,
+    /// The declared types of those of each name.
+    local_types: FxHashMap<Name, Vec<Option<Type>>>,
     /// The type parameters in scope, with their bounds.
     generics: Vec<(&'s str, Option<Type>)>,
     /// What `Self` stands for.
@@ -120,6 +122,7 @@ impl<'s> Lowerer<'s> {
             scopes: Scopes::new(),
             inline_modules: FxHashMap::default(),
             locals: Vec::new(),
+            local_types: FxHashMap::default(),
             generics: Vec::new(),
             own_type: vec!["Self"],
             hoisted: Vec::new(),
@@ -144,16 +147,19 @@ impl<'s> Lowerer<'s> {
     fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
         let mark = self.locals.len();
         let lowered = lower(self);
-        self.locals.truncate(mark);
+        for name in self.locals.drain(mark..) {
+            self.local_types.entry(name).or_default().pop();
+        }
         lowered
     }
 
     fn declare(&mut self, name: &str, ty: Option<Type>) {
-        self.locals.push((name.into(), ty));
+        self.locals.push(name.into());
+        self.local_types.entry(name.into()).or_default().push(ty);
     }
 
     fn local(&self, name: &str) -> Option<&Option<Type>> {
-        self.locals.iter().rfind(|local| local.0 == name).map(|local| &local.1)
+        self.local_types.get(name)?.last()
     }
 
     /// Test code is not lowered.

@@ -3,7 +3,7 @@
 use super::knowledge::KNOWLEDGE;
 use super::secret::Confidence;
 use crate::pattern::patterns;
-use crate::rules::words::words;
+use crate::words::words;
 
 const MIN_RANDOM_LENGTH: usize = 16;
 

@@ -6,7 +6,7 @@ use super::sql;
 use super::step::Steps;
 use crate::file::File;
 use crate::ir::*;
-use crate::rules::words::words;
+use crate::words::words;
 
 /// How many names are followed from one to the next.
 const MAX_HOPS: usize = 8;

@@ -4,7 +4,7 @@ use super::application::is_false;
 use super::knowledge::KNOWLEDGE;
 use crate::file::{File, Place};
 use crate::ir::{Call, Name, Node, NodeKind, Span};
-use crate::rules::words::words;
+use crate::words::words;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {

@@ -1,7 +1,7 @@
 //! Takes request data out of the script that a shell is given.
 
 use super::text::{Spacing, Text, append_arguments, as_char};
-use crate::fixes::{Command, Edit, Piece, call_at};
+use crate::fixes::{Command, Edit, Piece};
 use crate::ir::{NodeKind, Span};
 use crate::project::Project;
 use crate::taint::Flow;
@@ -11,7 +11,7 @@ const SHELLS: [&str; 3] = ["bash", "dash", "sh"];
 pub fn separate_arguments(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Vec<Edit>> {
     let flow = flows.first()?;
     let skipped = usize::from(flow.callee.ends_with(".CommandContext"));
-    let [shell, flag, script] = call_at(flow.sink)?.arguments.get(skipped..)? else { return None };
+    let [shell, flag, script] = flow.sink.call()?.arguments.get(skipped..)? else { return None };
     let program = shell.value.as_text()?.rsplit('/').next()?;
     if !SHELLS.contains(&program) || flag.value.as_text()? != "-c" {
         return None;

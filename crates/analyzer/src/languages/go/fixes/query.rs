@@ -3,7 +3,7 @@
 use super::drivers;
 use super::text::{Spacing, Text, append_arguments, as_char};
 use super::values::{ValueKind, kind_of};
-use crate::fixes::{Edit, Parameter, Piece, Rewriter, call_at, string_of, tainted_holes};
+use crate::fixes::{Edit, Parameter, Piece, Rewriter, string_of, tainted_holes};
 use crate::ir::{Node, NodeKind};
 use crate::models::Placeholder;
 use crate::project::Project;
@@ -11,7 +11,7 @@ use crate::taint::Flow;
 
 pub fn bind_parameters(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Vec<Edit>> {
     let flow = flows.first().filter(|flow| flow.site == flow.sink)?;
-    let (file, call) = (flow.sink.file, call_at(flow.sink)?);
+    let (file, call) = (flow.sink.file, flow.sink.call()?);
     let (position, string, tainted) = call.arguments.iter().enumerate().find_map(|(at, it)| {
         let string = string_of(file, &it.value)?;
         Some((at, string, tainted_holes(flows, file, string)?))

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::arguments::{only_definition, without_view};
 use super::drivers::{Database, Runner};
 use super::format::Format;
-use crate::fixes::{Edit, Fix, Parameter, Piece, Rewriter, call_at, string_of, tainted_holes};
+use crate::fixes::{Edit, Fix, Parameter, Piece, Rewriter, string_of, tainted_holes};
 use crate::ir::{Node, Span};
 use crate::languages::rust::tokens::Tokens;
 use crate::pattern::patterns;
@@ -23,7 +23,7 @@ pub fn bind_values(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
     let flow = flows.first().filter(|flow| flow.site == flow.sink)?;
     let (file, source) = (flow.sink.file, &flow.sink.file.source);
     let tokens = Tokens::of(&source.text).ok()?;
-    let argument = without_view(call_at(flow.sink)?.positional(0)?);
+    let argument = without_view(flow.sink.call()?.positional(0)?);
     let string = string_of(file, argument)?;
     let format = Format::of(file, &tokens, string).filter(Format::is_plain)?;
     if argument.span != string.span {

@@ -7,7 +7,7 @@ use crate::file::{File, Place};
 use crate::ir::Span;
 use crate::paths::{parent, stem};
 use crate::rules::removed_guard::{Form, Route, Routes};
-use crate::rules::words::words;
+use crate::words::words;
 
 const METHODS: [&str; 5] = ["get", "post", "put", "patch", "delete"];
 /// The words of a registration that answers whatever the method.

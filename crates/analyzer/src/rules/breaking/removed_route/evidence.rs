@@ -4,7 +4,7 @@ use cycle::files::extension;
 
 use crate::pattern::patterns;
 use crate::rules::removed_guard::Route;
-use crate::rules::words::words;
+use crate::words::words;
 
 patterns! {
     /// Interfaces that declare requests with the annotations of a server.

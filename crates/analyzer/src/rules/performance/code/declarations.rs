@@ -75,12 +75,21 @@ impl<'a> Code<'a> {
 
     /// The calls of this function in its own file.
     pub fn callers(self) -> Vec<Self> {
+        self.namesake_calls().filter(|it| it.callee(false) == Some(self)).collect()
+    }
+
+    pub fn is_called_in(self, code: Self) -> bool {
+        self.namesake_calls().any(|it| code.contains(it) && it.callee(false) == Some(self))
+    }
+
+    /// What may be its calls, to judge by the name.
+    fn namesake_calls(self) -> impl Iterator<Item = Self> {
         let name = self.function().name.as_str();
-        let as_member = self.outline.members.get(name).into_iter().flatten().map(|&id| self.at(id));
+        let as_member =
+            self.outline.members.get(name).into_iter().flatten().map(move |&id| self.at(id));
         let binding = self.parent().filter(|it| matches!(it.syntax(), NodeKind::Assign(_)));
         let as_variable = binding.and_then(|it| it.child(0)).into_iter().flat_map(Self::mentions);
-        let calls = as_member.chain(as_variable).filter_map(Self::parent);
-        calls.filter(|it| it.callee(false) == Some(self)).collect()
+        as_member.chain(as_variable).filter_map(Self::parent)
     }
 
     /// What this call passes for a parameter of `function`.

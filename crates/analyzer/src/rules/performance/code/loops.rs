@@ -199,7 +199,7 @@ impl<'a> Repetition<'a> {
         self.code.contains(mention)
             || (is_captured
                 && mention.definer().is_some()
-                && mention.opening().callers().into_iter().any(|it| self.code.contains(it)))
+                && mention.opening().is_called_in(self.code))
     }
 
     /// Whether each pass has a variable of its own by this name.

@@ -32,7 +32,7 @@ impl<'a> Code<'a> {
 
     /// Whether a query asks for one page of rows.
     pub fn is_limited(self) -> bool {
-        let words = crate::rules::words::words(self.text());
+        let words = crate::words::words(self.text());
         words.iter().any(|it| matches!(it.as_str(), "limit" | "take" | "page" | "pageable" | "top"))
     }
 

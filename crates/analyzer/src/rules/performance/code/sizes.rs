@@ -50,7 +50,7 @@ impl<'a> Code<'a> {
 
     /// `roles` for `roleIds` and `columns` for `columnInfoList`: there is one for each of those.
     fn described_noun(self) -> Option<String> {
-        let words = crate::rules::words::words(self.name()?);
+        let words = crate::words::words(self.name()?);
         let mut nouns = words.into_iter().rev().skip_while(|it| NAMES.containers.has(it));
         NAMES.aspects.has(&plural(nouns.next()?)).then(|| nouns.next().map(plural))?
     }
@@ -64,7 +64,7 @@ impl<'a> Code<'a> {
     }
 
     fn is_named_as_picked(self) -> bool {
-        let words = self.name().map(crate::rules::words::words).unwrap_or_default();
+        let words = self.name().map(crate::words::words).unwrap_or_default();
         words.first().is_some_and(|it| NAMES.picked.has(it))
     }
 

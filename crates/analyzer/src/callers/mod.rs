@@ -1,0 +1,69 @@
+//! Finds the unchanged functions from which changed code can be reached.
+//!
+//! It goes by names, not imports, since a call may pass through an interface, a package's
+//! variable or an injected field. A function too many costs only time.
+
+mod edits;
+mod holder;
+mod leads;
+mod search;
+mod spelling;
+mod uses;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rayon::prelude::*;
+
+use self::holder::Holder;
+use self::leads::{Lead, Leads};
+use crate::scope::Scope;
+use crate::taint::Entries;
+
+const MAX_LEVELS: usize = 6;
+const MAX_FILES: usize = 400;
+
+/// In the order of their paths. When there are too many, the nearer ones are kept.
+pub fn of<'p>(scope: &Scope<'p>) -> Vec<Entries<'p>> {
+    let project = scope.new.project;
+    let is_unchanged = |path: &&String| scope.is_product(path) && !scope.new.is_changed(path);
+    if !project.tree.paths().iter().any(|path| is_unchanged(&path)) {
+        return Vec::new();
+    }
+    let (mut holders, mut followed) = (BTreeMap::<&str, Holder<'p>>::new(), BTreeSet::new());
+    let (mut leads, mut room) = (leads_to_edits(scope), MAX_FILES);
+    for _ in 0..MAX_LEVELS {
+        leads.retain(|lead| followed.insert(lead.clone()));
+        let held = search::by_holder(scope, &leads);
+        let fresh = held.keys().copied().filter(|path| !holders.contains_key(path));
+        let (changed, mut unchanged): (Vec<_>, Vec<_>) =
+            fresh.partition(|path| scope.new.is_changed(path));
+        unchanged.truncate(room);
+        room -= unchanged.len();
+        let fresh = project.files(&[changed, unchanged].concat()).into_par_iter();
+        holders.par_extend(fresh.map(|file| (file.path.as_str(), Holder::of(scope, file))));
+        let further = holders.par_iter_mut().flat_map_iter(|(path, holder)| {
+            held.get(path).map(|leads| holder.follow(leads)).unwrap_or_default()
+        });
+        leads = further.collect();
+        if room == 0 {
+            break;
+        }
+    }
+    holders.retain(|path, _| !scope.new.is_changed(path));
+    holders.into_par_iter().filter_map(|(_, holder)| holder.entries()).collect()
+}
+
+fn leads_to_edits<'p>(scope: &Scope<'p>) -> BTreeSet<Lead<'p>> {
+    let (old, new) = (&scope.old, &scope.new);
+    let files = new.files.par_iter().filter(|it| new.project.resolver(&it.path).is_some());
+    let leads = files.flat_map_iter(|&file| {
+        let before = new.counterpart(&file.path).and_then(|path| old.project.file(path).ok());
+        edits::between(before, file).into_iter().flat_map(move |edit| {
+            let leads = Leads::to_code_of(scope, edit.file, &file.path).to(edit.subject);
+            leads
+                .into_iter()
+                .map(move |lead| Lead { is_internal: lead.is_internal || edit.is_internal, ..lead })
+        })
+    });
+    leads.collect()
+}
