@@ -64,6 +64,9 @@ def plant(file: Path, only: int | None = None) -> dict[int, int]:
     """Puts a sink into each function, or into one. Returns the functions' numbers by their sinks' lines."""
     head, sink = PLANTS[file.suffix]
     text = file.read_text(encoding="utf-8", errors="replace")
+    # A change to a generated file is not reviewed.
+    if text.startswith("// Code generated "):
+        return {}
     if file.suffix == ".go":
         text = re.sub(r"(?m)^package \w+$", r'\g<0>; import planted "os/exec"', text, count=1)
     planted, done, numbers = "", 0, {}
