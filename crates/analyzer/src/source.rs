@@ -107,19 +107,3 @@ impl Source {
         start
     }
 }
-
-/// Whether `word` occurs in `text` other than as part of a longer name.
-pub fn has_word(text: &str, word: &str) -> bool {
-    let in_name = |c: char| c.is_alphanumeric() || c == '_';
-    text.match_indices(word).any(|(at, _)| {
-        !text[..at].ends_with(in_name) && !text[at + word.len()..].starts_with(in_name)
-    })
-}
-
-/// The last word of `userIds`, `user_ids` or `USER_IDS`, in lower case.
-pub fn last_word(name: &str) -> String {
-    let name = name.trim_end_matches('_').rsplit('_').next().unwrap_or_default();
-    let pairs = name.char_indices().skip(1).zip(name.chars());
-    let humps = pairs.filter(|((_, c), before)| c.is_uppercase() && before.is_lowercase());
-    name[humps.last().map_or(0, |((at, _), _)| at)..].to_lowercase()
-}

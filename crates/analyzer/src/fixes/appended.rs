@@ -8,8 +8,8 @@ use crate::file::File;
 use crate::ir::*;
 use crate::models::{Binding, Placeholder};
 use crate::project::Project;
-use crate::source::has_word;
 use crate::taint::{Flow, StepKind};
+use crate::words::has_word;
 
 const LIST_NAMES: [&str; 3] = ["params", "values", "bindings"];
 

@@ -3,8 +3,8 @@
 use super::{Piece, pieces, string_of};
 use crate::file::File;
 use crate::ir::{Call, Node, NodeKind};
-use crate::source::last_word;
 use crate::taint::{Flow, StepKind};
+use crate::words::last_word;
 
 /// Part of a shell, or programs that run their arguments: a list would break them or mend nothing.
 const SHELLS: [&str; 26] = [

@@ -5,7 +5,7 @@ use crate::languages::Resolved;
 use crate::models::{Binding, Driver};
 use crate::paths::{ancestors, join};
 use crate::project::Project;
-use crate::source::has_word;
+use crate::words::has_word;
 
 const MAX_IMPORT_LEVELS: usize = 3;
 const MANIFESTS: [&str; 3] = ["package.json", "requirements.txt", "pyproject.toml"];

@@ -5,8 +5,8 @@ use crate::file::{File, Place};
 use crate::ir::{Node, NodeKind, Operator};
 use crate::pattern::patterns;
 use crate::project::Project;
-use crate::source::last_word;
 use crate::taint::{Flow, StepKind};
+use crate::words::last_word;
 
 patterns! {
     unicode:

@@ -41,6 +41,24 @@ pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
     node.named_children(&mut node.walk()).filter(|child| !child.is_extra()).collect()
 }
 
+pub fn child_of_kind<'t>(node: Node<'t>, kind: &str) -> Option<Node<'t>> {
+    node.children(&mut node.walk()).find(|child| child.kind() == kind)
+}
+
+pub fn field<'t>(node: Node<'t>, name: &str) -> Option<Node<'t>> {
+    node.child_by_field_name(name)
+}
+
+/// The named nodes of a field that is repeated.
+pub fn all_of<'t>(node: Node<'t>, name: &str) -> Vec<Node<'t>> {
+    node.children_by_field_name(name, &mut node.walk()).filter(Node::is_named).collect()
+}
+
+/// The items of the list in a field, which may be absent.
+pub fn items_of<'t>(node: Node<'t>, name: &str) -> Vec<Node<'t>> {
+    field(node, name).map(children).unwrap_or_default()
+}
+
 /// As the languages of the C family spell it.
 pub fn operator(sign: &str) -> Operator {
     match sign {

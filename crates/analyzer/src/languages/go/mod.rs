@@ -21,7 +21,8 @@ use tree_sitter::Node as Syntax;
 
 use self::scopes::Scopes;
 use super::builder::{Builder, Lowering};
-use super::{Language, ParseError, Resolver, syntax_tree};
+use super::syntax_tree::{self, all_of, items_of};
+use super::{Language, ParseError, Resolver};
 use crate::file::File;
 use crate::fixes::{Edit, Fix};
 use crate::ir::{Module, Name, Node};
@@ -139,16 +140,6 @@ impl<'s> Lowerer<'s> {
         self.scopes.leave(mark);
         lowered
     }
-}
-
-/// The children in a field that can repeat.
-fn all_of<'t>(node: Syntax<'t>, field: &str) -> Vec<Syntax<'t>> {
-    node.children_by_field_name(field, &mut node.walk()).filter(Syntax::is_named).collect()
-}
-
-/// The items of the list in a field, which may be absent.
-fn items_of<'t>(node: Syntax<'t>, field: &str) -> Vec<Syntax<'t>> {
-    node.child_by_field_name(field).map(syntax_tree::children).unwrap_or_default()
 }
 
 fn first_child(node: Syntax<'_>) -> Option<Syntax<'_>> {

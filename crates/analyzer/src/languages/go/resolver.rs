@@ -10,6 +10,7 @@ use crate::file::File;
 use crate::ir::Import;
 use crate::languages::{Resolved, Resolver};
 use crate::paths::{below, join, parent};
+use crate::words::names_in;
 
 pub struct Packages<'t> {
     tree: &'t dyn Tree,
@@ -113,19 +114,15 @@ impl Resolver for Packages<'_> {
 
 /// Reads lines, so that a package's other files are parsed only when needed. It may give too many.
 fn declared_names(text: &str) -> Vec<&str> {
-    fn words(code: &str) -> impl Iterator<Item = &str> {
-        code.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|it| !it.is_empty())
-    }
     let (mut names, mut is_in_group) = (Vec::new(), false);
     for line in text.lines() {
         let declared = ["type", "var", "const"].iter().find_map(|it| line.strip_prefix(it));
         let listed = match (line.strip_prefix("func"), declared.map(str::trim_start)) {
             (Some(rest), _) => {
                 match rest.trim_start().strip_prefix('(').and_then(|it| it.split_once(')')) {
-                    Some((receiver, _)) => {
-                        names.extend(words(receiver.split('[').next().unwrap_or_default()).last())
-                    }
-                    None => names.extend(words(rest).next()),
+                    Some((receiver, _)) => names
+                        .extend(names_in(receiver.split('[').next().unwrap_or_default()).last()),
+                    None => names.extend(names_in(rest).next()),
                 }
                 continue;
             }
@@ -140,7 +137,7 @@ fn declared_names(text: &str) -> Vec<&str> {
             }
         };
         for item in listed.split(',') {
-            names.extend(words(item).next());
+            names.extend(names_in(item).next());
             if item.trim().contains([' ', '\t']) {
                 break;
             }

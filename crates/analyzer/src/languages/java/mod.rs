@@ -23,7 +23,7 @@ use tree_sitter::Node as Syntax;
 
 use self::names::ClassScope;
 use super::builder::{Builder, Lowering};
-use super::syntax_tree::{self, children, span};
+use super::syntax_tree::{self, child_of_kind, children, items_of, span};
 use super::{Language, ParseError, Resolver};
 use crate::fixes::{Fix, Writer};
 use crate::ir::{Assign, ImportId, Module, Name, Node, NodeKind, Span, Timing, Type};
@@ -189,17 +189,8 @@ impl Lowering for Lowerer<'_> {
     }
 }
 
-fn child_of_kind<'t>(node: Syntax<'t>, kind: &str) -> Option<Syntax<'t>> {
-    node.children(&mut node.walk()).find(|child| child.kind() == kind)
-}
-
 fn in_field<'t>(node: Syntax<'t>, field: &str) -> Vec<Syntax<'t>> {
     node.children_by_field_name(field, &mut node.walk()).collect()
-}
-
-/// The named children of the part in `field`.
-fn items_of<'t>(node: Syntax<'t>, field: &str) -> Vec<Syntax<'t>> {
-    node.child_by_field_name(field).map(children).unwrap_or_default()
 }
 
 fn has_modifier(declaration: Syntax<'_>, keyword: &str) -> bool {

@@ -7,8 +7,8 @@ use crate::fixes::{
 };
 use crate::ir::*;
 use crate::project::Project;
-use crate::source::has_word;
 use crate::taint::Flow;
+use crate::words::has_word;
 
 const LISTS: ListSyntax = ListSyntax {
     append: |list, values| format!("{list}.push({})", values.join(", ")),

@@ -4,7 +4,8 @@ use super::JavaScript;
 use crate::file::File;
 use crate::fixes::{Edit, Hole, Piece, Writer};
 use crate::ir::*;
-use crate::source::{Source, has_word};
+use crate::source::Source;
+use crate::words::has_word;
 
 const ESCAPER: &str = "escapeHtml";
 const ENTITIES: [(&str, &str); 5] =

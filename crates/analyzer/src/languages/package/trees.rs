@@ -4,27 +4,9 @@ use tree_sitter::Node;
 
 use super::Type;
 use crate::ir::Name;
-use crate::languages::syntax_tree::children;
 
 pub fn text<'s>(node: Node<'_>, source: &'s str) -> &'s str {
     source.get(node.byte_range()).unwrap_or_default()
-}
-
-pub fn field<'t>(node: Node<'t>, name: &str) -> Option<Node<'t>> {
-    node.child_by_field_name(name)
-}
-
-pub fn fields<'t>(node: Node<'t>, name: &str) -> Vec<Node<'t>> {
-    node.children_by_field_name(name, &mut node.walk()).filter(Node::is_named).collect()
-}
-
-pub fn child_of_kind<'t>(node: Node<'t>, kind: &str) -> Option<Node<'t>> {
-    node.children(&mut node.walk()).find(|child| child.kind() == kind)
-}
-
-/// The named children of a field.
-pub fn inside<'t>(node: Node<'t>, name: &str) -> Vec<Node<'t>> {
-    field(node, name).map(children).unwrap_or_default()
 }
 
 /// The tokens of a type. `keeps` is asked about each node and its parent.

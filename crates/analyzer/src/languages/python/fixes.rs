@@ -8,8 +8,8 @@ use crate::fixes::{
 };
 use crate::ir::*;
 use crate::project::Project;
-use crate::source::has_word;
 use crate::taint::Flow;
+use crate::words::has_word;
 
 const STOCK_LOADERS: [&str; 6] =
     ["Loader", "CLoader", "UnsafeLoader", "CUnsafeLoader", "FullLoader", "CFullLoader"];

@@ -28,7 +28,8 @@ use self::parse::Parsed;
 use self::scopes::{FILE, ScopeId, Scopes};
 use self::tokens::Tokens;
 use super::builder::{Builder, Lowering};
-use super::{Language, ParseError, Resolver, syntax_tree};
+use super::syntax_tree::{self, field, items_of};
+use super::{Language, ParseError, Resolver};
 use crate::fixes::Fix;
 use crate::ir::{Module, Name, Node, Span, Timing, Type};
 use crate::models::{Models, embedded};
@@ -171,13 +172,4 @@ impl<'s> Lowerer<'s> {
         self.builder.module.closed_blocks.extend(body.map(syntax_tree::span));
         is_test
     }
-}
-
-fn field<'t>(node: Syntax<'t>, name: &str) -> Option<Syntax<'t>> {
-    node.child_by_field_name(name)
-}
-
-/// The items of the list in a field, which may be absent.
-fn items_of<'t>(node: Syntax<'t>, name: &str) -> Vec<Syntax<'t>> {
-    field(node, name).map(syntax_tree::children).unwrap_or_default()
 }

@@ -14,6 +14,7 @@ use crate::languages::{Resolved, Resolver};
 use crate::mentions::offsets;
 use crate::paths::{ancestors, join, parent, stem};
 use crate::pattern::patterns;
+use crate::words::names_in;
 
 patterns! {
     unicode:
@@ -142,7 +143,7 @@ impl<'t> Modules<'t> {
                 IMPLEMENTED.captures_iter(&String::from_utf8_lossy(&bytes.unwrap_or_default()))
             {
                 let head = found[1].rsplit(" for ").next().unwrap_or_default();
-                for word in head.split(|c: char| !c.is_alphanumeric() && c != '_') {
+                for word in names_in(head) {
                     let files = index.entry(word.to_owned()).or_default();
                     files.extend((files.last() != Some(&path)).then_some(path));
                 }

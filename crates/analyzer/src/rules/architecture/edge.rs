@@ -8,7 +8,7 @@ use crate::languages::Resolved;
 use crate::paths::parent;
 use crate::project::Project;
 use crate::scope::Scope;
-use crate::source::has_word;
+use crate::words::has_word;
 
 #[derive(Clone, Copy)]
 pub struct Edge<'p> {

@@ -6,7 +6,7 @@ use cycle::change::Tree;
 use cycle::files;
 
 use super::breaks::Route;
-use crate::source::has_word;
+use crate::words::has_word;
 
 pub struct Documentation<'t> {
     tree: &'t dyn Tree,

@@ -7,7 +7,7 @@ use cycle::files;
 
 use crate::languages::package::read_text;
 use crate::pattern::patterns;
-use crate::source::has_word;
+use crate::words::has_word;
 
 patterns! {
     NOTE_PATH = "change|history|news|release|upgrad|migrat|breaking|whats.?new|deprecat";

@@ -9,7 +9,7 @@ use crate::candidate::{Candidate, Identity};
 use crate::file::{File, Place};
 use crate::rules::{Check, Rule};
 use crate::scope::Scope;
-use crate::source::has_word;
+use crate::words::has_word;
 
 pub static RULE: Rule = Rule {
     name: "skipped-test",

@@ -4,6 +4,7 @@ use super::knowledge::KNOWLEDGE;
 use super::layer::{Layer, Role, callee_name, dotted, snake};
 use crate::file::{File, Place};
 use crate::ir::{FunctionId, Name, Node, NodeKind, Operator, Span};
+use crate::words::names_in;
 
 /// The conditions under which it turns a caller away, and its calls such as `require_admin()`.
 pub fn own_checks(file: &File, handler: FunctionId) -> Vec<Layer<'_>> {
@@ -74,6 +75,5 @@ pub fn checks(code: &str) -> usize {
             || guards.forbidden.is_match(word)
             || Role::of(word).is_guard()
     };
-    let words = code.split(|c: char| !c.is_alphanumeric() && c != '_');
-    words.filter(|word| word.len() > 2).filter(is_check).count()
+    names_in(code).filter(|word| word.len() > 2).filter(is_check).count()
 }

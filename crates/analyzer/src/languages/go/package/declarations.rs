@@ -4,9 +4,9 @@ use tree_sitter::Node;
 
 use crate::ir::Name;
 use crate::languages::go::resolver::package_name;
-use crate::languages::package::trees::{field, fields, inside, spell, text, tokens};
+use crate::languages::package::trees::{spell, text, tokens};
 use crate::languages::package::*;
-use crate::languages::syntax_tree::{children, span};
+use crate::languages::syntax_tree::{all_of, children, field, items_of, span};
 use crate::source::Source;
 
 struct Reader<'s> {
@@ -56,7 +56,7 @@ impl<'s> Reader<'s> {
                 return children(node).into_iter().flat_map(|it| self.declaration(it)).collect();
             }
             "const_spec" | "var_spec" => {
-                let names = fields(node, "name").into_iter();
+                let names = all_of(node, "name").into_iter();
                 return names.map(|name| self.named(Kind::Value, name, node)).collect();
             }
             "import_spec" => self.import(node),
@@ -78,7 +78,7 @@ impl<'s> Reader<'s> {
     }
 
     fn method(&self, node: Node<'_>) -> Option<Item> {
-        let receiver = field(*inside(node, "receiver").first()?, "type")?;
+        let receiver = field(*items_of(node, "receiver").first()?, "type")?;
         let mut words =
             self.text(receiver).split(['*', '[', ']', ',', ' ']).filter(|it| !it.is_empty());
         let owner = words.next()?;
@@ -106,7 +106,7 @@ impl<'s> Reader<'s> {
     }
 
     fn generics(&self, node: Node<'_>) -> Vec<Name> {
-        let names = inside(node, "type_parameters").into_iter().flat_map(|it| fields(it, "name"));
+        let names = items_of(node, "type_parameters").into_iter().flat_map(|it| all_of(it, "name"));
         names.map(|it| self.text(it).into()).collect()
     }
 
@@ -117,7 +117,7 @@ impl<'s> Reader<'s> {
             let is_rest = group.kind() == "variadic_parameter_declaration";
             let passing = if is_rest { Passing::Rest } else { Passing::Position };
             let mut names: Vec<_> =
-                fields(group, "name").into_iter().map(|it| self.text(it)).collect();
+                all_of(group, "name").into_iter().map(|it| self.text(it)).collect();
             names.resize(names.len().max(1), "");
             let each = |name: &str| Parameter {
                 name: name.into(),
@@ -179,7 +179,7 @@ impl<'s> Reader<'s> {
     }
 
     fn struct_fields(&self, node: Node<'_>, generics: &[Name]) -> Vec<Item> {
-        let (Some(ty), names) = (field(node, "type"), fields(node, "name")) else {
+        let (Some(ty), names) = (field(node, "type"), all_of(node, "name")) else {
             return Vec::new();
         };
         if names.is_empty() {

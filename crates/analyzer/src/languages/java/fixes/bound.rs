@@ -6,8 +6,8 @@ use crate::file::File;
 use crate::fixes::Edit;
 use crate::ir::{Call, Node, NodeKind, Span};
 use crate::models::Binding;
-use crate::source::has_word;
 use crate::taint::Flow;
+use crate::words::has_word;
 
 pub fn in_call(flows: &[&Flow<'_>]) -> Option<Vec<Edit>> {
     let (node, driver) = call_of(flows.first()?)?;

@@ -8,8 +8,8 @@ use crate::fixes::Edit;
 use crate::ir::*;
 use crate::languages::java::span;
 use crate::models::Binding;
-use crate::source::has_word;
 use crate::taint::Flow;
+use crate::words::has_word;
 
 const PREPARED: &str = "java.sql.PreparedStatement";
 /// What a statement may be asked besides running its one query.

@@ -7,8 +7,8 @@ use crate::fixes::Edit;
 use crate::ir::{Node, NodeKind, Span, TOP_LEVEL};
 use crate::languages::java::span;
 use crate::pattern::patterns;
-use crate::source::has_word;
 use crate::taint::Flow;
+use crate::words::has_word;
 
 const NO_DOCTYPE: &str =
     r#"setFeature("http://apache.org/xml/features/disallow-doctype-decl", true)"#;

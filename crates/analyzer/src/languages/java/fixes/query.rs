@@ -7,8 +7,8 @@ use crate::fixes::{Edit, Parameter, Piece, Rewriter, Writer, pieces, string_of, 
 use crate::ir::{Node, Span};
 use crate::languages::java::Java;
 use crate::models::Driver;
-use crate::source::last_word;
 use crate::taint::Flow;
+use crate::words::last_word;
 
 /// The last words of the names of whole numbers.
 const COUNTS: [&str; 9] =

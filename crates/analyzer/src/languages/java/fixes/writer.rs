@@ -7,7 +7,8 @@ use crate::fixes::{Edit, Hole, Piece, Writer};
 use crate::ir::{Bindings, Definition, Node, NodeKind, Span, Type};
 use crate::languages::java::strings::TEXT_BLOCK;
 use crate::languages::java::{Java, children, span};
-use crate::source::{Source, has_word};
+use crate::source::Source;
+use crate::words::has_word;
 
 /// By the package that a file imports from: the class and the method that it would escape with.
 const ESCAPERS: [(&str, &str, &str); 3] = [

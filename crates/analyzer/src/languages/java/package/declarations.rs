@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use tree_sitter::Node;
 
 use crate::ir::Name;
-use crate::languages::package::trees::{child_of_kind, field, fields, inside, spell, text, tokens};
+use crate::languages::package::trees::{spell, text, tokens};
 use crate::languages::package::*;
-use crate::languages::syntax_tree::{children, span};
+use crate::languages::syntax_tree::{all_of, child_of_kind, children, field, items_of, span};
 use crate::source::Source;
 
 /// Every class inherits these.
@@ -97,7 +97,7 @@ impl<'s> Reader<'s> {
         let kind = if is_interface { Kind::Interface } else { Kind::Class };
         let mut class = self.named(kind, field(node, "name")?, node, outer);
         let modifiers = self.modifiers(node);
-        let mut body = inside(node, "body");
+        let mut body = items_of(node, "body");
         body.extend(
             body.iter()
                 .filter(|it| it.kind() == "enum_body_declarations")
@@ -177,7 +177,7 @@ impl<'s> Reader<'s> {
             "field_declaration" | "constant_declaration" => {
                 let ty = field(node, "type").and_then(|it| self.ty(it, &owner.generics));
                 let names =
-                    fields(node, "declarator").into_iter().filter_map(|it| field(it, "name"));
+                    all_of(node, "declarator").into_iter().filter_map(|it| field(it, "name"));
                 let each = |name| Item {
                     types: vec![ty.clone()],
                     ..self.named(Kind::Field, name, node, owner)
@@ -219,7 +219,7 @@ impl<'s> Reader<'s> {
     }
 
     fn generics(&self, node: Node<'_>, outer: &[Name]) -> Vec<Name> {
-        let own = inside(node, "type_parameters")
+        let own = items_of(node, "type_parameters")
             .into_iter()
             .filter_map(|it| child_of_kind(it, "type_identifier"));
         own.map(|it| self.text(it).into()).chain(outer.iter().cloned()).collect()

@@ -10,7 +10,7 @@ use crate::file::File;
 use crate::fixes::Edit;
 use crate::languages::package::*;
 use crate::languages::syntax_tree;
-use crate::source::has_word;
+use crate::words::has_word;
 
 impl Dialect for Java {
     fn habits(&self) -> Habits {

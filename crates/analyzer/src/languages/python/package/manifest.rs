@@ -7,7 +7,7 @@ use crate::languages::package::{Exposure, Package, PublicModule, paths_below};
 use crate::languages::python::resolver::is_package;
 use crate::paths::{ancestors, below, join, parent};
 use crate::pattern::patterns;
-use crate::source::has_word;
+use crate::words::has_word;
 
 const MANIFESTS: [&str; 3] = ["pyproject.toml", "setup.cfg", "setup.py"];
 const VERSION_FILES: [&str; 4] = ["__version__.py", "_version.py", "version.py", "__about__.py"];

@@ -119,7 +119,7 @@ impl Reader<'_> {
     fn uses(&self, import: &ast::StmtImportFrom, name: &str) -> bool {
         let rest = self.source.text.get(span(import).end as usize..).unwrap_or_default();
         let code = ["\ndef ", "\nclass "].iter().filter_map(|it| rest.find(it)).min();
-        code.is_some_and(|start| crate::source::has_word(&rest[start..], name))
+        code.is_some_and(|start| crate::words::has_word(&rest[start..], name))
     }
 
     pub(super) fn code(&self, node: &impl ruff_text_size::Ranged) -> &str {

@@ -7,8 +7,9 @@ use crate::ir::Span;
 use crate::languages::rust::tokens::{Run, Tokens};
 use crate::paths::{ancestors, join};
 use crate::project::Project;
-use crate::source::{Source, has_word};
+use crate::source::Source;
 use crate::taint::Flow;
+use crate::words::has_word;
 
 /// The methods of a prepared SQLite statement that take its parameters first.
 const STATEMENT_RUNNERS: [&str; 7] =

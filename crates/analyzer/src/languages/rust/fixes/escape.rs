@@ -5,8 +5,8 @@ use crate::file::File;
 use crate::fixes::{Edit, Fix, html_holes};
 use crate::ir::Span;
 use crate::languages::rust::tokens::Tokens;
-use crate::source::has_word;
 use crate::taint::Flow;
+use crate::words::has_word;
 
 const NAME: &str = "escape_html";
 const SIGNATURE: &str = "fn escape_html(value: &(impl std::fmt::Display + ?Sized)) -> String {";

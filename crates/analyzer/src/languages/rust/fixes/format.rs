@@ -7,7 +7,8 @@ use crate::fixes::{Edit, Piece};
 use crate::ir::{Node, NodeKind, Span};
 use crate::languages::rust::strings::{Segment, segments};
 use crate::languages::rust::tokens::{Kind, Tokens};
-use crate::source::{Source, has_word};
+use crate::source::Source;
+use crate::words::has_word;
 
 pub struct Format<'f> {
     source: &'f Source,

@@ -3,8 +3,9 @@
 use tree_sitter::Node;
 
 use super::items::{Marked, Reader};
-use crate::languages::package::trees::{child_of_kind, field, inside, spell, tokens};
+use crate::languages::package::trees::{spell, tokens};
 use crate::languages::package::*;
+use crate::languages::syntax_tree::{child_of_kind, field, items_of};
 
 /// An argument of the first type is coerced to the second.
 const COERCIONS: [(&str, &str); 3] =
@@ -14,7 +15,8 @@ impl Reader<'_> {
     /// A reader for the inside of `node`, which may bring type parameters.
     pub fn within(&self, node: Node<'_>) -> Self {
         let mut inner = self.clone();
-        let names = inside(node, "type_parameters").into_iter().filter_map(|it| field(it, "name"));
+        let names =
+            items_of(node, "type_parameters").into_iter().filter_map(|it| field(it, "name"));
         inner.generics.extend(names.map(|it| self.text(it).into()));
         inner
     }
@@ -24,7 +26,7 @@ impl Reader<'_> {
         let modifiers = child_of_kind(node, "function_modifiers").map_or("", |it| self.text(it));
         let mut signature =
             Signature { is_async: modifiers.contains("async"), ..Signature::default() };
-        for parameter in inside(node, "parameters") {
+        for parameter in items_of(node, "parameters") {
             let pattern = field(parameter, "pattern");
             if parameter.kind() == "self_parameter" || pattern.is_some_and(|it| it.kind() == "self")
             {

@@ -4,11 +4,11 @@ use tree_sitter::Node;
 
 use crate::file::File;
 use crate::ir::{Name, Span};
-use crate::languages::package::trees::{child_of_kind, field, text};
+use crate::languages::package::trees::text;
 use crate::languages::package::*;
 use crate::languages::rust::parse::Parsed;
 use crate::languages::rust::tokens::Tokens;
-use crate::languages::syntax_tree::{self, children};
+use crate::languages::syntax_tree::{self, child_of_kind, children, field};
 use crate::source::Source;
 
 #[derive(Clone)]

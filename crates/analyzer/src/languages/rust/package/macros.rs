@@ -2,9 +2,9 @@
 
 use super::items::{Marked, Reader};
 use crate::ir::Span;
-use crate::languages::package::trees::{child_of_kind, field};
 use crate::languages::package::*;
 use crate::languages::rust::tokens::Tokens;
+use crate::languages::syntax_tree::{child_of_kind, field};
 
 const MAX_DEPTH: usize = 4;
 /// Well-known macros that define only the names that are written in the call.

@@ -3,9 +3,8 @@
 use tree_sitter::Node;
 
 use super::items::{Marked, Reader};
-use crate::languages::package::trees::{field, inside};
 use crate::languages::package::*;
-use crate::languages::syntax_tree::children;
+use crate::languages::syntax_tree::{children, field, items_of};
 
 impl<'s> Reader<'s> {
     pub fn uses(&self, marked: Marked<'_, '_>) -> Vec<Item> {
@@ -32,7 +31,7 @@ impl<'s> Reader<'s> {
             }
             "scoped_use_list" => {
                 let prefix = extended(field(tree, "path"));
-                inside(tree, "list")
+                items_of(tree, "list")
                     .into_iter()
                     .for_each(|it| self.use_tree(it, &prefix, marked, items));
             }

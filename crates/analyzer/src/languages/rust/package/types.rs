@@ -1,8 +1,8 @@
 //! Reads structs, enums, traits and implementations.
 
 use super::items::{Marked, Reader};
-use crate::languages::package::trees::{child_of_kind, field, inside};
 use crate::languages::package::*;
+use crate::languages::syntax_tree::{child_of_kind, field, items_of};
 
 /// The traits that users rely on, and that no blanket implementation can bring instead.
 const COMMON_TRAITS: [&str; 16] = [
@@ -89,7 +89,7 @@ impl<'s> Reader<'s> {
         let mut inner = self.within(node);
         inner.implied = Some(Exposure::Declared);
         item.members = inner.members(field(node, "body")?);
-        for bound in inside(node, "bounds").into_iter().filter(|it| it.kind() != "lifetime") {
+        for bound in items_of(node, "bounds").into_iter().filter(|it| it.kind() != "lifetime") {
             let path = self.segments(bound);
             if path
                 .iter()

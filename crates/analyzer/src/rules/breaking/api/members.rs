@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::{Api, Extensions};
 use crate::ir::DEFAULT_EXPORT;
 use crate::languages::package::{CONSTRUCTOR, Declaration, Exposure, Kind};
-use crate::source::has_word;
+use crate::words::has_word;
 
 /// The endings of the names of library bases whose members are seldom overridden.
 const BARE_BASES: [&str; 4] = ["Error", "Exception", "Mutex", "Warning"];

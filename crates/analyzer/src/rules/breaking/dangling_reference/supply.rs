@@ -6,7 +6,7 @@ use globset::Glob;
 
 use crate::languages::package::read_text;
 use crate::paths::{ancestors, below, parent};
-use crate::source::has_word;
+use crate::words::has_word;
 
 const DEPENDENCY_LISTS: [&str; 6] =
     ["Pipfile", "go.mod", "package.json", "pyproject.toml", "requirements", "setup."];

@@ -6,7 +6,7 @@ mod types;
 use super::api::Api;
 use crate::ir::{Name, Span};
 use crate::languages::package::{CONSTRUCTOR, Declaration, Kind, Receiver, Signature};
-use crate::source::has_word;
+use crate::words::has_word;
 
 pub struct Difference {
     /// Completes a sentence that starts with the item's name.

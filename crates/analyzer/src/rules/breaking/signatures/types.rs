@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::Difference;
 use crate::languages::package::{Declaration, Kind, Passing, Reference, Signature, Type};
 use crate::rules::breaking::api::Api;
+use crate::words::names_in;
 
 pub fn parameters<'p>(
     api: &Api<'_, 'p>,
@@ -103,13 +104,10 @@ pub fn results<'p>(
 
 /// `None` if the types may well be the same, and otherwise whether they surely differ.
 fn changes<'p>(api: &Api<'_, 'p>, site: Declaration<'p>, old: &Type, new: &Type) -> Option<bool> {
-    fn words(ty: &str) -> BTreeSet<&str> {
-        ty.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|it| !it.is_empty()).collect()
-    }
     let (old, new) = old.as_ref().zip(new.as_ref()).filter(|(old, new)| old != new)?;
     let module =
         std::iter::successors(Some(site), |it| it.parent()).find(|it| it.kind == Kind::Module)?;
-    let (before, after) = (words(old), words(new));
+    let [before, after] = [old, new].map(|ty| names_in(ty).collect::<BTreeSet<_>>());
     let mut is_certain = true;
     for word in before.symmetric_difference(&after) {
         if site.dialect.habits().plain_types.contains(word) {

@@ -179,7 +179,7 @@ impl Context<'_> {
             || self.earlier().any(|it| match it {
                 Step::Update { column: written, reads, conditions } => {
                     let is_tested =
-                        conditions.iter().any(|it| crate::source::has_word(it, &column.name));
+                        conditions.iter().any(|it| crate::words::has_word(it, &column.name));
                     written != column
                         && written.table == column.table
                         && (reads.contains(&column.name) || is_tested)

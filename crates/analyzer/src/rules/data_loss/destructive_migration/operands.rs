@@ -6,6 +6,7 @@ use crate::rules::data_loss::column_type::ColumnType;
 use crate::rules::data_loss::sql;
 use crate::rules::data_loss::step::plain_name;
 use crate::rules::data_loss::values::{Values, snake};
+use crate::words::names_in;
 
 const SIZE_KEYS: [&str; 4] = ["length", "max_length", "max_digits", "precision"];
 const SCALE_KEYS: [&str; 2] = ["decimal_places", "scale"];
@@ -36,8 +37,7 @@ impl<'f> Operands<'_, 'f> {
             } else {
                 node.span
             });
-        let mut parts =
-            code.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|it| !it.is_empty());
+        let mut parts = names_in(code);
         let is_type =
             |part: &str| part.starts_with(char::is_uppercase) && part.contains(char::is_lowercase);
         match parts.clone().next_back().filter(|it| is_type(it)) {

@@ -3,7 +3,7 @@
 use super::{Code, Question};
 use crate::ir::*;
 use crate::rules::performance::costs::{Kind, NAMES};
-use crate::source::last_word;
+use crate::words::last_word;
 
 impl<'a> Code<'a> {
     pub fn kind(self) -> Option<Kind> {

@@ -3,7 +3,7 @@
 use super::{Code, Question, Repetition};
 use crate::ir::*;
 use crate::rules::performance::costs::NAMES;
-use crate::source::last_word;
+use crate::words::last_word;
 
 impl<'a> Code<'a> {
     /// This call, then the fields and calls that lead to it.

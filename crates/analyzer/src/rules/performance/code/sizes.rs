@@ -3,7 +3,7 @@
 use super::{Code, Form, Question, Repetition, Role};
 use crate::ir::*;
 use crate::rules::performance::costs::{Kind, NAMES};
-use crate::source::last_word;
+use crate::words::last_word;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Size {

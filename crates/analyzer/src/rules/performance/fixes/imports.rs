@@ -4,7 +4,7 @@ use super::spellings::fill;
 use crate::fixes::Edit;
 use crate::ir::*;
 use crate::rules::performance::code::Code;
-use crate::source::has_word;
+use crate::words::has_word;
 
 /// `None` if one of the names already means something else in the file.
 pub fn add(code: Code<'_>, wanted: &[String]) -> Option<Vec<Edit>> {

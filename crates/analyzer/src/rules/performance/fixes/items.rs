@@ -3,7 +3,7 @@
 use crate::ir::*;
 use crate::rules::performance::code::{Code, Question};
 use crate::rules::performance::costs::NAMES;
-use crate::source::{has_word, last_word};
+use crate::words::{has_word, last_word};
 
 impl<'a> Code<'a> {
     fn hashable_name(self, ty: &'a Type) -> Option<&'a str> {

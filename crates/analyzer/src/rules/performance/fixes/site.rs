@@ -5,7 +5,8 @@ use crate::fixes::Edit;
 use crate::ir::*;
 use crate::rules::performance::code::{Code, Form, Role};
 use crate::rules::performance::fault::Fault;
-use crate::source::{Source, has_word};
+use crate::source::Source;
+use crate::words::has_word;
 
 /// The variables that earlier fixes of a file declare, each with its function.
 pub type NewNames = Vec<(FunctionId, String)>;
