@@ -45,6 +45,21 @@ impl<'p> Side<'p> {
     pub fn is_changed(&self, path: &str) -> bool {
         self.counterparts.contains_key(path)
     }
+
+    /// The files, without those that the other side has with the same text, as after a move.
+    pub fn differing_from(&self, other: &Self) -> Vec<&'p File> {
+        let differs = |file: &&File| {
+            self.counterpart(&file.path).and_then(|path| other.file(path)).is_none_or(|twin| {
+                twin.language.name() != file.language.name() || twin.source.text != file.source.text
+            })
+        };
+        self.files.iter().copied().filter(differs).collect()
+    }
+
+    fn file(&self, path: &str) -> Option<&'p File> {
+        let index = self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()?;
+        Some(self.files[index])
+    }
 }
 
 pub struct Scope<'p> {
@@ -118,7 +133,7 @@ impl<'p> Scope<'p> {
     /// Whether findings in this file of the new side are reported.
     pub fn reports_on(&self, path: &str) -> bool {
         if self.new.is_changed(path) {
-            self.new.files.binary_search_by(|file| file.path.as_str().cmp(path)).is_ok()
+            self.new.file(path).is_some()
         } else {
             self.is_product(path)
         }

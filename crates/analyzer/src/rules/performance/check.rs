@@ -27,14 +27,16 @@ static RULES: [(&Rule, Subject); 4] = [
 ];
 
 pub fn all<'p>(scope: &Scope<'p>) -> Faults<'p> {
-    let new = by_rule(scope, &scope.new.files, |index, [old, new], file| match RULES[index].1 {
+    let files = scope.new.differing_from(&scope.old);
+    let new = by_rule(scope, &files, |index, [old, new], file| match RULES[index].1 {
         Subject::Quadratic(costs) => quadratic::now(scope, old, new, file, costs),
         Subject::Queries => query_in_loop::find(new, file),
     });
     if new.iter().all(Vec::is_empty) {
         return Vec::new();
     }
-    let old = by_rule(scope, &scope.old.files, |index, [old, _], file| match RULES[index].1 {
+    let files = scope.old.differing_from(&scope.new);
+    let old = by_rule(scope, &files, |index, [old, _], file| match RULES[index].1 {
         _ if new[index].is_empty() => Vec::new(),
         Subject::Quadratic(costs) => quadratic::before(scope, old, file, costs),
         Subject::Queries => query_in_loop::find(old, file),

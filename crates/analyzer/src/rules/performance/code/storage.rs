@@ -69,7 +69,8 @@ impl<'a> Code<'a> {
             _ => self.variable().map(|it| &it.mentions),
         };
         let candidates = candidates.into_iter().flatten().take(MAX_MENTIONS);
-        candidates.map(move |&id| self.at(id)).filter(move |it| it.is_same(self))
+        let is_name = matches!(self.syntax(), NodeKind::Name(_));
+        candidates.map(move |&id| self.at(id)).filter(move |it| is_name || it.is_same(self))
     }
 
     pub fn has_too_many_mentions(self) -> bool {
