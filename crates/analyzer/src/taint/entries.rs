@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::calls::{Callee, Given, Operand};
+use super::reuse::Summaries;
 use super::state::Frame;
 use super::value::{Origin, Taint, Value, What};
 use super::{Engine, MAX_STEPS};
@@ -32,8 +33,9 @@ impl<'p> Engine<'p> {
             self.run_entry((file, id), given);
             if self.steps > MAX_STEPS {
                 is_complete = false;
-                self.summaries.clear();
+                self.summaries = Summaries::new();
                 self.statics.clear();
+                self.instances.clear();
             }
         }
         let classes = file.module.classes.iter().filter(|_| entries.functions.contains(&TOP_LEVEL));

@@ -124,11 +124,9 @@ impl<'p> Engine<'p> {
         }
         self.statics.insert(key.clone(), None);
         let lineage = self.lineage(file, id);
-        // Other files use what a screen finds, so it must not depend on the room that this call has.
-        let quiet_calls = self.quiet_calls;
-        self.quiet_calls = if self.is_screening { 0 } else { quiet_calls };
-        let found = lineage.iter().find_map(|&(file, id)| self.own_member(file, id, name));
-        self.quiet_calls = quiet_calls;
+        let found = self.with_full_room(|engine| {
+            lineage.iter().find_map(|&(file, id)| engine.own_member(file, id, name))
+        });
         self.statics.insert(key, found.clone());
         found
     }
@@ -175,7 +173,8 @@ impl<'p> Engine<'p> {
         }
         self.instances.insert((file, id), What::Instance(file, id).into());
         let given = Given::method_of(Value::default(), Span::default());
-        let instance = self.construct(&mut Frame::new(file, TOP_LEVEL, None), file, id, given);
+        let frame = &mut Frame::new(file, TOP_LEVEL, None);
+        let instance = self.with_full_room(|engine| engine.construct(frame, file, id, given));
         self.instances.insert((file, id), instance.clone());
         instance
     }

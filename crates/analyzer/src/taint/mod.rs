@@ -19,6 +19,7 @@ mod library;
 mod members;
 mod misuse;
 mod names;
+mod reuse;
 mod safety;
 mod state;
 mod stores;
@@ -39,8 +40,8 @@ pub use value::{Step, StepKind};
 use self::calls::Callee;
 use self::classes::ClassRef;
 use self::names::Namespace;
+use self::reuse::Summaries;
 use self::state::Frame;
-use self::summary::{CallShape, Depths, Summary};
 use self::value::{Taint, Value, What};
 use crate::file::{File, Place};
 use crate::ir::{Bindings, ClassId, FunctionId, Name, Span};
@@ -98,11 +99,9 @@ pub fn screen<'p>(
     advance: impl Fn(),
 ) -> Vec<&'p File> {
     let Some(first) = files.first() else { return Vec::new() };
-    let start = || Engine { is_screening: true, ..Engine::new(project, first.file, suspects) };
+    let start = || Engine::new(project, first.file, suspects);
     let (mut engine, mut involved) = (start(), Vec::new());
     for entries @ &Entries { file, .. } in files {
-        // An earlier file may have made them where no room was left to run their constructors.
-        engine.instances.clear();
         let is_complete = engine.run_entries(entries);
         involved.extend(engine.flows.drain(..).flat_map(|flow| [file, flow.source.file]));
         if !is_complete {
@@ -129,21 +128,15 @@ struct Engine<'p> {
     library_bases: FxHashMap<ClassRef<'p>, Rc<[String]>>,
     resemblances: RefCell<FxHashMap<Name, Kinds>>,
     implementations: FxHashMap<(ClassRef<'p>, Name), Implementations<'p>>,
-    /// `None` while the summary is being computed.
-    summaries: FxHashMap<CallShape<'p>, Option<Rc<Summary<'p>>>>,
+    summaries: Summaries<'p>,
     bindings: FxHashMap<(&'p File, FunctionId), Rc<Bindings<'p>>>,
     statics: FxHashMap<(&'p File, Namespace, Name), Option<Value<'p>>>,
     instances: FxHashMap<(&'p File, ClassId), Value<'p>>,
     flows: Vec<Flow<'p>>,
     steps: usize,
     nesting: usize,
+    /// How many are in progress.
     calls: usize,
-    /// The calls in progress that were given nothing of interest.
-    quiet_calls: usize,
-    /// The shallowest call that a limit has left unknown in the summary being computed.
-    horizon: Depths,
-    /// Whether a summary that a limit cut short is made again for a call with more room.
-    is_screening: bool,
 }
 
 /// Taint at a sink. In a summary it may still be a placeholder.
@@ -172,7 +165,7 @@ impl<'p> Engine<'p> {
             library_bases: FxHashMap::default(),
             resemblances: RefCell::default(),
             implementations: FxHashMap::default(),
-            summaries: FxHashMap::default(),
+            summaries: Summaries::new(),
             bindings: FxHashMap::default(),
             statics: FxHashMap::default(),
             instances: FxHashMap::default(),
@@ -180,9 +173,6 @@ impl<'p> Engine<'p> {
             steps: 0,
             nesting: 0,
             calls: 0,
-            quiet_calls: 0,
-            horizon: summary::UNLIMITED,
-            is_screening: false,
         }
     }
 

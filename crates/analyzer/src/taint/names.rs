@@ -127,20 +127,20 @@ impl<'p> Engine<'p> {
         }
         // A definition may depend on itself.
         self.statics.insert(key.clone(), Some(Value::default()));
-        let quiet_calls = std::mem::take(&mut self.quiet_calls);
-        let values = definitions.iter().take(MAX_DEFINITIONS).map(|definition| match *definition {
+        let evaluate = |engine: &mut Self, definition: &Definition<'p>| match *definition {
             Definition::Param(param) => {
-                param.ty.as_ref().map(|ty| self.instance_of_type(file, ty)).unwrap_or_default()
+                param.ty.as_ref().map(|ty| engine.instance_of_type(file, ty)).unwrap_or_default()
             }
             Definition::Item(_) => Value::default(),
             Definition::Assigned(node, assign) => {
                 let mut frame = Frame::new(file, function, None);
-                self.assign(&mut frame, node, assign);
+                engine.assign(&mut frame, node, assign);
                 frame.state.variables.get(name).cloned().unwrap_or_default()
             }
+        };
+        let mut value = self.with_full_room(|engine| {
+            Value::any_of(definitions.iter().take(MAX_DEFINITIONS).map(|it| evaluate(engine, it)))
         });
-        let mut value = Value::any_of(values);
-        self.quiet_calls = quiet_calls;
         // Out of order, guards are unknown, and only a constant's name promises that it stays.
         if function != TOP_LEVEL {
             value = value.cleaned();

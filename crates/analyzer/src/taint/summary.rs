@@ -11,15 +11,6 @@ use super::{Engine, Hit};
 use crate::ir::{Constant, Name};
 use crate::models::Kinds;
 
-const MAX_CALL_DEPTH: usize = 16;
-/// Calls that are given no taint matter only for what they return.
-const MAX_QUIET_DEPTH: usize = 3;
-const LIMITS: Depths = [MAX_CALL_DEPTH, MAX_QUIET_DEPTH];
-pub const UNLIMITED: Depths = [usize::MAX; 2];
-
-/// Counted in all calls, and in quiet calls.
-pub type Depths = [usize; 2];
-
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct CallShape<'p> {
     callee: Callee<'p>,
@@ -48,8 +39,6 @@ pub struct Summary<'p> {
     written: Vec<(usize, Value<'p>)>,
     /// What is safe once the call has returned, if its result is true, and if it is false.
     checked: [Vec<Shown<'p>>; 3],
-    /// How far below it lies the first call that a limit left unknown.
-    sight: Depths,
 }
 
 enum Shown<'p> {
@@ -198,45 +187,6 @@ impl<'p> Engine<'p> {
         (result, receiver)
     }
 
-    fn summary(&mut self, shape: CallShape<'p>, is_quiet: bool) -> Option<Rc<Summary<'p>>> {
-        let outer = [self.calls, self.quiet_calls];
-        let inner = [outer[0] + 1, outer[1] + usize::from(is_quiet)];
-        let is_too_deep = [0, 1].map(|it| inner[it] > LIMITS[it]);
-        let known = self.summaries.get(&shape).cloned();
-        let is_too_short = |summary: &Summary<'p>| {
-            (0..2).any(|it| inner[it].saturating_add(summary.sight[it]) <= LIMITS[it])
-        };
-        let summary = match known {
-            Some(None) => return None,
-            None if is_too_deep.contains(&true) => {
-                self.note_sight(inner, is_too_deep.map(|it| if it { 0 } else { usize::MAX }));
-                return None;
-            }
-            Some(Some(known))
-                if !self.is_screening || is_too_deep.contains(&true) || !is_too_short(&known) =>
-            {
-                known
-            }
-            _ => {
-                self.summaries.insert(shape.clone(), None);
-                let horizon = std::mem::replace(&mut self.horizon, UNLIMITED);
-                [self.calls, self.quiet_calls] = inner;
-                let summary = Rc::new(self.summarise(&shape));
-                ([self.calls, self.quiet_calls], self.horizon) = (outer, horizon);
-                self.summaries.insert(shape, Some(summary.clone()));
-                summary
-            }
-        };
-        self.note_sight(inner, summary.sight);
-        Some(summary)
-    }
-
-    /// Never within the limits, or a summary would be made again with no more room than it had.
-    fn note_sight(&mut self, from: Depths, sight: Depths) {
-        let seen = [0, 1].map(|it| from[it].saturating_add(sight[it]).max(LIMITS[it] + 1));
-        self.horizon = [0, 1].map(|it| self.horizon[it].min(seen[it]));
-    }
-
     /// Runs a function that nothing in the repository is known to call.
     pub(super) fn run_entry(&mut self, callee: Callee<'p>, given: Given<'p>) {
         let function = &callee.0.module.functions[callee.1];
@@ -271,9 +221,9 @@ impl<'p> Engine<'p> {
         frame
     }
 
-    fn summarise(&mut self, shape: &CallShape<'p>) -> Summary<'p> {
+    pub(super) fn summarise(&mut self, shape: &CallShape<'p>) -> Summary<'p> {
         let function = &shape.callee.0.module.functions[shape.callee.1];
-        let (depths, mut placeholders) = ([self.calls, self.quiet_calls], 0);
+        let mut placeholders = 0;
         let mut values = shape.operands.iter().map(|it| it.to_value(&mut placeholders));
         let receiver = values.next().unwrap_or_default();
         let Frame { outcome, hits, mutated, .. } =
@@ -304,7 +254,6 @@ impl<'p> Engine<'p> {
             checked: [&outcome.state.checked, &if_true, &if_false].map(|checks| shown(checks)),
             result: Value::any_of(outcome.values).without_constant(),
             hits: self.report(hits),
-            sight: [0, 1].map(|it| self.horizon[it].saturating_sub(depths[it])),
         }
     }
 }
