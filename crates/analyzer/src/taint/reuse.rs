@@ -11,6 +11,8 @@ use super::summary::{CallShape, Summary};
 const MAX_CALL_DEPTH: usize = 16;
 /// Calls that are given no taint matter only for what they return.
 const MAX_QUIET_DEPTH: usize = 3;
+/// In summaries. To redo larger cycles, such as walkers of syntax trees, would use up the steps.
+const SMALL_CYCLE: usize = 4;
 const LIMITS: Depths = [MAX_CALL_DEPTH, MAX_QUIET_DEPTH];
 const UNLIMITED: Depths = [usize::MAX; 2];
 
@@ -39,7 +41,7 @@ struct Known<'p> {
     unsettled_at: Option<usize>,
 }
 
-impl Summaries<'_> {
+impl<'p> Summaries<'p> {
     pub fn new() -> Self {
         Self {
             known: FxHashMap::default(),
@@ -47,6 +49,19 @@ impl Summaries<'_> {
             horizon: UNLIMITED,
             unsettled: Vec::new(),
             earliest_called: usize::MAX,
+        }
+    }
+
+    /// The members that were summarised inside `head` lack what it does.
+    fn close_cycle(&mut self, place: usize, head: &Summary<'p>) {
+        let members = self.unsettled.drain(place..).skip(1);
+        let is_worth_redoing = members.len() < SMALL_CYCLE || head.has_sink_or_source();
+        for member in members {
+            if is_worth_redoing {
+                self.known.remove(&member);
+            } else if let Some(known) = self.known.get_mut(&member) {
+                known.unsettled_at = None;
+            }
         }
     }
 
@@ -96,7 +111,7 @@ impl<'p> Engine<'p> {
         let outer_earliest = replace(&mut all.earliest_called, usize::MAX);
 
         self.calls += 1;
-        known.summary = Some(Rc::new(self.summarise(&shape)));
+        let summary = Rc::new(self.summarise(&shape));
         self.calls -= 1;
 
         let all = &mut self.summaries;
@@ -106,11 +121,9 @@ impl<'p> Engine<'p> {
         let earliest = replace(&mut all.earliest_called, outer_earliest);
         known.unsettled_at = Some(earliest).filter(|&it| it < place);
         if known.unsettled_at.is_none() {
-            // The cycle is closed. Its other members lack what this one does, so they are forgotten.
-            for member in all.unsettled.drain(place..).skip(1) {
-                all.known.remove(&member);
-            }
+            all.close_cycle(place, &summary);
         }
+        known.summary = Some(summary);
         all.known.insert(shape, known.clone());
         known
     }

@@ -49,6 +49,14 @@ enum Shown<'p> {
 /// The caller's taints, by placeholder.
 type Actual<'p> = Vec<Vec<Taint<'p>>>;
 
+impl Summary<'_> {
+    pub fn has_sink_or_source(&self) -> bool {
+        let values = self.written.iter().map(|it| &it.1).chain([&self.result]);
+        let mut taints = values.flat_map(Value::all_taints);
+        !self.hits.is_empty() || taints.any(|it| matches!(it.origin, Origin::Source(_)))
+    }
+}
+
 impl<'p> Shape<'p> {
     fn of(value: &Value<'p>, actual: &mut Actual<'p>) -> Self {
         let what = match &value.what {
