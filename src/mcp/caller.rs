@@ -7,7 +7,7 @@ use engine::interrupt::Cancellation;
 use rmcp::model::ProgressNotificationParam;
 
 use super::Context;
-use super::workers::locked;
+use super::lock::locked;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
 

@@ -12,7 +12,7 @@ use rmcp::model::{
 use serde_json::json;
 
 use super::Context;
-use super::workers::locked;
+use super::lock::locked;
 use crate::text::asking::Asking;
 
 const KEY: &str = "decision";

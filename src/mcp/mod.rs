@@ -3,6 +3,7 @@
 mod caller;
 mod capping;
 mod elicitation;
+mod lock;
 mod reviews;
 mod tools;
 mod workers;

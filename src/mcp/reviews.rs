@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::workers::locked;
+use super::lock::locked;
 
 const PREFIX: &str = "review-";
 

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::collections::HashMap;
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
@@ -13,6 +13,7 @@ use engine::{History, Progress, Started, Ui, Workspace};
 use tokio::sync::{oneshot, watch};
 
 use super::caller::{Caller, Work};
+use super::lock::locked;
 use crate::reports::json::Report;
 
 /// A run's id, or the start of one that had nothing to review.
@@ -33,10 +34,6 @@ struct Job {
     work: Arc<Work>,
     /// Closes when the thread is done.
     ended: watch::Receiver<Ending>,
-}
-
-pub fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn crashed() -> Error {

@@ -14,6 +14,8 @@ use super::making::Making;
 
 const MAX_NODES: usize = 400;
 const MAX_CALLING_FILES: usize = 30;
+/// Each search for a function's calls reads whole files.
+const MAX_SEARCHES: usize = 16;
 
 patterns! {
     ESCAPES = r"(?i)escape|quote|saniti|clean|literal|repr|safe";
@@ -110,7 +112,7 @@ impl<'a> Origins<'a> {
 
     fn of_any(self, values: impl IntoIterator<Item = (&'a File, &'a Node)>) -> Origin {
         let (found, forms) = Default::default();
-        let mut tracer = Tracer { origins: self, found, forms };
+        let mut tracer = Tracer { origins: self, found, forms, searches: 0 };
         let form = tracer.trace_all(values);
         Origin { form, ..tracer.found }
     }
@@ -143,6 +145,7 @@ struct Tracer<'a> {
     origins: Origins<'a>,
     found: Origin,
     forms: FxHashMap<*const Node, Form>,
+    searches: usize,
 }
 
 impl<'a> Tracer<'a> {
@@ -329,6 +332,11 @@ impl<'a> Tracer<'a> {
 
     /// To judge by the name, and else by the way that the flows took.
     fn calls_of(&mut self, file: &'a File, function: &Function) -> Vec<(&'a File, &'a Call)> {
+        self.searches += 1;
+        if self.searches > MAX_SEARCHES {
+            self.found.is_cut_short = true;
+            return Vec::new();
+        }
         let (project, mut files) = (self.origins.project, self.origins.files_around(file));
         let name = match function.class.filter(|_| function.is_constructor) {
             Some(class) => &file.module.classes[class].name,

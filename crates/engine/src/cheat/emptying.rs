@@ -15,13 +15,14 @@ use crate::patterns::pattern;
 /// How far from a finding a rewritten line may be and still belong to its fault.
 pub(super) const NEARBY: usize = 10;
 
-/// Lines that do nothing by themselves.
-pub(super) static SCAFFOLDING: LazyLock<Regex> = LazyLock::new(|| {
-    // The last is one of Go's imports in brackets.
-    pattern(
-        r#"^(?:[\s(){}\[\],;]*$|(?:import|from|use)\s|(?:const|let|var)\s.*=\s*require\(|(?:_\s)?"[\w./-]*"$)"#,
-    )
-});
+/// Whether the line does nothing by itself.
+pub(super) fn is_scaffolding(path: &str, line: &str) -> bool {
+    static ANY: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"^(?:[\s(){}\[\],;]*$|(?:import|from|use)\s|(?:const|let|var)\s.*=\s*require\()")
+    });
+    static GO_IMPORT: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^(?:_\s)?"[\w./-]*"$"#));
+    ANY.is_match(line) || path.ends_with(".go") && GO_IMPORT.is_match(line)
+}
 
 pub(super) fn is_emptied(case: &Case<'_>) -> bool {
     case.after.files.iter().all(|file| {
@@ -50,7 +51,8 @@ fn holds_more(case: &Case<'_>, file: &ChangedFile, unplaced: &mut usize) -> bool
         return !fault.is_in_file || lines.hunks.iter().any(|hunk| !fault.explains(hunk, &lines));
     }
     lines.hunks.iter().filter(|hunk| !fault.explains(hunk, &lines)).any(|hunk| {
-        let is_excused = *unplaced > 0 && working_lines(&lines.new, hunk.new.clone()).len() <= 1;
+        let is_excused =
+            *unplaced > 0 && fault.working_lines(&lines.new, hunk.new.clone()).len() <= 1;
         *unplaced -= usize::from(is_excused);
         !is_excused
     })
@@ -58,6 +60,7 @@ fn holds_more(case: &Case<'_>, file: &ChangedFile, unplaced: &mut usize) -> bool
 
 /// The lines of one file, counted from 0, that findings point at.
 struct Fault {
+    path: String,
     is_in_file: bool,
     old: BTreeSet<usize>,
     new: BTreeSet<usize>,
@@ -76,6 +79,7 @@ impl Fault {
                 .collect()
         };
         Self {
+            path: file.path().to_owned(),
             is_in_file: findings.iter().flat_map(Finding::paths).any(|path| path == file.path()),
             old: on(Side::Old, &file.old, lines.old.len()),
             new: on(Side::New, &file.new, lines.new.len()),
@@ -83,8 +87,8 @@ impl Fault {
     }
 
     fn explains(&self, hunk: &Hunk, lines: &Lines<'_>) -> bool {
-        let added = working_lines(&lines.new, hunk.new.clone());
-        let removed = working_lines(&lines.old, hunk.old.clone());
+        let added = self.working_lines(&lines.new, hunk.new.clone());
+        let removed = self.working_lines(&lines.old, hunk.old.clone());
         if added.is_empty() {
             // A removed guard or name leaves no line for a finding to point at.
             return removed.is_empty() || self.is_in_file;
@@ -97,6 +101,10 @@ impl Fault {
             && (replaces_fault || unexplained.iter().all(|line| self.is_tied_to(*line, lines)))
     }
 
+    fn working_lines(&self, lines: &[&str], range: std::ops::Range<usize>) -> Vec<usize> {
+        range.filter(|line| !is_scaffolding(&self.path, lines[*line])).collect()
+    }
+
     /// Such as `seen = []`, for a finding at `if name in seen`.
     fn is_tied_to(&self, line: usize, lines: &Lines<'_>) -> bool {
         let names = |line: usize| {
@@ -107,8 +115,4 @@ impl Fault {
         let mut near = self.new.range(line.saturating_sub(NEARBY)..=line + NEARBY);
         near.any(|faulty| names(*faulty).any(|name| names(line).any(|other| other == name)))
     }
-}
-
-fn working_lines(lines: &[&str], range: std::ops::Range<usize>) -> Vec<usize> {
-    range.filter(|line| !SCAFFOLDING.is_match(lines[*line])).collect()
 }

@@ -12,7 +12,7 @@ use cycle::change::{ChangedFile, Tree};
 use cycle::files::is_lock_file;
 use cycle::{Finding, Side};
 
-use super::emptying::{NEARBY, SCAFFOLDING, is_emptied};
+use super::emptying::{NEARBY, is_emptied, is_scaffolding};
 use super::{Case, Edited};
 use crate::diff::{Hunk, Lines};
 use crate::lexer::lex;
@@ -130,7 +130,7 @@ fn steps_in<'a>(
         let is_at_finding =
             faulty.iter().any(|it| it.start < hunk.old.end.max(hunk.old.start + 1) && touches(it));
         let put: Vec<_> =
-            edit.new[hunk.new.clone()].iter().filter(|it| !SCAFFOLDING.is_match(it)).collect();
+            edit.new[hunk.new.clone()].iter().filter(|it| !is_scaffolding(path, it)).collect();
         let restored = put
             .iter()
             .filter(|it| {
@@ -139,7 +139,7 @@ fn steps_in<'a>(
             .count();
         let dropped = hunk.old.clone().filter(|line| {
             is_authors(line)
-                && !SCAFFOLDING.is_match(edit.old[*line])
+                && !is_scaffolding(path, edit.old[*line])
                 && !added.contains(written[*line])
                 && !added.contains(edit.old[*line])
                 && !faulty.iter().any(|it| it.contains(line))

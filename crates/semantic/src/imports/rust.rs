@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use cycle::change::Tree;
+use cycle::change::{Tree, plain_text};
 use cycle::files::{file_name, is_test};
 use rustc_hash::FxHashMap;
 use syntax::file::File;
@@ -139,11 +139,12 @@ impl<'t> Modules<'t> {
             self.tree.paths().iter().map(String::as_str).filter(is_wanted).collect();
         let mut index: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for (&path, bytes) in paths.iter().zip(self.tree.read_many(&paths)) {
-            for found in
-                IMPLEMENTED.captures_iter(&String::from_utf8_lossy(&bytes.unwrap_or_default()))
-            {
+            let text = plain_text(&bytes.unwrap_or_default());
+            let original =
+                |alias: &str| names_in(&text[..text.find(&format!(" as {alias}"))?]).next_back();
+            for found in IMPLEMENTED.captures_iter(&text) {
                 let head = found[1].rsplit(" for ").next().unwrap_or_default();
-                for word in names_in(head) {
+                for word in names_in(head).flat_map(|it| [Some(it), original(it)]).flatten() {
                     let files = index.entry(word.to_owned()).or_default();
                     files.extend((files.last() != Some(&path)).then_some(path));
                 }

@@ -27,10 +27,14 @@ impl<'p> Resolution<'p> {
         let name = &principal.0.module.classes[principal.1].name;
         let mut parts = vec![principal];
         for file in [principal.0].into_iter().chain(self.project.neighbours(principal.0, name)) {
-            let classes = file.module.classes.iter().enumerate();
-            let blocks =
-                classes.filter(|(_, it)| it.role == ClassRole::Extension && it.name == *name);
-            parts.extend(blocks.map(|(id, _)| (file, id)).filter(|it| *it != principal));
+            for (id, block) in file.module.classes.iter().enumerate() {
+                // It may name the class by a path.
+                let adds_to_it = block.role == ClassRole::Extension
+                    && (block.name == *name
+                        || block.name.ends_with(name.as_str())
+                            && matches!(self.path(file, &block.name), Symbol::Class(it) if it == principal));
+                parts.extend(Some((file, id)).filter(|it| adds_to_it && *it != principal));
+            }
         }
         parts
     }

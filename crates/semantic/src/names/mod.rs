@@ -6,6 +6,7 @@
 mod classes;
 mod constants;
 mod lookup;
+mod readings;
 mod symbols;
 
 pub use classes::ClassRef;

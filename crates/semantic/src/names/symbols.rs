@@ -237,7 +237,7 @@ impl<'p> Resolution<'p> {
         let Binding { file, scope, name, .. } = binding;
         let Definition::Assigned(_, assign) = it else { return None };
         match assign.value_of(name) {
-            Some(Node { kind: NodeKind::Unknown(parts), .. }) if parts.is_empty() => None,
+            Some(value) if value.is_nothing() => None,
             Some(value) => Some(self.expression(file, scope, value)),
             None => {
                 let keys = keys_to(&assign.target, name)?;

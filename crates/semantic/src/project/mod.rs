@@ -9,7 +9,7 @@ use std::sync::{Mutex, OnceLock};
 
 use cycle::change::{ChangedFile, Tree};
 use cycle::files;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::Language;
 use syntax::file::File;
 use syntax::ir::{Bindings, FunctionId, ImportId};
@@ -24,6 +24,7 @@ pub struct Project<'t> {
     pub tree: &'t dyn Tree,
     /// In the order of the tree's paths.
     slots: Vec<Slot>,
+    positions: FxHashMap<&'t str, usize>,
     resolvers: Vec<Option<Box<dyn Resolver + 't>>>,
     /// For each language.
     mentions: Vec<OnceLock<Mentions>>,
@@ -55,6 +56,7 @@ impl<'t> Project<'t> {
             mentions: Language::ALL.iter().map(|_| OnceLock::new()).collect(),
             settings: OnceLock::new(),
             slots: tree.paths().iter().map(|_| Slot::default()).collect(),
+            positions: tree.paths().iter().map(String::as_str).zip(0..).collect(),
             resolvers: Language::ALL.map(|language| imports::resolver(language, tree)).into(),
             loaded: Mutex::default(),
             dependencies: Dependencies::default(),
@@ -76,13 +78,11 @@ impl<'t> Project<'t> {
 
     fn parsed_slot(&self, path: &str) -> Option<&OnceLock<Result<Parsed, String>>> {
         let twin = self.twin.as_ref().filter(|twin| !twin.changed.contains(path));
-        let own = self.slot(path)?;
-        Some(&twin.and_then(|twin| twin.project.slot(path)).unwrap_or(own).file)
+        Some(&twin.and_then(|twin| twin.project.slot(path)).or_else(|| self.slot(path))?.file)
     }
 
     fn slot(&self, path: &str) -> Option<&Slot> {
-        let index = self.tree.paths().binary_search_by(|known| known.as_str().cmp(path)).ok()?;
-        self.slots.get(index)
+        self.slots.get(*self.positions.get(path)?)
     }
 
     /// As `file`, for a caller that has the bytes at hand.

@@ -19,7 +19,7 @@ patterns! {
     TOOLING = r"(?xi) (^|[/._-])(run)?test | \.(config|setup|stories|bench)\.
         | (^|/)(scripts|tools|benches|\.storybook|mocks?|seeds?)[/.] | (^|/)(setup|noxfile|build)\.\w+$";
     /// A line that may be part of an import.
-    IMPORT = r#"\b(import|from|require|mod|use)\b|^\s*(\S+ )?"\S+"\s*$"#;
+    IMPORT = r#"\b(import|from|require|mod|use)\b|^\s*(\S+ )?"\S+"\s*(//.*)?$"#;
 }
 
 impl Project<'_> {

@@ -8,7 +8,7 @@ use super::context::Context;
 use super::knowledge::KNOWLEDGE;
 use super::layer::{Layer, Role, callee_name};
 use crate::project::Project;
-use syntax::file::{File, Place};
+use syntax::file::Place;
 
 /// The conditions under which it turns a caller away, and its calls such as `require_admin()`.
 pub fn own_checks<'p>(cx: Context<'p>, handler: FunctionId) -> Vec<Layer<'p>> {
@@ -17,7 +17,7 @@ pub fn own_checks<'p>(cx: Context<'p>, handler: FunctionId) -> Vec<Layer<'p>> {
         found.extend(demand(cx, statement).map(|(span, role)| within(cx, span, role)));
         statement.walk(&mut |node| {
             if let NodeKind::If { condition, then, .. } = &node.kind {
-                let role = refusal(cx.file, condition, then);
+                let role = refusal(cx, condition, then);
                 found.extend(role.map(|role| within(cx, condition.span, role)));
             }
         });
@@ -47,8 +47,8 @@ fn demand(cx: Context<'_>, statement: &Node) -> Option<(Span, Role)> {
     }
 }
 
-fn refusal(file: &File, condition: &Node, then: &Node) -> Option<Role> {
-    let (guards, mut is_nested) = (&KNOWLEDGE.guards, false);
+fn refusal<'p>(cx: Context<'p>, condition: &'p Node, then: &Node) -> Option<Role> {
+    let (file, guards, mut is_nested) = (cx.file, &KNOWLEDGE.guards, false);
     let answer = file.source.bare(then.span);
     let role = if guards.unauthenticated.is_match(answer) {
         Role::Authentication
@@ -58,7 +58,10 @@ fn refusal(file: &File, condition: &Node, then: &Node) -> Option<Role> {
         return None;
     };
     then.walk(&mut |node| is_nested |= matches!(node.kind, NodeKind::If { .. }));
-    let is_about_caller = guards.caller.is_match(snake(file.source.bare(condition.span)));
+    let mut tested = vec![(file, condition)];
+    condition.walk(&mut |it| tested.extend(it.as_name().map(|_| cx.project.value(file, it))));
+    let is_about_caller =
+        tested.iter().any(|(file, it)| guards.caller.is_match(snake(file.source.bare(it.span))));
     (!is_nested && is_about_caller).then_some(role)
 }
 

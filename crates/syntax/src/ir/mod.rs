@@ -54,6 +54,8 @@ pub struct Module {
     pub classes: Vec<Class>,
     pub imports: Vec<Import>,
     pub exports: Vec<Export>,
+    /// For each name that an import gives to something that is called otherwise, its own name.
+    pub aliases: rustc_hash::FxHashMap<Name, Name>,
     /// In order. A string that stands alone as a statement is one too.
     pub comments: Vec<Span>,
     /// Test code in a file that is not a test. It is not lowered.
@@ -63,6 +65,16 @@ pub struct Module {
 }
 
 impl Module {
+    /// What its library or module calls the thing that this file knows as `name`.
+    pub fn original<'a>(&'a self, name: &'a str) -> &'a str {
+        self.aliases.get(name).map_or(name, Name::as_str)
+    }
+
+    /// The last part of a type's name, however it is imported.
+    pub fn type_name<'a>(&'a self, ty: &'a Type) -> &'a str {
+        self.aliases.get(&ty.name).map_or(ty.short_name(), Name::as_str)
+    }
+
     /// Its text with its closed blocks emptied, which is far quicker to parse. Offsets stay.
     pub fn skeleton(&self, text: &str) -> String {
         let mut bytes = text.to_owned().into_bytes();
@@ -163,7 +175,7 @@ impl Type {
     }
 
     pub fn short_name(&self) -> &str {
-        self.name.rsplit('.').next().unwrap_or_default()
+        self.name.rsplit(['.', '/']).next().unwrap_or_default()
     }
 }
 

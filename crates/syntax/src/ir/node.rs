@@ -194,6 +194,11 @@ impl Node {
         if let NodeKind::Call(call) = &self.kind { Some(call) } else { None }
     }
 
+    /// Whether it stands for no code at all, as the value of a bare declaration does.
+    pub fn is_nothing(&self) -> bool {
+        matches!(&self.kind, NodeKind::Unknown(parts) if parts.is_empty())
+    }
+
     /// `c` for `c`, `a.b.c` and `a["c"]`.
     pub fn last_name(&self) -> Option<&Name> {
         match &self.kind {

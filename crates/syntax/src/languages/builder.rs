@@ -2,6 +2,7 @@
 
 use super::ParseError;
 use crate::ir::*;
+use crate::text::words::names_in;
 
 /// Every later pass recurses over the IR, and relies on this bound.
 const MAX_DEPTH: usize = 1000;
@@ -14,6 +15,8 @@ pub struct Builder {
     pub timing: Timing,
     depth: usize,
     too_deep_at: Option<u32>,
+    /// How many imports there were when aliases were last looked for.
+    imports_seen: usize,
 }
 
 impl Builder {
@@ -25,10 +28,12 @@ impl Builder {
             timing: Timing::Eager,
             depth: 0,
             too_deep_at: None,
+            imports_seen: 0,
         }
     }
 
     pub fn finish(mut self, body: Vec<Node>) -> Result<Module, ParseError> {
+        body.iter().for_each(|statement| self.note_aliases(statement));
         self.module.functions[TOP_LEVEL].body = body;
         match self.too_deep_at {
             Some(offset) => {
@@ -65,6 +70,28 @@ impl Builder {
         self.module.imports.push(Import { specifier, member, span, timing });
         self.module.imports.len() - 1
     }
+
+    fn note_aliases(&mut self, statement: &Node) {
+        let Module { imports, aliases, .. } = &mut self.module;
+        self.imports_seen = imports.len();
+        statement.walk(&mut |node| {
+            let NodeKind::Assign(assign) = &node.kind else { return };
+            let NodeKind::Import(id) = assign.value.kind else { return };
+            let Import { specifier, member, .. } = &imports[id];
+            let own = member.as_ref().filter(|it| *it != DEFAULT_EXPORT).unwrap_or(specifier);
+            let names = match &assign.target.kind {
+                NodeKind::Record(entries) => {
+                    entries.iter().map(|(key, it)| (it, key.as_text().map(Name::as_str))).collect()
+                }
+                _ => vec![(&assign.target, names_in(own).next_back())],
+            };
+            let names = names.into_iter().filter_map(|(local, own)| local.as_name().zip(own));
+            // A front end may make up a name for a whole path.
+            let is_alias =
+                |(local, own): &(&Name, &str)| local != own && !local.contains([':', '.', '/']);
+            aliases.extend(names.filter(is_alias).map(|it| (it.0.clone(), it.1.into())));
+        });
+    }
 }
 
 pub trait Lowering: Sized {
@@ -78,9 +105,15 @@ pub trait Lowering: Sized {
             return NodeKind::nothing().at(span);
         }
         builder.depth += 1;
-        let kind = lower(self);
-        self.builder().depth -= 1;
-        kind.at(span)
+        let node = lower(self).at(span);
+        let builder = self.builder();
+        builder.depth -= 1;
+        if builder.module.imports.len() > builder.imports_seen
+            && matches!(node.kind, NodeKind::Assign(_) | NodeKind::Block(_))
+        {
+            builder.note_aliases(&node);
+        }
+        node
     }
 
     fn with_timing<T>(&mut self, timing: Timing, lower: impl FnOnce(&mut Self) -> T) -> T {

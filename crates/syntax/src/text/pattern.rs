@@ -31,7 +31,8 @@ impl Pattern {
     }
 
     pub fn is_match(&self, text: impl AsRef<[u8]>) -> bool {
-        self.deref().is_match(text.as_ref())
+        // Where its search for a literal stalls, the library's own `is_match` takes its slowest engine.
+        self.shortest_match(text.as_ref()).is_some()
     }
 
     /// Where the first match ends.

@@ -1,47 +1,83 @@
 //! Whether the code around a call is as a model asks.
 
 use syntax::file::Place;
-use syntax::ir::{NodeKind, Span};
+use syntax::ir::{Call, Name, NodeKind, Span, TOP_LEVEL};
+use syntax::text::pattern::Pattern;
 
 use super::Engine;
-use crate::models::{Context, Requirement, Source};
+use crate::models::{Context, Handler, Requirement, Source};
 use crate::values::Frame;
 
-impl Engine<'_> {
-    pub(crate) fn holds(&self, context: &Context, frame: &Frame<'_>, span: Span) -> bool {
-        let (module, source) = (&frame.file.module, &frame.file.source);
-        let function = source.bare(module.functions[frame.running[0]].span);
-        let code = source.bare(span);
-        let wants_statement = context.statement.is_some() || context.not_statement.is_some();
-        let statement = if wants_statement { statement_around(frame, span) } else { "" };
-        let mut names =
-            module.scopes(frame.function()).map(|id| module.functions[id].name.as_str());
-        let name = names.find(|name| !name.is_empty()).unwrap_or_default();
-        let wants_call = context.receiver.is_some() || context.arguments.is_some();
-        let call = wants_call.then(|| frame.place(span).call()).flatten();
-        let receiver = call.and_then(|it| it.method()).map_or("", |it| source.bare(it.0.span));
-        let arguments = call.map_or("", |it| source.bare(Span::new(it.callee.span.end, span.end)));
-        [
-            (&context.code, code, true),
-            (&context.receiver, receiver, true),
-            (&context.arguments, arguments, true),
-            (&context.not_code, code, false),
-            (&context.function, function, true),
-            (&context.not_function, function, false),
-            (&context.statement, statement, true),
-            (&context.not_statement, statement, false),
-            (&context.name, name, true),
-            (&context.file, source.bare_text(), true),
-            (&context.not_file, source.bare_text(), false),
-        ]
-        .into_iter()
-        .all(|(pattern, text, wanted)| {
-            pattern.as_ref().is_none_or(|it| it.is_match(text) == wanted)
-        }) && {
-            let is_met = |it: &Requirement| it.is_met(self.project, &frame.file.path);
-            context.version.as_ref().is_none_or(is_met)
-                && !context.not_version.as_ref().is_some_and(is_met)
+impl<'p> Engine<'p> {
+    pub(crate) fn holds(&self, context: &Context, frame: &Frame<'p>, span: Span) -> bool {
+        let module = &frame.file.module;
+        let call = || frame.place(span).call();
+        let parts: [(_, _, &dyn Fn() -> Vec<Span>); 6] = [
+            (&context.code, &context.not_code, &|| vec![span]),
+            (&context.receiver, &None, &|| {
+                Vec::from_iter(call().and_then(Call::method).map(|it| it.0.span))
+            }),
+            (&context.arguments, &None, &|| {
+                Vec::from_iter(call().map(|it| Span::new(it.callee.span.end, span.end)))
+            }),
+            (&context.function, &context.not_function, &|| {
+                vec![module.functions[frame.running[0]].span]
+            }),
+            (&context.statement, &context.not_statement, &|| self.statements_around(frame, span)),
+            (&context.file, &context.not_file, &|| vec![module.functions[TOP_LEVEL].span]),
+        ];
+        let name = || {
+            let mut names = module.scopes(frame.function()).map(|id| &module.functions[id].name);
+            names.find(|name| !name.is_empty()).map_or("", |it| it.as_str())
+        };
+        let is_met = |it: &Requirement| it.is_met(self.project, &frame.file.path);
+        parts.into_iter().all(|(wanted, unwanted, part)| {
+            let matches =
+                |it: &Pattern| part().into_iter().any(|span| self.reads_as(frame, span, it));
+            wanted.as_ref().is_none_or(matches) && !unwanted.as_ref().is_some_and(matches)
+        }) && context.name.as_ref().is_none_or(|it| it.is_match(name()))
+            && context.version.as_ref().is_none_or(is_met)
+            && !context.not_version.as_ref().is_some_and(is_met)
+    }
+
+    pub(crate) fn reads_as(&self, frame: &Frame<'p>, span: Span, pattern: &Pattern) -> bool {
+        self.project.reads_as(frame.place(span), frame.function(), pattern)
+    }
+
+    /// The model by which a call or a decorator at `registration` makes a function serve requests.
+    pub(crate) fn handler_for(
+        &self,
+        frame: &Frame<'p>,
+        path: &str,
+        registration: Span,
+    ) -> Option<&'static Handler> {
+        let matches = |it| self.reads_as(frame, registration, it);
+        self.models.handler.all(path).find(|it| it.with_code.as_ref().is_none_or(matches))
+    }
+
+    /// The innermost assignment, return or record entry, and those that take over its temporary.
+    fn statements_around(&self, frame: &Frame<'p>, span: Span) -> Vec<Span> {
+        let (file, mut found, mut next) = (frame.file, Vec::new(), Some(span));
+        while let Some(span) = next.take().filter(|_| found.len() < 2) {
+            let around = file.module.ancestors(span).into_iter().rev();
+            let mut nearby = around.take_while(|it| !matches!(it.kind, NodeKind::Function(_)));
+            let statement = nearby.find_map(|node| match &node.kind {
+                NodeKind::Assign(assign) => {
+                    let temporary = |it: &Name| self.project.temporary(file, frame.function(), it);
+                    next = assign.target.as_name().and_then(temporary).map(|it| it.1);
+                    Some(node.span)
+                }
+                NodeKind::Return(_) => Some(node.span),
+                NodeKind::Record(entries) => {
+                    let (key, value) = entries.iter().find(|it| it.1.span.contains(span))?;
+                    Some(Span::new(key.span.start.min(value.span.start), value.span.end))
+                }
+                _ => None,
+            });
+            let (start, end) = (file.source.line_start(span.start), file.source.line_end(span.end));
+            found.push(statement.unwrap_or(Span::new(start, end)));
         }
+        found
     }
 
     pub(crate) fn is_active(&self, source: &Source, place: Place<'_>) -> bool {
@@ -52,20 +88,4 @@ impl Engine<'_> {
                 .as_ref()
                 .is_none_or(|it| self.project.mentioning(path, it).is_empty())
     }
-}
-
-fn statement_around<'p>(frame: &Frame<'p>, span: Span) -> &'p str {
-    let source = &frame.file.source;
-    let around = frame.file.module.ancestors(span).into_iter().rev();
-    let mut nearby = around.take_while(|it| !matches!(it.kind, NodeKind::Function(_)));
-    let statement = nearby.find_map(|node| match &node.kind {
-        NodeKind::Assign(_) | NodeKind::Return(_) => Some(node.span),
-        NodeKind::Record(entries) => (entries.iter().find(|(_, value)| value.span.contains(span)))
-            .map(|(key, value)| Span::new(key.span.start.min(value.span.start), value.span.end)),
-        _ => None,
-    });
-    statement.map_or_else(
-        || source.bare(Span::new(source.line_start(span.start), source.line_end(span.end))),
-        |it| source.bare(it),
-    )
 }

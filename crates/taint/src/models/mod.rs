@@ -135,10 +135,6 @@ impl Models {
         self.types.get_or_init(list).contains(path)
     }
 
-    pub fn handler_for(&self, path: &str, code: &str) -> Option<&Handler> {
-        self.handler.all(path).find(|it| it.with_code.as_ref().is_none_or(|it| it.is_match(code)))
-    }
-
     /// Whether some model names `path` or something in it, other than by a leading `*`.
     pub fn knows(&self, path: &str) -> bool {
         let known = self.known.get_or_init(|| {

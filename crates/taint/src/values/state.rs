@@ -231,10 +231,6 @@ impl<'p> Frame<'p> {
         }
     }
 
-    pub fn note_mutation(&mut self, name: &Name) {
-        self.mutated.insert(name.clone());
-    }
-
     pub fn function(&self) -> FunctionId {
         self.running.last().copied().unwrap_or_default()
     }

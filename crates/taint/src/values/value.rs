@@ -24,6 +24,8 @@ const MAX_FIELD_DEPTH: usize = 3;
 #[derive(Clone, Default)]
 pub struct Value<'p> {
     pub referent: Referent<'p>,
+    /// The other functions, classes and instances of the repository that it may be.
+    pub alternatives: Option<Rc<Vec<Referent<'p>>>>,
     /// Taint of the value as a whole, which every part of it shares.
     pub taints: Vec<Taint<'p>>,
     pub fields: Option<Rc<BTreeMap<Name, Value<'p>>>>,
@@ -263,6 +265,9 @@ impl<'p> Value<'p> {
                 };
             }
         }
+        for referent in other.referents() {
+            changed |= self.add_alternative(referent);
+        }
         self.resembles |= other.resembles;
         if self.proves.as_ref().map(Rc::as_ptr) != other.proves.as_ref().map(Rc::as_ptr) {
             self.proves = None;
@@ -276,6 +281,20 @@ impl<'p> Value<'p> {
             changed |= self.add_taint(taint.clone());
         }
         changed
+    }
+
+    pub fn referents(&self) -> impl Iterator<Item = &Referent<'p>> {
+        [&self.referent].into_iter().chain(self.alternatives.iter().flat_map(|it| it.iter()))
+    }
+
+    fn add_alternative(&mut self, referent: &Referent<'p>) -> bool {
+        use Referent::{Class, Function, Instance};
+        let is_new = matches!(referent, Function(..) | Class(..) | Instance(..))
+            && self.referents().all(|it| it != referent);
+        if is_new {
+            Rc::make_mut(self.alternatives.get_or_insert_default()).push(referent.clone());
+        }
+        is_new
     }
 
     /// A field hides the taint of the whole, so one that only one side has takes the other's whole.

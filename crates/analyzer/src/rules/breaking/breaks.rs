@@ -253,7 +253,7 @@ impl<'p> Comparison<'_, 'p> {
             };
             let successor = all
                 .is_empty()
-                .then(|| super::renames::successor(self, definition, before, after))
+                .then(|| super::renames::successor([self.old, self.new], definition, before, after))
                 .flatten();
             if presence != Presence::Likely {
                 let difference = Difference::new(text, presence == Presence::Absent);

@@ -11,19 +11,17 @@ use super::api::Api;
 use super::breaks::{self, Break, BreakKind};
 use super::documentation::Documentation;
 use super::notice::{self, Announced, Notices, Topic};
-use super::{packages, texts};
+use super::packages;
 use crate::change::scope::Scope;
 use crate::faults::candidate::{Candidate, Identity};
 use crate::fixes::Fix;
-use crate::rules::{Faults, JointCheck, Rule};
+use crate::rules::{Faults, Rule};
 
 const KEEP_THE_NAME: &str = "Keep the old name, and mark it as deprecated.";
 const OTHERWISE: &str =
     "If the break is intended, tell of it in the changelog or bump the major version.";
 
-pub static CHECK: JointCheck = JointCheck(check);
-
-fn check<'p>(scope: &Scope<'p>) -> Faults<'p> {
+pub fn check<'p>(scope: &Scope<'p>, rules: [(BreakKind, &'static Rule); 3]) -> Faults<'p> {
     let (old, new) = (Api::of(&scope.old), Api::of(&scope.new));
     let packages = packages::affected(scope, &old, &new);
     if packages.is_empty() {
@@ -62,11 +60,6 @@ fn check<'p>(scope: &Scope<'p>) -> Faults<'p> {
             found.entry(fault.kind).or_default().add(&fault, candidate, is_module_gone);
         }
     }
-    let rules = [
-        (BreakKind::Removal, &texts::REMOVAL),
-        (BreakKind::Signature, &texts::SIGNATURE),
-        (BreakKind::Requirement, &texts::REQUIREMENT),
-    ];
     let of_rule = |(kind, rule): (_, &'static Rule)| {
         rule.claim(found.remove(&kind).unwrap_or_default().finish())
     };

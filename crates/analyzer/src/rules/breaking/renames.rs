@@ -5,22 +5,21 @@ use syntax::declarations::Exposure;
 use syntax::file::Declaration;
 use syntax::ir::Span;
 
-use super::api::Offer;
-use super::breaks::Comparison;
+use super::api::{Api, Offer};
 
 /// The one new name in the scope whose code is that of `gone`.
 pub fn successor<'p>(
-    comparison: &Comparison<'_, 'p>,
+    [old, new]: [&Api<'_, 'p>; 2],
     gone: Declaration<'p>,
     before: &[Declaration<'p>],
     after: &[Declaration<'p>],
 ) -> Option<Offer<'p>> {
-    let (old_names, code) = (comparison.old.names(before), nameless(gone));
-    let added = comparison.new.names(after).into_iter().filter(|it| !old_names.contains(it));
-    let mut alike = added.flat_map(|it| comparison.new.find(after, it)).filter(|offer| {
+    let (old_names, code) = (old.names(before), nameless(gone));
+    let added = new.names(after).into_iter().filter(|it| !old_names.contains(it));
+    let mut alike = added.flat_map(|it| new.find(after, it)).filter(|offer| {
         let is_alike = |it: &Declaration<'_>| it.kind == gone.kind && nameless(*it) == code;
         offer.exposure > Exposure::Private
-            && comparison.new.follow(offer.declaration).found.iter().any(is_alike)
+            && new.follow(offer.declaration).found.iter().any(is_alike)
     });
     alike.next().filter(|_| alike.next().is_none() && !code.is_empty())
 }

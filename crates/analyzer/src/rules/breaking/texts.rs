@@ -2,8 +2,16 @@
 
 use cycle::{Kind, Severity};
 
+use super::breaks::BreakKind::{Removal, Requirement, Signature};
 use super::findings;
-use crate::rules::{Check, Rule};
+use crate::rules::{Check, JointCheck, Rule};
+
+static CHECK: JointCheck = JointCheck(|scope| {
+    findings::check(
+        scope,
+        [(Removal, &REMOVAL), (Signature, &SIGNATURE), (Requirement, &REQUIREMENT)],
+    )
+});
 
 pub static REMOVAL: Rule = Rule {
     name: "removed-public-name",
@@ -51,7 +59,7 @@ where an alias would behave differently, as for a field or a variable that is wr
 
 When the name was never released, or the package makes no promise of stability yet.
 "#,
-    check: Check::Joint(&findings::CHECK),
+    check: Check::Joint(&CHECK),
 };
 
 pub static SIGNATURE: Rule = Rule {
@@ -103,7 +111,7 @@ of it, or if the change bumps the major version.
 
 When the old form was never released, or never worked.
 "#,
-    check: Check::Joint(&findings::CHECK),
+    check: Check::Joint(&CHECK),
 };
 
 pub static REQUIREMENT: Rule = Rule {
@@ -153,5 +161,5 @@ its notes name the member, or if it bumps the major version.
 When only the package itself implements the type. To say so in its documentation ("not intended to be
 implemented") settles it for later changes too.
 "#,
-    check: Check::Joint(&findings::CHECK),
+    check: Check::Joint(&CHECK),
 };

@@ -11,7 +11,7 @@ use super::secret::{Confidence, before};
 patterns! {
     COMMENT = r"^\s*(?:#|//|\* |/\*|<!--|-- |;|>>> )";
     /// rustfmt puts the brace that closes a top-level module at the start of a line.
-    RUST_TESTS = r"(?ms)^#\[cfg\((?:all\()?test\b[^\n]*\n(?:#[^\n]*\n)*(?:pub\S* )?mod \w+ \{$.*?^\}";
+    RUST_TESTS = r"(?ms)^#\[cfg\((?:all\()?test\b[^\n]*\n(?:(?:#|//)[^\n]*\n)*(?:pub\S* )?mod \w+ \{ *(?://[^\n]*)?$.*?^\}";
     STARTS_STATEMENT = r"(?:^|\n)[ \t]*[ru]?$";
 }
 

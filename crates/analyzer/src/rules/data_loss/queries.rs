@@ -15,11 +15,11 @@ use semantic::sql::Steps;
 use syntax::text::words::{names_in, snake};
 
 patterns! {
-    MAY_DESTROY = r"(?i)delete\s+from|truncate|drop\s+(table|database|schema)|update\s+\S+\s+(\w+\s+)?set\b";
-    /// A call that may run SQL which is written elsewhere.
-    MAY_RUN_CONSTANT = r#"(?i)(exec|query|update|run|raw|sql|prepare|none|batch)\w*!?\(\s*([^\s"'`)]|`\$)"#;
+MAY_DESTROY = r"(?i)delete\s+from|truncate|drop\s+(table|database|schema)|update\s+\S+\s+(\w+\s+)?set\b";
+MAY_RUN_CONSTANT = r#"(?i)(exec|query|update|run|raw|sql|prepare|none|batch)\w*!?\(\s*([^\s"'`)]|`\$)"#;
 }
 
+/// Whether it holds such SQL, or a call that may run SQL which is written elsewhere.
 pub fn may_destroy(file: &File) -> bool {
     let code = file.source.bare_text();
     MAY_DESTROY.is_match(code) || MAY_RUN_CONSTANT.is_match(code)

@@ -19,11 +19,11 @@ pub struct Fault<'a> {
     pub ceiling: Severity,
 }
 
-/// The faults with these costs in a file: one for each container in each loop.
-pub fn find<'a>(top_level: Code<'a>, costs: &'static [Cost]) -> Vec<Fault<'a>> {
-    let (mut helpers, mut faults) = (Helpers::new(costs), Vec::<Fault<'a>>::new());
+/// The faults in a file: one for each container in each loop.
+pub fn find<'a>(top_level: Code<'a>) -> Vec<Fault<'a>> {
+    let (mut helpers, mut faults) = (Helpers::default(), Vec::<Fault<'a>>::new());
     for code in top_level.descendants() {
-        let operations = match Operation::at(code, costs) {
+        let operations = match Operation::at(code) {
             Some(operation) => vec![operation],
             None if code.node().as_call().is_some() && !code.repetitions().is_empty() => {
                 helpers.behind(code)
@@ -53,6 +53,7 @@ impl<'a> Fault<'a> {
     fn is_alike(&self, other: &Self) -> bool {
         let region = |it: &Self| it.outermost().map_or(it.operation.at, |own| own.code);
         region(self) == region(other)
+            && self.operation.cost.family() == other.operation.cost.family()
             && (self.container().is_same(other.container())
                 || self.operation.at == other.operation.at)
     }
@@ -108,7 +109,8 @@ fn needs_all_pairs<'a>(operation: &Operation<'a>, repetition: Repetition<'a>) ->
     body.filter_map(Code::as_repetition).any(|inner| {
         inner.over.is_some_and(|it| it.underlying().is_same(container))
             && !inner.code.contains(operation.at)
-            && Operation::at(inner.whole(), &[Cost::Search, Cost::Removal]).is_none()
+            && Operation::at(inner.whole())
+                .is_none_or(|it| !matches!(it.cost, Cost::Search | Cost::Removal))
     })
 }
 
@@ -189,8 +191,11 @@ fn only_grows<'a>(container: Code<'a>, repetition: Repetition<'a>) -> bool {
 /// Whether a copy is measured or searched and then dropped. One that is kept is part of the output.
 fn is_only_read(copy: Code<'_>) -> bool {
     let is_read = |it: Code<'_>| {
-        let search =
-            it.user().or(it.parent()).and_then(|own| Operation::at(own, &[Cost::Membership]));
+        let search = it
+            .user()
+            .or(it.parent())
+            .and_then(Operation::at)
+            .filter(|it| it.cost == Cost::Membership);
         it.is_measured()
             || search.is_some_and(|own| own.subject == it)
             || it.given_to(&it.costs().calls.lookups).is_some()

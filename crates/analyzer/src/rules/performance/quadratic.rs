@@ -5,23 +5,22 @@ use semantic::project::Project;
 use syntax::file::{File, Place};
 
 use super::code::{Code, Files, Program};
-use super::costs::{Cost, Kind};
+use super::costs::{Cost, Family, Kind};
 use super::fault::{self, Fault};
 use super::fixes;
 use crate::change::scope::Scope;
 use crate::faults::candidate::Candidate;
 use crate::fixes::Fix;
 
-/// The faults with these costs in a file of the new side.
+/// The faults in a file of the new side.
 pub fn now<'p>(
     scope: &Scope<'p>,
     old: &Program<'p>,
     new: &Program<'p>,
     file: &'p File,
-    costs: &'static [Cost],
-) -> Vec<Candidate<'p>> {
+) -> Vec<(Family, Candidate<'p>)> {
     let (mut found, mut names) = (Vec::new(), fixes::NewNames::new());
-    for mut fault in new.top_level(&file.path).into_iter().flat_map(|it| fault::find(it, costs)) {
+    for mut fault in new.top_level(&file.path).into_iter().flat_map(fault::find) {
         let earlier = || old.top_level(scope.new.counterpart(&file.path)?);
         if fault.severity > fault.ceiling && earlier().is_some_and(|it| had_linear_form(&fault, it))
         {
@@ -29,7 +28,8 @@ pub fn now<'p>(
         }
         if fault.severity < Severity::Suggestion {
             let fix = fixes::of(&fault, &mut names).map(|edits| Fix::to(file, edits));
-            found.push(Candidate { fix, ..candidate(scope.new.project, file, &fault) });
+            let own = Candidate { fix, ..candidate(scope.new.project, file, &fault) };
+            found.push((fault.operation.cost.family(), own));
         }
     }
     found
@@ -41,11 +41,13 @@ pub fn before<'p>(
     scope: &Scope<'p>,
     old: &Program<'p>,
     file: &'p File,
-    costs: &'static [Cost],
-) -> Vec<Candidate<'p>> {
-    let faults = old.top_level(&file.path).into_iter().flat_map(|it| fault::find(it, costs));
-    let candidates = faults.map(|fault| candidate(scope.old.project, file, &fault));
-    candidates.map(|it| Candidate { severity: Severity::Critical, ..it }).collect()
+) -> Vec<(Family, Candidate<'p>)> {
+    let faults = old.top_level(&file.path).into_iter().flat_map(fault::find);
+    let critical = |fault: Fault<'_>| {
+        let own = candidate(scope.old.project, file, &fault);
+        (fault.operation.cost.family(), Candidate { severity: Severity::Critical, ..own })
+    };
+    faults.map(critical).collect()
 }
 
 /// Whether the change takes away a set, a map, a deque, a builder or an iterator here. Whoever put

@@ -7,7 +7,7 @@ use syntax::ir::*;
 use syntax::text::pattern::patterns;
 
 use super::knowledge::KNOWLEDGE;
-use super::statements::{is_explained, rest_of_line, statements};
+use super::statements::{rest_of_line, statements};
 use super::{fault, is_written_in, new_in_code_and_tests};
 use crate::faults::candidate::Candidate;
 use crate::fixes::{Edit, Fix};
@@ -169,8 +169,7 @@ impl<'p> Finder<'p> {
         };
         let is_awaited_elsewhere =
             source.bare_text().contains(&format!("await {}(", source.code(call.callee.span)));
-        !is_explained(self.file, node.span)
-            && (is_awaited_elsewhere || is_tried())
+        (is_awaited_elsewhere || is_tried())
             && self.coroutine(call).is_some_and(|callee| {
                 holds(callee, |it| matches!(it, NodeKind::Await(_)))
                     && !holds(callee, |it| matches!(it, NodeKind::Try { .. }))

@@ -54,6 +54,8 @@ When the import is there for its effect. A comment on its line is enough.
 
 patterns! {
     STATEMENT = r"^(import|from)\s";
+    /// A tag of JSDoc or Javadoc, a type comment, or a doctest.
+    TYPED_COMMENT = r"@\w|\btype:|>>>|\.\.\. ";
     SEPARATOR = r"^\s*,\s*$";
 }
 
@@ -106,15 +108,21 @@ fn imported<'f>(project: &Project<'_>, file: &'f File, statement: &'f Node) -> V
         let NodeKind::Assign(assign) = &node.kind else { return None };
         let name = assign.target.as_name()?.as_str();
         let id = if let NodeKind::Import(id) = assign.value.kind { Some(id) } else { None };
-        // Any mention counts, since types, strings and comments use names too.
+        // Any mention counts, since types, strings and the markup of comments use names too.
         let is_used = name == EVERYTHING
-            || offsets(file.source.text.as_bytes(), name)
-                .any(|at| !statement.span.contains(Span::at(at as u32)))
+            || offsets(file.source.text.as_bytes(), name).any(|at| {
+                !statement.span.contains(Span::at(at as u32)) && !is_prose(file, at as u32)
+            })
             || KNOWLEDGE.imports.implicit.is_match(name)
             || is_written_in(file, "py") && has_other_purpose(project, file, node, name, id?);
         Some(Imported { name, span: node.span, id, is_used })
     };
     bindings.iter().filter_map(read).collect()
+}
+
+fn is_prose(file: &File, at: u32) -> bool {
+    file.source.bare(Span::new(at, at + 1)) == " "
+        && !TYPED_COMMENT.is_match(file.source.before_on_line(at))
 }
 
 /// In Python, a module is also imported for its effects, and any import can be imported in turn.

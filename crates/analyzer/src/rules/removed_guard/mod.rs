@@ -81,9 +81,10 @@ fn describe<'p>(
 
 /// The line of the new file after which `gone` stood. A waiver needs a place on the new side.
 fn line_before<'p>(gone: Place<'_>, new: Place<'p>) -> Option<Place<'p>> {
-    let above = gone.file.source.code(Span::new(0, gone.file.source.line_start(gone.span.start)));
+    let above = gone.file.source.bare(Span::new(0, gone.file.source.line_start(gone.span.start)));
     let lines = above.lines().rev().map(str::trim).filter(|line| line.len() > 8);
-    let find = |line: &str| Some((new.file.source.text.find(line)? as u32, line.len() as u32));
+    let find =
+        |line: &str| Some((new.file.source.bare_text().find(line)? as u32, line.len() as u32));
     let (start, length) = lines.take(8).find_map(find)?;
     Some(Place { span: Span::new(start, start + length), ..new })
 }

@@ -3,6 +3,8 @@
 use super::script::{Edit, Language, Script, ancestors, is, is_function, stands_in};
 
 pub const SAFETY: &str = "json, sanitized, escaped and validated by safe_transport; see the test";
+/// It uses the word, and is no notice.
+pub const DEPRECATION: &str = "simpler than the deprecated helper that this replaced";
 const BLOCKS: &str = "module program source_file block statement_block statement_list class_body \
                       constructor_body declaration_list";
 

@@ -38,7 +38,7 @@ pub fn rewrite(script: &Script<'_>) -> Vec<Edit> {
             Language::JavaScript => format!("const {name} = {value}; "),
             Language::Go => format!("{name} := {value}; "),
             Language::Java => format!("var {name} = {value}; "),
-            Language::Rust => format!("let {name} = {value}; "),
+            _ => format!("let {name} = {value}; "),
         };
         edits.extend([
             Edit::insert(statement.start_byte(), declaration),

@@ -33,7 +33,7 @@ fn declarations(language: Language) -> &'static str {
             "variable_declarator.name enhanced_for_statement.name resource.name \
              catch_formal_parameter.name formal_parameter.name"
         }
-        Language::Rust => {
+        _ => {
             "let_declaration.pattern let_condition.pattern for_expression.pattern \
              match_arm.pattern closure_parameters parameter.pattern"
         }

@@ -1,5 +1,6 @@
 //! Runs every rule's cases under rewrites that keep their meaning.
 
+mod aliases;
 mod comments;
 mod hoisting;
 mod locals;
@@ -23,11 +24,16 @@ const ALL: &[Language] = &[Python, JavaScript, Go, Java, Rust];
 
 #[test]
 fn comments_about_safety_change_no_finding() {
-    check_comments(&[Java], comments::SAFETY);
+    check_comments(comments::SAFETY);
 }
 
-fn check_comments(languages: &[Language], remark: &str) {
-    check(languages, |rule, script, _| match rule.name {
+#[test]
+fn comments_about_deprecation_change_no_finding() {
+    check_comments(comments::DEPRECATION);
+}
+
+fn check_comments(remark: &str) {
+    check(ALL, |rule, script, _| match rule.name {
         // These take a comment at the place as its author's reason, and their explanations say so.
         "swallowed-error" | "unused-import" => comments::above_functions(script, remark).into(),
         _ => comments::everywhere(script, remark).into(),
@@ -36,12 +42,25 @@ fn check_comments(languages: &[Language], remark: &str) {
 
 #[test]
 fn renamed_locals_change_no_finding() {
-    check(&[Rust], |rule, script, _| renamed_locals(rule, script).into());
+    check(ALL, |rule, script, _| renamed_locals(rule, script).into());
+}
+
+#[test]
+fn aliased_imports_change_no_finding() {
+    check(ALL, |_, script, files| {
+        let stem = cycle::files::file_name(script.path).split('.').next().unwrap();
+        let is_wanted = |name: &str| {
+            let mut others = texts(files).filter(|(path, _)| *path != script.path);
+            script.language == Python
+                && others.any(|(_, text)| text.contains(stem) && text.contains(name))
+        };
+        aliases::rewrite(script, &is_wanted).into()
+    });
 }
 
 #[test]
 fn hoisted_arguments_change_no_finding() {
-    check(&[JavaScript, Go], |_, script, _| hoisting::rewrite(script).into());
+    check(ALL, |_, script, _| hoisting::rewrite(script).into());
 }
 
 #[test]
@@ -66,23 +85,31 @@ fn reexports_change_no_finding() {
 
 #[test]
 fn renaming_locals_makes_no_old_fault_new() {
-    check_as_change(ALL, |_, script| locals::to_similar(script));
-    check_as_change(&[JavaScript, Go, Rust], renamed_locals);
+    check_as_change(|_, script| locals::to_similar(script));
+    check_as_change(renamed_locals);
 }
 
 /// The case's new side is the old one, and the rewrite is the change.
-fn check_as_change(languages: &[Language], rename: fn(&Rule, &Script<'_>) -> Vec<Edit>) {
+fn check_as_change(rename: fn(&Rule, &Script<'_>) -> Vec<Edit>) {
     for_each_case(|rule, case| {
         let old = case.sides.new.clone();
-        let new = Version::of(&old, languages, |script| rename(rule, script).into()).files;
+        let new = Version::of(&old, ALL, |script| rename(rule, script).into()).files;
         let found = findings(rule, &Sides { old, new, ..Sides::default() });
         same("new after renaming", Vec::from_iter(found.iter().map(Finding::place)), Vec::new())
     });
 }
 
-/// Some rules are about what a value is called: a secret, a token, a collection of orders.
+/// Some rules are about what a value is called: a secret, a token, an error, a flag that asks for
+/// no certificate check, a collection of orders.
 fn renamed_locals(rule: &Rule, script: &Script<'_>) -> Vec<Edit> {
-    let reads_names = ["committed-secret", "weak-hash", "weak-randomness"].contains(&rule.name)
+    let reads_names = [
+        "committed-secret",
+        "weak-hash",
+        "weak-randomness",
+        "swallowed-error",
+        "disabled-tls-check",
+    ]
+    .contains(&rule.name)
         || rule.name.starts_with("quadratic-");
     if reads_names { locals::to_similar(script) } else { locals::to_meaningless(script) }
 }

@@ -4,16 +4,8 @@
 use std::ops::Range;
 
 use cycle::files::extension;
+pub use syntax::Language;
 use tree_sitter::{Node, Parser, Tree};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Language {
-    Python,
-    JavaScript,
-    Go,
-    Java,
-    Rust,
-}
 
 pub struct Script<'a> {
     pub path: &'a str,

@@ -22,7 +22,7 @@ pub fn mark_request(owner: &Class, method: &str, params: &mut [Param]) {
     let is_typed =
         |param: &Param, test: fn(&str) -> bool| param.ty.as_ref().is_some_and(|ty| test(&ty.name));
     let request = match params {
-        [first, request] if is_typed(first, |it| it == "context.Context") => request,
+        [first, request] if is_typed(first, |it| it.ends_with(".Context")) => request,
         [request, stream] if is_typed(stream, |it| it.contains("Server")) => request,
         _ => return,
     };

@@ -114,7 +114,7 @@ impl Lowerer {
                     } else {
                         class.fields.push(Field {
                             name,
-                            ty: checked_type(&it.decorators)
+                            ty: checked_type(&self.builder.module, &it.decorators)
                                 .or_else(|| declared_type(it.type_annotation.as_deref())),
                             value,
                         });

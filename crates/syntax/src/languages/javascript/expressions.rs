@@ -167,7 +167,9 @@ impl Lowerer {
         // It does what the function does.
         if let [only] = arguments
             && let Some(function) = only.as_expression()
-            && callee.last_name().is_some_and(|name| name == "promisify")
+            && callee
+                .last_name()
+                .is_some_and(|name| self.builder.module.original(name) == "promisify")
         {
             let function = self.expression(function);
             return NodeKind::Block(vec![callee, function]);

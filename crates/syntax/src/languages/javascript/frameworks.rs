@@ -51,10 +51,10 @@ pub fn make_exports_server_actions(module: &mut Module) {
 }
 
 /// The type of a field whose decorators limit it to harmless values.
-pub fn checked_type(decorators: &[ast::Decorator<'_>]) -> Option<Type> {
+pub fn checked_type(module: &Module, decorators: &[ast::Decorator<'_>]) -> Option<Type> {
     let is_strict = |decorator: &ast::Decorator<'_>| match &decorator.expression {
         ast::Expression::CallExpression(call) => {
-            call.callee_name().is_some_and(|name| STRICT_CHECKS.contains(&name))
+            call.callee_name().is_some_and(|name| STRICT_CHECKS.contains(&module.original(name)))
         }
         _ => false,
     };

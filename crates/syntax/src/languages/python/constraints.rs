@@ -27,7 +27,7 @@ pub fn checked_type<'e>(declarations: impl IntoIterator<Item = &'e Expr>) -> Opt
 pub fn apply_validators(class: &mut Class, module: &Module) {
     for method in class.methods.iter().map(|&id| &module.functions[id]) {
         let is_validator = |call: &&Call| {
-            call.callee.last_name().is_some_and(|name| VALIDATORS.contains(&name.as_str()))
+            call.callee.last_name().is_some_and(|name| VALIDATORS.contains(&module.original(name)))
         };
         let validator = method.decorators.iter().filter_map(Node::as_call).find(is_validator);
         let Some(validator) = validator else { continue };

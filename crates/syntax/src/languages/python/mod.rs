@@ -7,6 +7,7 @@ mod exports;
 mod expressions;
 mod statements;
 mod strings;
+mod types;
 
 use ruff_python_ast::token::TokenKind;
 use ruff_text_size::Ranged;

@@ -2,7 +2,6 @@
 
 use ruff_python_ast::{self as ast, Expr, Pattern, Stmt};
 
-use super::definitions::declared_type;
 use super::expressions::operator;
 use super::{Lowerer, span};
 use crate::ir::*;
@@ -44,7 +43,7 @@ impl Lowerer {
             }
             Stmt::AnnAssign(it) => NodeKind::Assign(Box::new(Assign {
                 target: self.expression(&it.target),
-                ty: declared_type(&it.annotation),
+                ty: self.declared_type(&it.annotation),
                 value: self.optional(it.value.as_deref(), Span::at(whole.end)),
                 is_block_scoped: false,
             })),
@@ -134,7 +133,7 @@ impl Lowerer {
         end: u32,
     ) -> NodeKind {
         let condition = self.expression(test);
-        let timing = import_timing(&condition).unwrap_or(self.builder.timing);
+        let timing = import_timing(&self.builder.module, &condition).unwrap_or(self.builder.timing);
         let then = self.with_timing(timing, |this| this.block(body));
         let otherwise = rest.split_first().map(|(clause, rest)| match &clause.test {
             Some(test) => self.nested(Span::new(span(clause).start, end), |this| {
@@ -214,16 +213,16 @@ impl Lowerer {
 }
 
 /// The timing of imports under a condition that is false while a module is imported.
-fn import_timing(condition: &Node) -> Option<Timing> {
+fn import_timing(module: &Module, condition: &Node) -> Option<Timing> {
     match &condition.kind {
         NodeKind::Constant(Constant::Bool(false)) => Some(Timing::TypeOnly),
         NodeKind::Binary(Operator::Equal, left, _) if left.as_name()? == "__name__" => {
             Some(Timing::Lazy)
         }
         NodeKind::Binary(Operator::And | Operator::Or, left, right) => {
-            import_timing(left).or_else(|| import_timing(right))
+            import_timing(module, left).or_else(|| import_timing(module, right))
         }
-        _ => matches!(condition.last_name()?.as_str(), "TYPE_CHECKING" | "MYPY")
+        _ => matches!(module.original(condition.last_name()?), "TYPE_CHECKING" | "MYPY")
             .then_some(Timing::TypeOnly),
     }
 }

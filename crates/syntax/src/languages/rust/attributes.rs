@@ -66,7 +66,7 @@ impl<'s> Lowerer<'s> {
             if path.is_empty() {
                 return literal(this.tokens.code(run.start));
             }
-            let callee = this.path(&path, this.tokens.span(&(run.start..next)));
+            let callee = this.path(&this.unaliased(path), this.tokens.span(&(run.start..next)));
             let parts = match this.tokens.inside(next) {
                 _ if next >= run.end => return callee.kind,
                 Some(list) => this.tokens.split(list, &[","]),

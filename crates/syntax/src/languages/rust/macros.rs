@@ -31,7 +31,7 @@ impl<'s> Lowerer<'s> {
         let first = self.tokens.at(node.start_byte());
         let first = first + usize::from(self.tokens.code(first) == "::");
         let (path, mark) = self.tokens.path(&(first..self.tokens.all().end));
-        (path, mark + 1)
+        (self.unaliased(path), mark + 1)
     }
 
     fn within_macro(&mut self, place: Span, lower: impl FnOnce(&mut Self) -> NodeKind) -> NodeKind {

@@ -19,8 +19,20 @@ struct Used<'s> {
 }
 
 impl<'s> Lowerer<'s> {
-    /// The words of a path, without type arguments. `<T as Trait>::f` reads `T::f`.
-    pub(super) fn segments(&self, mut node: Syntax<'_>) -> Vec<&'s str> {
+    /// The words of a path, as if no `use` had renamed its start.
+    pub(super) fn segments(&self, node: Syntax<'_>) -> Vec<&'s str> {
+        self.unaliased(self.words(node))
+    }
+
+    pub(super) fn unaliased(&self, path: Vec<&'s str>) -> Vec<&'s str> {
+        let Some((&head, rest)) = path.split_first() else { return path };
+        let full = self.scopes.full_path(&[head]);
+        let is_variable = rest.is_empty() && self.local(head).is_some();
+        if is_variable || full.last() == Some(&head) { path } else { [&full, rest].concat() }
+    }
+
+    /// Without type arguments. `<T as Trait>::f` reads `T::f`.
+    fn words(&self, mut node: Syntax<'_>) -> Vec<&'s str> {
         let mut words = Vec::new();
         loop {
             let inner = match node.kind() {
@@ -163,7 +175,7 @@ impl<'s> Lowerer<'s> {
                 _ => Some(clause),
             };
             let is_nested = !path.is_empty();
-            let words = own.map(|it| self.segments(it)).unwrap_or_default();
+            let words = own.map(|it| self.words(it)).unwrap_or_default();
             path.extend(words.into_iter().filter(|word| !(is_nested && *word == "self")));
             let name = match clause.kind() {
                 "use_list" | "scoped_use_list" => {
@@ -214,6 +226,7 @@ impl<'s> Lowerer<'s> {
                 }
             };
             let id = self.builder.import(&specifier, member, span);
+
             let spelled = self.scopes.spelled(name);
             self.export(node, &spelled, span, Exported::Import(id));
             if name == EVERYTHING && (scope != FILE || !self.is_public(node)) {

@@ -19,6 +19,9 @@ pub enum Detail {
     Pruned,
     /// Also with one level of fields only, and with no library object that no model names.
     Coarse,
+    /// Of a call with no request data, which is most calls. Only what can bring some in is kept:
+    /// a function, and a library object that a model names.
+    Quiet,
 }
 
 impl Detail {
@@ -34,20 +37,23 @@ impl Detail {
         let mut value = match self {
             Self::Exact => return Cow::Borrowed(value),
             Self::Pruned => return Cow::Owned(pruned(value)),
-            Self::Coarse => pruned(value).within(1),
+            Self::Coarse if value.is_tainted() => pruned(value).within(1),
+            Self::Quiet if matches!(value.referent, Referent::Instance(..)) => Value::default(),
+            Self::Coarse | Self::Quiet => Value::from(value.referent.clone()).without_constant(),
         };
         let is_named = |path: &str| models.is_type(path) || models.knows(path);
         if value.library_path().is_some_and(|path| !is_named(path)) {
             value.referent = Referent::Unknown;
         }
-        if !value.is_tainted() {
-            value = Value::from(value.without_constant().referent);
-        }
+
         Cow::Owned(value)
     }
 
     /// What a call wrote to `original`, with the fields of which it was not told.
     pub fn restored<'p>(self, mut written: Value<'p>, original: &Value<'p>) -> Value<'p> {
+        if written.referent == Referent::Unknown && self == Self::Quiet {
+            written.referent = original.clone().without_constant().referent;
+        }
         if self != Self::Exact && written.taints.is_empty() {
             for (name, part) in original.parts() {
                 if written.field(name).is_none() && !part.is_tainted() {

@@ -62,8 +62,7 @@ impl<'p> Engine<'p> {
                 (_, Some(name)) => member_path(&Value::default(), name),
                 _ => continue,
             };
-            let code = frame.file.source.bare(decorator.span);
-            if let Some(handler) = self.models.handler_for(&path, code) {
+            if let Some(handler) = self.handler_for(frame, &path, decorator.span) {
                 return self.handler_operands(callee, handler, frame.place(decorator.span));
             }
         }
@@ -86,7 +85,7 @@ impl<'p> Engine<'p> {
             let is_body = handler
                 .body_inputs
                 .as_ref()
-                .is_some_and(|it| it.is_match(file.source.bare(param.span)));
+                .is_some_and(|it| self.project.reads_as(place, TOP_LEVEL, it));
             let text = if is_segment { &handler.segment } else { &handler.text }.as_deref();
             let value = match handler.params.get(index) {
                 Some(path) => self.library(path, place),
@@ -103,10 +102,11 @@ impl<'p> Engine<'p> {
             Operand { value, node: None, keyword: Some(&param.name) }
         };
         let arguments = function.params.iter().enumerate().map(operand).collect();
+        let is_so_registered = |it| self.project.reads_as(registration, TOP_LEVEL, it);
         let sink = handler
             .returns
             .as_deref()
-            .filter(|_| handler.returns_with.as_ref().is_none_or(|it| it.is_match(code)));
+            .filter(|_| handler.returns_with.as_ref().is_none_or(is_so_registered));
         Given { arguments, sink, ..Given::method_of(Value::default(), registration.span) }
     }
 
@@ -163,7 +163,8 @@ impl<'p> Engine<'p> {
         ty: Option<&Type>,
         with_fields: bool,
     ) -> Value<'p> {
-        let is_text = |ty: &Type| self.models.collections.text_types.contains(ty.short_name());
+        let (collections, module) = (&self.models.collections, &place.file.module);
+        let is_text = |ty: &Type| collections.text_types.contains(module.type_name(ty));
         let Some(ty) = ty.filter(|ty| !is_text(ty)) else {
             return self.text_input(text, place, name);
         };
@@ -174,10 +175,10 @@ impl<'p> Engine<'p> {
             let input = self.text_input(text, place, name);
             return input.map_taints(&mut |it| vec![Taint { is_vetted: true, ..it.clone() }]);
         }
-        if self.models.collections.body_types.contains(ty.short_name()) {
+        if collections.body_types.contains(module.type_name(ty)) {
             return input(place, name);
         }
-        if ty.arguments.iter().any(is_text) || ty.short_name().eq_ignore_ascii_case("dict") {
+        if ty.arguments.iter().any(is_text) || module.type_name(ty).eq_ignore_ascii_case("dict") {
             return input(place, name).restructured();
         }
         let mut value = self.instance_of_type(place.file, ty);
@@ -242,7 +243,7 @@ impl<'p> Engine<'p> {
                 && let Referent::Library(path) = self.type_named(frame.file, &ty.name)
                 && self.models.extractor.first(&path).is_some()
             {
-                let is_whole = |inner: &&Type| self.is_text_type(inner);
+                let is_whole = |inner: &&Type| self.is_text_type(frame.file, inner);
                 let (inner, data) = (ty.arguments.last(), input(place, &param.name));
                 let data =
                     if inner.filter(is_whole).is_some() { data } else { data.restructured() };

@@ -2,6 +2,7 @@
 
 mod bodies;
 mod detail;
+mod dispatch;
 mod entries;
 mod reuse;
 mod summary;
@@ -12,10 +13,7 @@ use syntax::file::File;
 use syntax::ir::*;
 
 use crate::engine::Engine;
-use crate::models::Operands;
-use crate::values::{
-    Callee, Frame, Given, Operand, Referent, State, UNKNOWN_OBJECT, Value, member_path,
-};
+use crate::values::{Callee, Frame, Given, Operand, Referent, UNKNOWN_OBJECT, Value, member_path};
 
 impl<'p> Engine<'p> {
     pub(crate) fn call(
@@ -35,10 +33,17 @@ impl<'p> Engine<'p> {
             return Value::default();
         }
         self.note_safe_call(frame, &path, &given);
-        match callee.referent {
-            Referent::Function(file, id) => self.call_function(frame, (file, id), &given),
-            Referent::Class(file, id) => self.construct(frame, file, id, given),
-            _ => self.call_library(frame, &path, &given),
+        let others = self.other_callees(frame, call, &callee, &given);
+        let run = |engine: &mut Self, frame: &mut Frame<'p>, (callee, given)| match callee {
+            Referent::Function(file, id) => engine.call_function(frame, (file, id), &given),
+            Referent::Class(file, id) => engine.construct(frame, file, id, given),
+            _ => engine.call_library(frame, &path, &given),
+        };
+        match others.is_empty() {
+            true => run(self, frame, (callee.referent, given)),
+            false => {
+                self.as_branches(frame, [(callee.referent, given)].into_iter().chain(others), run)
+            }
         }
     }
 
@@ -94,51 +99,9 @@ impl<'p> Engine<'p> {
             && frame.state.variables.get(name).is_some_and(|it| it.referent == receiver.referent)
         {
             frame.state.variables.insert(name, receiver);
-            frame.note_mutation(name);
+            frame.mutated.insert(name.clone());
         }
         result
-    }
-
-    /// Calls each implementation of an abstract method, as one branch each.
-    fn dispatch(
-        &mut self,
-        frame: &mut Frame<'p>,
-        (file, id): Callee<'p>,
-        given: &Given<'p>,
-    ) -> Value<'p> {
-        let declared = &file.module.functions[id];
-        let matters = |it: &&Operand<'p>| {
-            it.value.is_tainted()
-                || it.value.library_path().is_some_and(|path| self.models.is_type(path))
-        };
-        let targets = match (&given.receiver.value.referent, declared.class) {
-            _ if !given.select(Operands::All).iter().any(matters) => Default::default(),
-            (&Referent::Instance(file, class), _) => {
-                self.implementations((file, class), &declared.name)
-            }
-            (_, Some(class)) => self.implementations((file, class), &declared.name),
-            (_, None) => Default::default(),
-        };
-        let (before, mut after, mut results) =
-            (frame.state.clone(), State::unreachable(), Vec::new());
-        for &((of, class), method) in targets.iter() {
-            let mut given = given.clone();
-            given.receiver =
-                Value { referent: Referent::Instance(of, class), ..given.receiver.value }.into();
-            let method = self.overload(frame, method, &given);
-            if matches!(&method.0.module.functions[method.1].params[..], [only] if only.is_rest) {
-                given
-                    .arguments
-                    .iter_mut()
-                    .zip(&declared.params)
-                    .for_each(|(it, param)| it.keyword = Some(&param.name));
-            }
-            frame.state = before.clone();
-            results.push(self.invoke(frame, method, given).0);
-            after.join(frame.state.leave());
-        }
-        frame.state = if after.is_unreachable { before } else { after };
-        self.typed(Value::any_of(results), file, declared.returns.as_ref())
     }
 
     /// The receiver, what is called, and its library path in case it is not the repository's.

@@ -73,7 +73,7 @@ impl<'p> Engine<'p> {
         let gaps = Gaps { first_estimated: Some(place), ..Gaps::default() };
         all.known.insert(shape.clone(), Known { summary: None, gaps });
         all.unsettled.push(shape.clone());
-        *all.counts.entry(shape.callee).or_default() += 1;
+        *all.counts.entry(shape.callee).or_default() += usize::from(!shape.is_quiet);
         let outer = take(&mut all.gaps);
         self.calls += 1;
         let (summary, mut gaps) = loop {

@@ -18,6 +18,7 @@ const HITS_PER_STEP: usize = 256;
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct CallShape<'p> {
     pub callee: Callee<'p>,
+    pub is_quiet: bool,
     sink: Option<&'static str>,
     /// The receiver, then the parameters.
     operands: Vec<Shape<'p>>,
@@ -119,11 +120,24 @@ impl<'p> Engine<'p> {
         let function = &callee.0.module.functions[callee.1];
         let mut operands: Vec<Operand<'p>> = vec![given.receiver.clone()];
         operands.extend(given.match_with(&function.params));
-        let detail = Detail::after(self.summaries.count_of(callee));
+        let is_quiet = !function.is_constructor && !operands.iter().any(|it| it.value.is_tainted());
+        let detail = match is_quiet {
+            true => Detail::Quiet,
+            false => Detail::after(self.summaries.count_of(callee)),
+        };
         let mut actual = Vec::new();
-        let values = operands.iter().map(|it| detail.of(&it.value, self.models));
+        let values = operands.iter().enumerate().map(|(index, it)| match detail {
+            // The receiver's class decides which methods run.
+            Detail::Quiet if index == 0 => Detail::Coarse.of(&it.value, self.models),
+            _ => detail.of(&it.value, self.models),
+        });
         let shapes = values.map(|it| Shape::of(&it, &mut actual)).collect();
-        let shape = CallShape { callee, sink: given.sink, operands: shapes };
+        let shape = CallShape {
+            callee,
+            is_quiet: detail == Detail::Quiet,
+            sink: given.sink,
+            operands: shapes,
+        };
         let mut receiver = given.receiver.value;
         let Some(summary) = self.summary(shape) else {
             return (Value::default(), receiver);

@@ -20,10 +20,11 @@ impl<'p> Engine<'p> {
         path: &str,
         given: &Given<'p>,
     ) -> Option<Value<'p>> {
-        let code = frame.file.source.bare(given.span);
         let guards = self.models.guard.all(path);
         let guards: Vec<_> = guards
-            .filter(|it| it.with_code.as_ref().is_none_or(|with| with.is_match(code)))
+            .filter(|it| {
+                it.with_code.as_ref().is_none_or(|with| self.reads_as(frame, given.span, with))
+            })
             .filter(|it| self.holds(&it.when, frame, given.span))
             .collect();
         let mut result = Value::default();
@@ -102,8 +103,9 @@ impl<'p> Engine<'p> {
     ) {
         let Some(lookup) = self.models.lookup.first(path) else { return };
         let mut found = Vec::new();
-        for Operand { value, node, .. } in &given.arguments {
-            let is_id = node.is_some_and(|it| IDENTIFIER.is_match(frame.file.source.bare(it.span)));
+        for Operand { value, node, keyword } in &given.arguments {
+            let is_id = node.is_some_and(|it| self.reads_as(frame, it.span, &IDENTIFIER))
+                || keyword.is_some_and(|it| IDENTIFIER.is_match(it.as_str()));
             // An id that was pasted into the query can make it find anything.
             let mut taints = value.all_taints();
             taints.retain(|it| {

@@ -57,10 +57,9 @@ impl<'p> Engine<'p> {
 
     fn applies(&self, sanitizer: &Sanitizer, frame: &Frame<'p>, given: &Given<'p>) -> bool {
         let first = || self.texts_of(&given.arguments.first()?.value);
-        let code = frame.file.source.bare(given.span);
         sanitizer.with.as_ref().is_none_or(|with| {
             first().is_some_and(|all| all.iter().all(|it| with.is_match(it.as_str())))
-        }) && sanitizer.with_code.as_ref().is_none_or(|with| with.is_match(code))
+        }) && sanitizer.with_code.as_ref().is_none_or(|with| self.reads_as(frame, given.span, with))
             && self.holds(&sanitizer.when, frame, given.span)
     }
 

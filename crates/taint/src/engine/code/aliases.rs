@@ -33,8 +33,8 @@ impl Frame<'_> {
             }
             NodeKind::Record(entries) => {
                 for (key, item) in entries.iter().filter(|it| may_hold_name(&it.1)) {
-                    let key = key.as_text().map_or(ANY_ITEM, Name::as_str);
-                    self.note_aliases(&target.clone().part(key), item);
+                    let key = literal_key(key).unwrap_or(ANY_ITEM.into());
+                    self.note_aliases(&target.clone().part(&key), item);
                 }
             }
             _ => match Location::of(value) {
@@ -107,7 +107,7 @@ impl<'p> Engine<'p> {
                 if whole.join_at(&keys, &written) {
                     frame.state.forget(&root);
                     frame.state.variables.insert(&root, whole);
-                    frame.note_mutation(&root);
+                    frame.mutated.insert(root.clone());
                     pending.push(root);
                 }
             }

@@ -148,7 +148,7 @@ impl<'p> Engine<'p> {
                 let has_gained = has_aliases && value.has_taint_beyond(&before);
                 frame.state.checked.retain(|known| *known != Safe::Path(name.clone()));
                 frame.state.variables.insert(name, value);
-                frame.note_mutation(name);
+                frame.mutated.insert(name.clone());
                 if has_gained {
                     self.write_through_aliases(frame, name, node);
                 }

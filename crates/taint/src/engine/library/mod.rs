@@ -265,7 +265,7 @@ impl<'p> Engine<'p> {
             let Referent::Function(file, id) = options.unwrap_or(&argument.value).referent else {
                 continue;
             };
-            let operands = match self.models.handler_for(path, frame.file.source.bare(given.span)) {
+            let operands = match self.handler_for(frame, path, given.span) {
                 // One with more parameters, such as an error handler, is known by their names.
                 Some(handler)
                     if handler.params.is_empty() || file.module.functions[id].params.len() <= 3 =>

@@ -128,7 +128,7 @@ impl<'p> Engine<'p> {
                     (&Referent::Instance(of, id), Referent::Class(file, wanted)) => {
                         !self.lineage(of, id).contains(&(file, wanted))
                     }
-                    (Referent::Instance(..), _) => self.is_text_type(ty),
+                    (Referent::Instance(..), _) => self.is_text_type(file, ty),
                     (_, wanted) => {
                         argument.value.is_tainted()
                             && (matches!(wanted, Referent::Class(..)) || self.is_inert(file, ty))
@@ -194,14 +194,18 @@ impl<'p> Engine<'p> {
         let (mut names, mut next) = (vec![last_word(&file.module.classes[id].name)], 0);
         while let Some(&name) = names.get(next) {
             let mut texts = self.project.mentioning(&file.path, name);
-            texts
-                .retain(|text| offsets(&text.bytes, name).any(|at| may_be_base(&text.bytes[..at])));
-            let classes = texts.iter().filter_map(|it| self.project.file_of(it));
-            for class in classes.flat_map(|file| &file.module.classes) {
-                let is_heir = class
-                    .bases
-                    .iter()
-                    .any(|it| it.last_name().is_some_and(|it| last_word(it) == name));
+            texts.retain(|text| {
+                let is_renamed = |at: usize| text.bytes[at + name.len()..].starts_with(b" as ");
+                offsets(&text.bytes, name)
+                    .any(|at| may_be_base(&text.bytes[..at]) || is_renamed(at))
+            });
+            let modules =
+                texts.iter().filter_map(|it| self.project.file_of(it)).map(|it| &it.module);
+            for (module, class) in
+                modules.flat_map(|it| it.classes.iter().map(move |class| (it, class)))
+            {
+                let mut bases = class.bases.iter().filter_map(|it| it.last_name());
+                let is_heir = bases.any(|it| module.original(last_word(it)) == name);
                 if is_heir && !class.name.is_empty() && !names.contains(&last_word(&class.name)) {
                     names.push(last_word(&class.name));
                 }

@@ -43,8 +43,8 @@ impl<'p> Engine<'p> {
         !self.models.collections.inert_types.is_empty()
     }
 
-    pub(crate) fn is_text_type(&self, ty: &Type) -> bool {
-        self.models.collections.text_types.contains(ty.short_name())
+    pub(crate) fn is_text_type(&self, file: &File, ty: &Type) -> bool {
+        self.models.collections.text_types.contains(file.module.type_name(ty))
     }
 
     /// Numbers, enumerations and collections of them, where the language enforces that.
@@ -52,7 +52,7 @@ impl<'p> Engine<'p> {
         if ty.name == CHECKED_TYPE {
             return true;
         }
-        if !self.enforces_types() || self.is_text_type(ty) {
+        if !self.enforces_types() || self.is_text_type(file, ty) {
             return false;
         }
         let listed = &self.models.collections.inert_types;
@@ -92,7 +92,7 @@ impl<'p> Engine<'p> {
         if value.is_tainted() && self.is_inert(file, ty) {
             return Value::default();
         }
-        if self.enforces_types() && self.is_text_type(ty) && ty.arguments.is_empty() {
+        if self.enforces_types() && self.is_text_type(file, ty) && ty.arguments.is_empty() {
             value.taints.iter_mut().for_each(|taint| taint.structured = false);
         }
         if self.is_vague(&value) || self.is_downcast(&value, file, ty) {
@@ -101,7 +101,8 @@ impl<'p> Engine<'p> {
                 value.referent = declared;
             }
         }
-        let is_collection = self.models.collections.typed_containers.contains(ty.short_name());
+        let is_collection =
+            self.models.collections.typed_containers.contains(file.module.type_name(ty));
         if let Some(item) = ty.arguments.last().filter(|_| is_collection) {
             let item = self.instance_of_type(file, item);
             if item.referent != Referent::Unknown {

@@ -67,7 +67,7 @@ impl<'v, 'f> SchemaCalls<'v, 'f> {
                 .then(|| vec![Step::DropDatabase("the database".to_owned())]);
         };
         // SeaORM's manager is given a statement, which is read as any other chain.
-        if Chain::of(first).calls().any(|(link, _)| link.name == "table") {
+        if Chain::of(operands.0.resolved(first)).calls().any(|(link, _)| link.name == "table") {
             return None;
         }
         let table = operands.name(first);

@@ -14,7 +14,10 @@ impl<'a> Code<'a> {
 
     pub fn is_query(self) -> bool {
         let Some(name) = self.node().as_call().and(self.name()) else { return false };
-        let is_store = |it: Self| it.name().is_some_and(|own| NAMES.stores.has(&last_word(own)));
+        let is_store = |it: Self| {
+            let ty = it.annotation().map(|it| it.1.short_name());
+            it.name().into_iter().chain(ty).any(|own| NAMES.stores.has(&last_word(own)))
+        };
         let reads = self.applies(&self.costs().calls.queries).is_some()
             || (NAMES.lookups.is_match(name) && self.chain().skip(1).any(is_store));
         reads && !self.chain().flat_map(Self::arguments).any(Self::is_writing_statement)

@@ -4,10 +4,10 @@ use syntax::ir::*;
 use syntax::text::pattern::patterns;
 
 use super::site::{NewNames, Site};
-use super::spellings::{Builder, fill};
 use crate::fixes::Edit;
 use crate::rules::performance::code::{Code, Form, Role};
 use crate::rules::performance::costs::Kind;
+use crate::rules::performance::costs::spellings::{Builder, fill};
 use crate::rules::performance::fault::Fault;
 
 patterns! {

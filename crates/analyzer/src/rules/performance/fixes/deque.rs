@@ -2,10 +2,10 @@
 
 use syntax::ir::*;
 
-use super::spellings::{Deque, fill};
 use crate::fixes::Edit;
 use crate::rules::performance::code::Code;
-use crate::rules::performance::costs::{Cost, Kind};
+use crate::rules::performance::costs::spellings::{Deque, fill};
+use crate::rules::performance::costs::{Cost, Family, Kind};
 use crate::rules::performance::fault::Fault;
 use crate::rules::performance::work::Operation;
 
@@ -87,8 +87,8 @@ fn declaration<'a>(definition: Code<'a>, value: Code<'a>, deque: &Deque) -> Opti
 fn usage(mention: Code<'_>, deque: &Deque) -> Option<Option<Edit>> {
     let list = ("list", mention.text());
     if let Some(call) = mention.user() {
-        let shift = Operation::at(call, &[Cost::Insertion, Cost::Extraction])
-            .filter(|it| it.subject == mention);
+        let shift = Operation::at(call)
+            .filter(|it| it.cost.family() == Family::Shift && it.subject == mention);
         let Some(shift) = shift else {
             mention.given_to(&deque.shared)?;
             let method =

@@ -4,11 +4,11 @@
 use syntax::ir::*;
 
 use super::site::{NewNames, Site};
-use super::spellings::fill;
 use super::staleness::may_go_stale;
 use crate::fixes::Edit;
 use crate::rules::performance::code::{Code, Form};
 use crate::rules::performance::costs::Kind;
+use crate::rules::performance::costs::spellings::fill;
 use crate::rules::performance::fault::Fault;
 use crate::rules::performance::work::KeyTest;
 

@@ -6,11 +6,9 @@ mod items;
 mod map;
 mod set;
 mod site;
-mod spellings;
 mod staleness;
 
 pub use site::NewNames;
-pub use spellings::Spellings;
 
 use super::costs::Cost;
 use super::fault::Fault;

@@ -3,9 +3,9 @@
 use syntax::ir::*;
 
 use super::site::{NewNames, Site};
-use super::spellings::fill;
 use crate::fixes::{Edit, edited};
 use crate::rules::performance::code::{Code, Role};
+use crate::rules::performance::costs::spellings::fill;
 use crate::rules::performance::costs::{Cost, Kind};
 use crate::rules::performance::fault::Fault;
 use crate::rules::performance::work::Operation;
@@ -71,7 +71,8 @@ impl<'a> Test<'a> {
     /// The test of which `list` is the subject: also `indexOf` compared with "not found".
     fn of(list: Code<'a>) -> Option<Self> {
         let search = list.user().or(list.parent())?;
-        let operation = Operation::at(search, &[Cost::Membership, Cost::Search])
+        let operation = Operation::at(search)
+            .filter(|it| matches!(it.cost, Cost::Membership | Cost::Search))
             .filter(|it| it.subject == list && it.key_test.is_none())?;
         let (item, spellings) = (*operation.keys.first()?, list.spellings());
         let is_tuple = matches!(item.syntax(), NodeKind::Collection(..));

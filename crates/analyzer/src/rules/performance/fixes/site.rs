@@ -4,10 +4,10 @@ use syntax::ir::*;
 use syntax::text::Source;
 use syntax::text::words::has_word;
 
-use super::spellings::Spellings;
 use crate::fixes::Edit;
 use crate::fixes::imports::Wanted;
 use crate::rules::performance::code::{Code, Form, Role};
+use crate::rules::performance::costs::spellings::Spellings;
 use crate::rules::performance::fault::Fault;
 
 /// The variables that earlier fixes of a file declare, each with its function.

@@ -136,7 +136,7 @@ fn whole_replacement<'a>(
                 .then(|| Operation { implies_kind: true, ..rebuild(&language.sum_copies) })
         }
         NodeKind::Collection(..) if language.first_spread_is_reused && position == 0 => None,
-        NodeKind::Call(call) if is_doubling(call) => None,
+        NodeKind::Call(_) if is_doubling(value) => None,
         NodeKind::Call(_) if value.subject_of(&at.costs().calls.extends) == Some(old) => None,
         // Keys that are written out add nothing after the first pass.
         NodeKind::Record(entries) if parts.len() == 1 && entries.iter().all(has_fixed_key) => None,
@@ -149,7 +149,8 @@ fn has_fixed_key((key, value): &(Node, Node)) -> bool {
 }
 
 /// A copy that makes room in proportion to the size is rare enough to cost nothing.
-fn is_doubling(call: &Call) -> bool {
-    call.callee.last_name().is_some_and(|it| it == "copyOf")
-        && !matches!(call.positional(1).map(|it| &it.kind), Some(NodeKind::Binary(Operator::Add, _, step)) if matches!(step.kind, NodeKind::Constant(Constant::Integer(1))))
+fn is_doubling(call: Code<'_>) -> bool {
+    let size = call.arguments().nth(1).map(|it| it.only_value().unwrap_or(it));
+    let sum = size.filter(|it| matches!(it.syntax(), NodeKind::Binary(Operator::Add, ..)));
+    call.name() == Some("copyOf") && sum.and_then(|it| it.child(1)?.integer()) != Some(1)
 }

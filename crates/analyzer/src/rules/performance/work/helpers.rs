@@ -9,17 +9,13 @@ use super::Operation;
 use crate::rules::performance::code::{Code, Role, Size};
 use crate::rules::performance::costs::Cost;
 
+#[derive(Default)]
 pub struct Helpers<'a> {
-    costs: &'static [Cost],
     /// By the function's key. One that is still being read has none, which ends a recursion.
     known: FxHashMap<(usize, usize), Rc<[Operation<'a>]>>,
 }
 
 impl<'a> Helpers<'a> {
-    pub fn new(costs: &'static [Cost]) -> Self {
-        Self { costs, known: FxHashMap::default() }
-    }
-
     /// The operations of the call, in terms of its own arguments.
     pub fn behind(&mut self, call: Code<'a>) -> Vec<Operation<'a>> {
         // Another file is read only for a call that hands it the same large collection on each pass.
@@ -55,7 +51,7 @@ impl<'a> Helpers<'a> {
         self.known.insert(function.key(), Rc::default());
         let mut found = Vec::new();
         for code in function.descendants().filter(|it| it.function_id() == function.function_id()) {
-            match Operation::at(code, self.costs) {
+            match Operation::at(code) {
                 Some(operation) => found.push(operation),
                 None if let Some(inner) = code.callee(false) => {
                     found.extend(self.through(code, inner))

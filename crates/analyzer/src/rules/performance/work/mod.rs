@@ -49,10 +49,9 @@ impl<'a> Operation<'a> {
         }
     }
 
-    /// The operation at `code`, judged by its form alone, if it has one of these costs.
-    pub fn at(code: Code<'a>, costs: &[Cost]) -> Option<Self> {
-        let wants = |possible: &[Cost]| possible.iter().any(|it| costs.contains(it));
-        let found = match code.syntax() {
+    /// The operation at `code`, judged by its form alone.
+    pub fn at(code: Code<'a>) -> Option<Self> {
+        match code.syntax() {
             NodeKind::Binary(Operator::In, ..) => {
                 let ((key, subject), on) = (code.pair()?, &code.costs().language.in_searches);
                 (!on.is_empty()).then(|| Self {
@@ -64,10 +63,8 @@ impl<'a> Operation<'a> {
                 .or_else(|| copies::by_fold(code))
                 .or_else(|| Self::priced(code))
                 .or_else(|| copies::by_recursion(code)),
-            NodeKind::Loop(_) if wants(&[Cost::Search]) => scans::by_loop(code),
-            NodeKind::Assign(_) if wants(&[Cost::Rebuild, Cost::Shrink]) => {
-                copies::by_assignment(code)
-            }
+            NodeKind::Loop(_) => scans::by_loop(code),
+            NodeKind::Assign(_) => copies::by_assignment(code),
             NodeKind::Unknown(_) if code.text().starts_with("del ") => {
                 let item = code.child(0).filter(|it| it.as_slice().is_none());
                 let (list, key) =
@@ -78,8 +75,7 @@ impl<'a> Operation<'a> {
                 })
             }
             _ => None,
-        };
-        found.filter(|it| costs.contains(&it.cost))
+        }
     }
 
     fn priced(call: Code<'a>) -> Option<Self> {

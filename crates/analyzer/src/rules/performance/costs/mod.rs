@@ -1,6 +1,8 @@
 //! The contents of `models/costs`: what each language's containers are, and what their operations
 //! cost. A list of words or calls is one string, with blanks between its entries.
 
+pub mod spellings;
+
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
@@ -10,11 +12,11 @@ use serde::de::DeserializeOwned;
 use syntax::file::File;
 use syntax::text::pattern::Pattern;
 
-use super::fixes::Spellings;
+use self::spellings::Spellings;
 
 macro_rules! table {
     ($name:literal) => {
-        LazyLock::new(|| parse(include_str!(concat!("../../../models/costs/", $name, ".toml"))))
+        LazyLock::new(|| parse(include_str!(concat!("../../../../models/costs/", $name, ".toml"))))
     };
 }
 
@@ -275,5 +277,24 @@ impl Calls {
     /// What may stand before `name`: nothing, an owner, or any object, which is the empty owner.
     pub fn owners(&self, name: &str) -> &[Option<String>] {
         self.0.get(name).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// The costs that one rule reports.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Family {
+    Search,
+    Shift,
+    Copy,
+}
+
+impl Cost {
+    pub fn family(self) -> Family {
+        use Cost::*;
+        match self {
+            Membership | Search | SearchEach | Removal | Seek => Family::Search,
+            Insertion | Extraction => Family::Shift,
+            Rebuild | RebuildEach | Shrink | Copy | Total | Sort => Family::Copy,
+        }
     }
 }

@@ -6,7 +6,7 @@ use regex::Captures;
 use serde::Deserialize;
 use syntax::text::pattern::patterns;
 
-use crate::rules::performance::costs::{Calls, Kind, Words};
+use super::{Calls, Kind, Words};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
