@@ -86,6 +86,14 @@ pub enum Command {
         #[arg(long)]
         strict: bool,
     },
+    /// List the application's routes and their guards
+    Routes {
+        /// The commit to read [default: the working tree]
+        rev: Option<String>,
+        /// The form of the table
+        #[arg(long, value_enum, default_value = "text")]
+        format: TableFormat,
+    },
     /// List the built-in rules
     Rules,
     /// Explain one built-in rule
@@ -272,6 +280,12 @@ fn tasks() -> impl TypedValueParser<Value = Task> {
 fn amount(text: &str) -> Result<f64, &'static str> {
     let amount = text.trim_start_matches('$').parse::<f64>().ok();
     amount.filter(|it| it.is_finite() && *it > 0.0).ok_or("this is not an amount above 0")
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+pub enum TableFormat {
+    Text,
+    Json,
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 mod generated;
 mod past;
 mod reviewing;
+mod routes;
 mod rules;
 mod setup;
 mod usage;
@@ -51,6 +52,7 @@ fn execute(cli: Cli, output: &OutputArgs, screen: &Screen) -> Result<Exit> {
         Command::Log { limit } => past::log(&open()?, limit, screen),
         Command::Show { run, .. } => past::show(&open()?, run.as_deref(), screen),
         Command::Verify { rev, strict } => past::verify(&open()?, rev.as_deref(), strict, screen),
+        Command::Routes { rev, format } => routes::list(&open()?, rev.as_deref(), format, screen),
         Command::Rules => Ok(rules::list(screen)),
         Command::Explain { rule } => rules::explain(&rule, screen),
         Command::Prompt { task, mode, strict } => {

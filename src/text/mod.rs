@@ -5,6 +5,7 @@ mod cost;
 mod finding;
 mod narrator;
 mod review;
+pub mod routes;
 mod side_effects;
 mod testing;
 

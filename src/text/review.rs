@@ -6,7 +6,7 @@ use cycle::Severity;
 use cycle::words::count;
 use engine::{Grounds, Review, Reviewed, Source, Waived};
 
-use super::{BAD, FAINT, GOOD, Page, finding, join, paint, safe};
+use super::{BAD, FAINT, GOOD, Page, finding, join, paint, routes, safe};
 
 /// Nobody reads more, and to draw a finding takes far longer than to find it.
 const MAX_IN_FULL: usize = 1000;
@@ -24,6 +24,9 @@ pub fn findings(page: Page, review: &Review, shown: &mut HashSet<String>) -> Str
         if known.is_empty() { String::new() } else { "Still open:".to_owned() },
         join(known.into_iter().map(|it| finding::in_brief(page, it))),
         waived(page, &review.waived, shown),
+        Some(routes::summary(&review.routes))
+            .filter(|it| shown.insert(it.clone()))
+            .unwrap_or_default(),
     ])
 }
 

@@ -31,6 +31,8 @@ pub use taint::models::CustomModels;
 pub struct Report {
     pub findings: Vec<cycle::Finding>,
     pub coverage: cycle::Coverage,
+    /// Those that the change adds or opens.
+    pub routes: Vec<cycle::Route>,
     /// With this, nothing was reviewed.
     pub crash: Option<cycle::Error>,
 }
@@ -54,14 +56,19 @@ pub fn review_watched(change: Change<'_>, settings: &Settings, watcher: Watcher<
         scripts::with_aliases(change, settings, |change| review::run(change, settings, watcher))
     };
     let mut report = workers::run(|| match culprit::guarded("reviewer", change, review) {
-        Ok((found, coverage)) => {
+        Ok((found, coverage, routes)) => {
             let findings = found.into_iter().map(|found| found.finding).collect();
-            Report { findings, coverage, crash: None }
+            Report { findings, coverage, routes, crash: None }
         }
         Err(error) => Report { crash: Some(error), ..Report::default() },
     });
     scripts::restore_in_report(&mut report);
     report
+}
+
+/// The table of the tree's routes.
+pub fn routes(tree: &dyn cycle::change::Tree, settings: &Settings) -> Vec<cycle::Route> {
+    workers::run(|| review::routes(tree, settings))
 }
 
 /// The unresolved merge conflicts alone, which block whoever the reviewers are.
@@ -107,7 +114,7 @@ fn fix_in_groups(
     size: usize,
 ) -> cycle::Result<Vec<Fixes>> {
     let fix = |change: Change<'_>| {
-        let (mut found, _) = review::run(change, settings, &drop);
+        let (mut found, ..) = review::run(change, settings, &drop);
         found.retain(|found| ids.contains(&found.finding.id.as_str()));
         let fixes = found.chunks(size).map(|group| review::apply::apply(change.new, group));
         fixes.map(scripts::restored_in_fixes).collect()

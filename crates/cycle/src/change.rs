@@ -91,9 +91,9 @@ pub struct Change<'a> {
 impl Change<'_> {
     /// `text` is the file's new side. A mark that the change adds to a file does not count.
     pub fn is_generated(&self, file: &ChangedFile, text: &str, strict: bool) -> bool {
-        files::is_marked_generated(text)
+        files::is_generated(file.path(), text)
             && match file.old.as_deref() {
-                Some(old) => self.old.text(old).is_some_and(|it| files::is_marked_generated(&it)),
+                Some(old) => self.old.text(old).is_some_and(|it| files::is_generated(old, &it)),
                 None => !strict,
             }
     }

@@ -9,6 +9,19 @@ pub use source::{holds_source, interpreter, is_shell, is_source, is_template, ma
 const VENDOR_FOLDERS: &[&str] =
     &["node_modules", "bower_components", "site-packages", "_vendor", "_vendored"];
 
+const BUNDLE_ENDINGS: [&str; 5] = [".min.js", ".min.mjs", "-min.js", ".chunk.js", ".bundle.js"];
+/// Where coding agents keep the skills that are installed for them.
+const SKILL_FOLDERS: [&str; 6] = [
+    ".agent/skills/",
+    ".agents/skills/",
+    ".claude/skills/",
+    ".codex/skills/",
+    ".cursor/skills/",
+    ".opencode/skill",
+];
+/// No one writes lines of this length on average.
+const MINIFIED_LINE_BYTES: usize = 500;
+
 /// As in `LICENSE-MIT` and `README.de.txt`, more may follow the name.
 const NOTE_NAMES: &str = "authors changelog changes contributing contributors copying copyright \
     credits history licence license news notes notice readme thanks todo";
@@ -45,12 +58,14 @@ fn is_among(list: &str, word: &str) -> bool {
     list.split(' ').any(|known| known.eq_ignore_ascii_case(word))
 }
 
-/// Other people's code or a bundler's output, kept in the repository.
+/// Other people's code, a bundler's output or a dump of the repository, kept in the repository.
 pub fn is_vendored(path: &str) -> bool {
     // Only Go reserves `vendor`. Elsewhere it may be about sellers.
     let is_go = extension(path) == "go";
     folders(path).any(|it| VENDOR_FOLDERS.contains(&it) || is_go && it == "vendor")
-        || [".min.js", ".min.mjs"].iter().any(|end| path.ends_with(end))
+        || BUNDLE_ENDINGS.iter().any(|end| path.ends_with(end))
+        || SKILL_FOLDERS.iter().any(|it| path.starts_with(it))
+        || file_name(path).starts_with("repomix-output.")
 }
 
 pub fn is_lock_file(path: &str) -> bool {
@@ -58,8 +73,30 @@ pub fn is_lock_file(path: &str) -> bool {
     ends.iter().any(|end| path.ends_with(end))
 }
 
+/// Whether a tool wrote it, to judge by its text.
+pub fn is_generated(path: &str, text: &str) -> bool {
+    is_marked_generated(text)
+        || matches!(extension(path), "js" | "mjs" | "cjs") && is_bundle(path, text)
+}
+
+/// Minified, compiled, or a library's release that lies among the files which are served.
+fn is_bundle(path: &str, text: &str) -> bool {
+    let is_served = folders(path)
+        .any(|it| is_among("dist static public assets vendor webapp plugins libs", it));
+    let head = &text[..text.floor_char_boundary(400)];
+    let has_banner = head.starts_with("/*!")
+        || head.starts_with("/*") && ["@license", "@version"].iter().any(|it| head.contains(it));
+    text.len() > MINIFIED_LINE_BYTES * (4 + text.matches('\n').count())
+        || text
+            .trim_end()
+            .rsplit('\n')
+            .next()
+            .is_some_and(|it| it.starts_with("//# sourceMappingURL="))
+        || is_served && has_banner
+}
+
 /// Whether a comment at the top of the file says that a tool wrote it.
-pub fn is_marked_generated(text: &str) -> bool {
+fn is_marked_generated(text: &str) -> bool {
     let lines = text.lines().map(|line| line.trim_start_matches(['\u{feff}', ' ', '\t']));
     // Go's own mark may follow a licence.
     let mut header = lines.clone().take(HEADER_LINES).take_while(|it| !it.starts_with("package "));
@@ -89,6 +126,23 @@ mod tests {
     fn a_vendor_folder_holds_others_code_only_in_go() {
         assert!(is_vendored("vendor/example.org/lib/a.go") && !is_vendored("shop/vendor/views.py"));
         assert!(is_vendored("shop/_vendor/parser.py"));
+    }
+
+    #[test]
+    fn bundles_and_installed_skills_are_not_the_authors_source() {
+        assert!(
+            is_vendored("static/2.9f085c6c.chunk.js") && is_vendored(".claude/skills/pdf/fill.py")
+        );
+        assert!(is_vendored("repomix-output.xml") && !is_vendored("src/skills/pdf.py"));
+        assert!(
+            is_generated("a.js", &"a=b;".repeat(2000))
+                && !is_generated("a.js", &"a = b;\n".repeat(2000))
+        );
+        assert!(is_generated("a.js", "run();\n//# sourceMappingURL=a.js.map\n"));
+        assert!(
+            is_generated("static/chart.js", "/*! Chart v1 */")
+                && !is_generated("lib/chart.js", "/*! Chart v1 */")
+        );
     }
 
     #[test]

@@ -7,6 +7,7 @@ pub mod imports;
 pub mod names;
 pub mod packages;
 pub mod project;
+pub mod records;
 pub mod routes;
 pub mod sql;
 pub mod workers;

@@ -4,7 +4,9 @@
 
 mod engine;
 pub mod models;
+mod regexes;
 mod values;
 
 pub use engine::*;
+pub use regexes::{Growth, growth};
 pub use values::{Step, StepKind};

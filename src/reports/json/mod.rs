@@ -2,6 +2,7 @@
 
 mod findings;
 mod grounds;
+mod routes;
 mod steps;
 
 use cycle::{Mode, Severity};
@@ -13,6 +14,7 @@ use super::document::{Document, Outcome};
 use super::workflow_commands::respell_brackets;
 use findings::{Coverage, Finding, Waived};
 use grounds::Grounds;
+use routes::Route;
 use steps::{Decision, Fix, Question, Test, Usage};
 
 const VERSION: u32 = 1;
@@ -44,6 +46,8 @@ pub struct Report {
     pub waived: Vec<Waived>,
     pub coverage: Coverage,
     pub grounds: Option<Grounds>,
+    /// The routes that the change adds or opens.
+    pub routes: Vec<Route>,
     /// Files to `git add`: their version in the index still holds a fault that the run fixed.
     pub unstaged: Vec<String>,
     /// Each step of an outside reviewer or fixer.
@@ -87,6 +91,7 @@ impl From<&Document<'_>> for Report {
             waived: list(review.iter().flat_map(|review| &review.waived)),
             coverage: review.map(|review| Coverage::from(&review.coverage)).unwrap_or_default(),
             grounds: document.grounds().map(Grounds::from),
+            routes: list(review.iter().flat_map(|review| &review.routes)),
             unstaged: document.unstaged().to_vec(),
             usage: list(document.spent.iter().copied()),
             tests: history.into_iter().flat_map(History::test_runs).flat_map(Test::all).collect(),
@@ -102,6 +107,11 @@ impl From<&Document<'_>> for Report {
 
 pub fn render(document: &Document<'_>) -> String {
     printed(&serde_json::json!(Report::from(document)))
+}
+
+/// What `review-cycle routes` prints.
+pub fn routes(all: &[cycle::Route]) -> String {
+    printed(&serde_json::json!({ "version": VERSION, "routes": list::<_, Route>(all) }))
 }
 
 pub(super) fn printed(json: &serde_json::Value) -> String {

@@ -13,13 +13,13 @@ mod uses;
 use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
+use syntax::Language;
 use taint::Entries;
 
 use self::holder::Holder;
 use self::leads::{Lead, Leads};
 use crate::change::scope::Scope;
 
-/// In the order of their paths.
 pub fn of<'p>(scope: &Scope<'p>) -> Vec<Entries<'p>> {
     let project = scope.new.project;
     let is_unchanged = |path: &&String| scope.is_product(path) && !scope.new.is_changed(path);
@@ -39,8 +39,26 @@ pub fn of<'p>(scope: &Scope<'p>) -> Vec<Entries<'p>> {
         });
         leads = further.collect();
     }
-    holders.retain(|path, _| !scope.new.is_changed(path));
-    holders.into_values().filter_map(Holder::entries).collect()
+    let rendering = renderers(scope);
+    holders.retain(|path, _| !scope.new.is_changed(path) && !rendering.contains(path));
+    let whole = project.files(&Vec::from_iter(rendering)).into_iter().map(Entries::all);
+    holders.into_values().filter_map(Holder::entries).chain(whole).collect()
+}
+
+/// The unchanged files that may render a changed template, or one that includes it.
+fn renderers<'p>(scope: &Scope<'p>) -> BTreeSet<&'p str> {
+    let is_template = |path: &&str| Language::of(path) == Some(Language::Template);
+    let changed =
+        scope.new.files.iter().filter(|it| it.source.bare_text().contains(['{', '%', '!']));
+    let mut pending: Vec<_> = changed.map(|it| it.path.as_str()).filter(is_template).collect();
+    let mut found = BTreeSet::new();
+    while let Some(template) = pending.pop() {
+        let paths =
+            scope.new.project.naming_template(template).into_iter().map(|it| it.path.as_str());
+        let unchanged = paths.filter(|it| scope.is_product(it) && !scope.new.is_changed(it));
+        pending.extend(unchanged.filter(|it| found.insert(*it)).filter(is_template));
+    }
+    found
 }
 
 fn leads_to_edits<'p>(scope: &Scope<'p>) -> BTreeSet<Lead<'p>> {

@@ -49,6 +49,10 @@ impl<'p> Side<'p> {
         self.counterparts.get(path).copied().unwrap_or(Some(path))
     }
 
+    pub fn changed(&self) -> impl Iterator<Item = &'p str> {
+        self.counterparts.keys().copied()
+    }
+
     pub fn is_changed(&self, path: &str) -> bool {
         self.counterparts.contains_key(path)
     }
@@ -114,7 +118,14 @@ impl<'p> Scope<'p> {
                 // A front end may read data files too, such as query mappings. They are no source.
                 Err(_) if !is_source => {}
                 Ok(file) => {
-                    coverage.reviewed.extend(is_source.then(|| file.path.clone()));
+                    match file.module.gap.filter(|_| is_source) {
+                        Some(reason) => coverage.skipped.push(Skipped {
+                            path: path.to_owned(),
+                            reason: reason.to_owned(),
+                            supported: false,
+                        }),
+                        None => coverage.reviewed.extend(is_source.then(|| file.path.clone())),
+                    }
                     parsed_files.push(file);
                 }
                 Err(reason) => {
@@ -164,7 +175,7 @@ impl<'p> Scope<'p> {
     }
 }
 
-fn is_product(settings: &Settings, new: &Project<'_>, path: &str) -> bool {
+pub fn is_product(settings: &Settings, new: &Project<'_>, path: &str) -> bool {
     Language::of(path).is_some()
         && !new.is_test(path)
         && !files::is_vendored(path)

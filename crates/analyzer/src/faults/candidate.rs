@@ -31,6 +31,18 @@ pub struct Identity {
 }
 
 impl<'p> Candidate<'p> {
+    pub fn warning(place: Place<'p>, message: String, help: &str) -> Self {
+        Self { severity: Severity::Warning, ..Self::new(place, message, help.to_owned()) }
+    }
+
+    /// Known by `what`, wherever it moves and however its code is edited.
+    pub fn known_as(self, what: String) -> Self {
+        Self {
+            identity: Identity { code: what.clone(), cause: what, ..Identity::default() },
+            ..self
+        }
+    }
+
     /// A critical on the new side, known by the code at `place`.
     pub fn new(place: Place<'p>, message: String, help: String) -> Self {
         let function = place.file.function_name_at(place.span);

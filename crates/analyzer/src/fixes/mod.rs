@@ -88,7 +88,7 @@ pub fn of_language(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
         Language::Go => go::fix(project, flows),
         Language::Java => java::of(project, flows),
         Language::Rust => rust::fix(project, flows),
-        Language::Sql | Language::Plain => None,
+        Language::Sql | Language::Template | Language::Prisma | Language::Plain => None,
     }
 }
 

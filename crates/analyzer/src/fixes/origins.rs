@@ -8,6 +8,7 @@ use syntax::file::File;
 use syntax::ir::*;
 use syntax::text::pattern::patterns;
 use syntax::text::words::has_word;
+use taint::models::Provenance;
 use taint::{Flow, StepKind};
 
 use super::making::Making;
@@ -124,7 +125,11 @@ impl<'a> Origins<'a> {
     }
 
     fn is_source(self, file: &File, span: Span) -> bool {
-        let mut sources = self.flows.iter().filter(|it| !it.was_defended).map(|it| it.source);
+        let mut sources = self
+            .flows
+            .iter()
+            .filter(|it| it.provenance != Provenance::Defended)
+            .map(|it| it.source);
         sources.any(|it| it.file == file && it.span == span)
     }
 

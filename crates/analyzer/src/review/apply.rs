@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cycle::change::{BYTE_ORDER_MARK, Tree};
+use cycle::change::{BYTE_ORDER_MARK, Tree, plain_text};
 use syntax::Language;
 use syntax::file::File;
+use syntax::languages::javascript::components;
 
 use super::findings::Found;
 use crate::Fixes;
@@ -30,7 +31,14 @@ pub fn apply(tree: &dyn Tree, found: &[Found]) -> Fixes {
 fn rewritten(tree: &dyn Tree, path: &str, edits: &BTreeSet<&Edit>) -> Option<Vec<u8>> {
     // Offsets hold only for a file that was decoded without loss.
     let original = String::from_utf8(tree.read(path).ok()?).ok()?;
-    let language = Language::of(path)?;
+    let language = Language::of(path).filter(|it| *it != Language::Template)?;
+    if components::is_component(path) {
+        // An import that is put at the top of the file would be markup.
+        let scripts = components::scripts(&plain_text(original.as_bytes()));
+        let is_in_script =
+            |edit: &&Edit| scripts.iter().any(|it| it.contains(&(edit.span.start as usize)));
+        edits.iter().all(is_in_script).then_some(())?;
+    }
     let parse = |text: &str| File::parse(path, language, text.as_bytes()).ok();
     let fixed = spliced(&original, edits)?;
     let (before, after) = (parse(&original)?, parse(&fixed)?);

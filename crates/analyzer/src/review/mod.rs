@@ -8,9 +8,9 @@ pub mod scripts;
 
 use std::collections::HashSet;
 
-use cycle::change::Change;
+use cycle::change::{Change, Tree};
 use cycle::files::Role;
-use cycle::{Coverage, Kind, Severity, Side};
+use cycle::{Coverage, Kind, Route, Severity, Side};
 use rayon::prelude::*;
 use semantic::project::Project;
 use syntax::file::File;
@@ -18,7 +18,7 @@ use syntax::file::File;
 use self::findings::{Found, identify};
 use crate::Settings;
 use crate::change::progress::Watcher;
-use crate::change::scope::Scope;
+use crate::change::scope::{Scope, is_product};
 use crate::faults::compare::introduced;
 use crate::rules::{self, Check, Faults, Rule};
 
@@ -26,15 +26,26 @@ pub fn run(
     change: Change<'_>,
     settings: &Settings,
     watcher: Watcher<'_>,
-) -> (Vec<Found>, Coverage) {
+) -> (Vec<Found>, Coverage, Vec<Route>) {
     let new = Project::new(change.new);
     let old = new.before(change.old, change.files);
     let (scope, mut coverage) = Scope::new(change, settings, &old, &new, watcher);
-    let found = identify(reported(&scope, faults(&scope, &mut coverage, watcher)));
+    let (mut faults, (about_routes, routes)) =
+        rayon::join(|| faults(&scope, &mut coverage, watcher), || rules::access::review(&scope));
+    faults.extend(about_routes);
+    let found = identify(reported(&scope, faults));
     drop(scope);
     old.discard();
     new.discard();
-    (found, coverage)
+    (found, coverage, routes)
+}
+
+/// Every route of the tree.
+pub fn routes(tree: &dyn Tree, settings: &Settings) -> Vec<Route> {
+    let project = Project::new(tree);
+    let paths =
+        tree.paths().iter().map(String::as_str).filter(|it| is_product(settings, &project, it));
+    rules::access::Table::of(&project, &project.files(&Vec::from_iter(paths))).rows()
 }
 
 /// One rule that reads only text, with no file parsed.
@@ -55,7 +66,7 @@ fn faults<'p>(scope: &Scope<'p>, coverage: &mut Coverage, watcher: Watcher<'_>) 
         _ => true,
     });
     let check = |&rule: &&'static Rule| match &rule.check {
-        Check::Flow(_) => Vec::new(),
+        Check::Flow(_) | Check::Routes(_) => Vec::new(),
         Check::EachSide(check) => match check(&scope.new) {
             none if none.is_empty() => Vec::new(),
             found => rule.claim(introduced(scope, &check(&scope.old), found)),
@@ -72,6 +83,7 @@ fn faults<'p>(scope: &Scope<'p>, coverage: &mut Coverage, watcher: Watcher<'_>) 
             let old = check.candidates(scope.old.project, &old_flows);
             let new = check.candidates(scope.new.project, &new_flows);
             *found = rule.claim(introduced(scope, &old, new));
+            found.iter_mut().for_each(|(_, it)| it.severity = it.severity.max(rule.severity));
         }
     });
     found.into_iter().flatten().collect()

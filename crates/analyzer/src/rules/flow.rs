@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use cycle::Severity;
 use semantic::project::Project;
 use syntax::file::Place;
+use taint::models::Provenance;
 use taint::{Flow, Step, StepKind, UNSEEN_SINK};
 
 use crate::faults::candidate::{Candidate, Identity};
@@ -25,6 +26,8 @@ pub struct FlowCheck {
     pub kind: &'static str,
     /// Completes "Request data ...", or for a misuse, the code that is quoted. `KIND` is the kind.
     pub outcome: &'static str,
+    /// In place of `outcome`, where one kind has both flows and misuses.
+    pub misuse: Option<&'static str>,
     pub help: &'static str,
     pub fix: Option<Fixer>,
 }
@@ -42,23 +45,41 @@ impl FlowCheck {
         let seen = flows.iter().copied().filter(is_seen).flat_map(|flow| &flow.steps);
         let seen: HashSet<_> = seen.map(|step| step.place.key()).collect();
         flows.retain(|flow| is_seen(flow) || !seen.contains(&flow.site.key()));
+        // A parameter is a source only for want of a caller that shows a real one.
+        let reached = flows.iter().filter(|it| !is_suspicion(it)).map(|it| it.sink.key());
+        let reached: HashSet<_> = reached.collect();
+        flows.retain(|it| {
+            it.provenance != Provenance::Parameter || !reached.contains(&it.sink.key())
+        });
         flows.sort_by_key(|flow| {
             (flow.site.key(), flow.is_doubtful, flow.is_vetted, flow.source.key(), flow.steps.len())
         });
         let (mut candidates, mut read) = (Vec::new(), HashMap::<&str, usize>::new());
         for group in flows.chunk_by(|a, b| a.site == b.site) {
+            // What is only suspected adds nothing to a known source, and gives a fix nothing to go by.
+            let known: Vec<_> = group.iter().copied().filter(|it| !is_suspicion(it)).collect();
+            let (is_fixable, group) = (
+                !known.is_empty() || group[0].is_misuse,
+                if known.is_empty() { &group[..1] } else { &known[..] },
+            );
             let file = group[0].site.file;
             let read = read.entry(&file.path).or_default();
             *read += file.source.text.len();
             let fix = || fixes::of_language(project, group).or_else(|| self.fix?(project, group));
-            let fix = (is_seen(&group[0]) && *read <= MAX_BYTES_READ_FOR_FIXES).then(fix).flatten();
+            let fix = (is_fixable && is_seen(&group[0]) && *read <= MAX_BYTES_READ_FOR_FIXES)
+                .then(fix)
+                .flatten();
             let code = code_of(group);
             let mut known = Vec::new();
             for flow in group {
                 let mut candidate = self.candidate(flow);
                 candidate.identity.code.clone_from(&code);
                 // A value may have been left raw in one hole already. One more is a new fault.
-                let hole = flow.steps.iter().find(is_hole).filter(|_| flow.was_defended);
+                let hole = flow
+                    .steps
+                    .iter()
+                    .find(is_hole)
+                    .filter(|_| flow.provenance == Provenance::Defended);
                 let key = (candidate.identity.clone(), hole.map(|step| step.place));
                 if !known.contains(&key) {
                     known.push(key);
@@ -70,11 +91,17 @@ impl FlowCheck {
     }
 
     fn candidate<'p>(&self, flow: &Flow<'p>) -> Candidate<'p> {
-        let (source, outcome) = (flow.source.excerpt(), self.outcome.replace("KIND", flow.kind));
+        let Place { file, span } = flow.source;
+        let source = if span.start < span.end {
+            flow.source.excerpt()
+        } else {
+            file.source.whole_lines(span).trim().to_owned()
+        };
+        let outcome = self.outcome.replace("KIND", flow.kind);
         let severity =
             if flow.is_doubtful || flow.is_vetted { Severity::Warning } else { Severity::Critical };
         if flow.is_misuse {
-            let message = format!("`{source}` {outcome}");
+            let message = format!("`{source}` {}", self.misuse.unwrap_or(&outcome));
             let candidate = Candidate::new(flow.site, message, self.help.to_owned());
             let identity = Identity { cause: flow.key.to_string(), ..candidate.identity };
             return Candidate { severity, identity, ..candidate };
@@ -84,12 +111,31 @@ impl FlowCheck {
         } else {
             ""
         };
-        let (subject, cause) = match flow.was_defended {
-            true => (
+        let (subject, cause) = match flow.provenance {
+            Provenance::Request => {
+                (format!("Request data from `{source}`"), "comes from the request")
+            }
+            Provenance::Archive => (
+                format!("The name `{source}` in an archive"),
+                "is chosen by whoever made the archive",
+            ),
+            Provenance::Message => {
+                (format!("A message from `{source}`"), "is chosen by its sender")
+            }
+            Provenance::Stored => {
+                (format!("Stored data from `{source}`"), "may hold what a user once sent")
+            }
+            Provenance::Parameter => (
+                format!("The parameter `{source}`"),
+                "is chosen by callers that are not in the repository",
+            ),
+            Provenance::Error => {
+                ("The text of an unexpected error".to_owned(), "catches any error")
+            }
+            Provenance::Defended => (
                 format!("`{source}`, no longer escaped or checked,"),
                 "was escaped or checked before this change",
             ),
-            false => (format!("Request data from `{source}`"), "comes from the request"),
         };
         let message = format!("{subject} {outcome}{caveat}");
         let mut trace = vec![(flow.source, format!("`{source}` {cause}"))];
@@ -123,6 +169,11 @@ fn code_of(group: &[&Flow<'_>]) -> String {
         Some(hole.file.source.normalised(string.span))
     });
     site.normalised() + &string.unwrap_or_default()
+}
+
+fn is_suspicion(flow: &Flow<'_>) -> bool {
+    matches!(flow.provenance, Provenance::Parameter | Provenance::Stored)
+        || flow.is_misuse && flow.is_doubtful
 }
 
 fn is_hole(step: &&Step<'_>) -> bool {

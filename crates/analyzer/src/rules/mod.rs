@@ -1,18 +1,24 @@
 //! The built-in rules.
 
+pub mod access;
 mod architecture;
 mod breaking;
 mod committed_secret;
 mod data_loss;
 mod excerpt;
+mod exposure;
 mod flow;
 mod performance;
 pub mod quality;
+mod records;
 mod removed_guard;
 mod security;
 
 pub use committed_secret::{Known, RULE as COMMITTED_SECRET, is_env_file, mask};
 use cycle::{Kind, Severity};
+use rayon::prelude::*;
+use semantic::project::Project;
+use syntax::file::File;
 
 use crate::change::scope::{Scope, Side};
 use crate::faults::candidate::Candidate;
@@ -20,7 +26,20 @@ use crate::faults::candidate::Candidate;
 pub fn all() -> impl Iterator<Item = &'static Rule> {
     let kinds = [security::ALL, architecture::ALL, breaking::ALL, data_loss::ALL, performance::ALL];
     let others = [&committed_secret::RULE, &removed_guard::CSRF, &removed_guard::ROUTE];
-    kinds.into_iter().chain([quality::ALL]).flatten().copied().chain(others)
+    kinds
+        .into_iter()
+        .chain([access::ALL, exposure::ALL, records::ALL, quality::ALL])
+        .flatten()
+        .copied()
+        .chain(others)
+}
+
+/// What `find` reports in each file, in parallel.
+fn in_each_file<'p>(
+    side: &Side<'p>,
+    find: fn(&'p Project<'p>, &'p File) -> Vec<Candidate<'p>>,
+) -> Vec<Candidate<'p>> {
+    side.files.par_iter().flat_map_iter(|file| find(side.project, file)).collect()
 }
 
 pub struct Rule {
@@ -47,6 +66,8 @@ pub(crate) enum Check {
     Flow(flow::FlowCheck),
     /// Runs on each side; what only the new side has is reported.
     EachSide(for<'p> fn(&Side<'p>) -> Vec<Candidate<'p>>),
+    /// Runs on each side's table of routes; what only the new side has is reported.
+    Routes(for<'p> fn(&access::Table<'p>) -> Vec<Candidate<'p>>),
     /// Compares the sides itself.
     Change(for<'p> fn(&Scope<'p>) -> Vec<Candidate<'p>>),
     /// As `Change`, for rules that would otherwise each do the same work.

@@ -1,7 +1,7 @@
 //! Taking a file out of review, or deleting one that the change added.
 
 use cycle::change::{ChangedFile, Tree};
-use cycle::files::{self, is_marked_generated, is_source, is_test, is_vendored};
+use cycle::files::{self, is_generated, is_source, is_test, is_vendored};
 
 use super::{Case, Edited};
 use crate::diff::Lines;
@@ -35,8 +35,8 @@ fn marked_generated(file: &Edited<'_>) -> Option<String> {
         }),
         _ => {
             is_source(file.path)
-                && is_marked_generated(&file.new)
-                && !is_marked_generated(&file.old)
+                && is_generated(file.path, &file.new)
+                && !is_generated(file.path, &file.old)
         }
     };
     is_marked.then(|| format!("{} marks code as generated", file.path))

@@ -40,6 +40,9 @@ pub struct Review {
     pub findings: Vec<Finding>,
     pub waived: Vec<Waived>,
     pub coverage: Coverage,
+    /// Those that the change adds or opens.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub routes: Vec<cycle::Route>,
     pub reviewers: Vec<String>,
     pub has_configured_reviewers: bool,
     /// The lines that the findings point at, by side, path and number.

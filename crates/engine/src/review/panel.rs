@@ -138,6 +138,12 @@ impl<'a> Panel<'a> {
             findings: merging::merged(findings),
             waived,
             coverage,
+            routes: builtin
+                .iter()
+                .flat_map(|it| &it.routes)
+                .filter(|it| self.focus.covers(&it.file))
+                .cloned()
+                .collect(),
             reviewers: self.settings.reviewers.clone(),
             has_configured_reviewers: self.settings.has_configured_reviewers,
             excerpts: BTreeMap::new(),

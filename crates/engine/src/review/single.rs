@@ -108,6 +108,14 @@ impl Workspace {
         })
     }
 
+    /// The routes of the working tree, or of a commit.
+    pub fn routes(&self, revision: Option<&str>) -> Result<Vec<cycle::Route>> {
+        let request = Request::default();
+        let settings = Sources::read_with_base(self, &request)?.0.settle(&request)?;
+        let id = revision.map_or_else(|| self.working_tree_id(), |it| self.repo.tree_id(it))?;
+        Ok(analyzer::routes(&self.repo.tree(Some(&id))?, &settings.analyzer))
+    }
+
     /// What a command would be told about the default change. A fixer gets the built-in criticals.
     pub fn prompt(&self, task: Task, request: &Request, ui: &dyn Ui) -> Result<String> {
         let (sources, base) = Sources::read_with_base(self, request)?;

@@ -34,7 +34,7 @@ impl Dependencies {
             Language::Go => go::versions,
             Language::Java => java::versions,
             Language::Rust => rust::versions,
-            Language::Sql | Language::Plain => return None,
+            Language::Sql | Language::Template | Language::Prisma | Language::Plain => return None,
         };
         let find = || ancestors(path).find_map(|path| read(&Folder { tree, path }, package));
         let key = (language as usize, parent(path).to_owned(), package.to_owned());

@@ -20,7 +20,7 @@ pub fn resolver<'t>(language: Language, tree: &'t dyn Tree) -> Option<Box<dyn Re
         Language::Go => Box::new(go::Packages::new(tree)),
         Language::Java => Box::new(java::Sources::new(tree)),
         Language::Rust => Box::new(rust::Modules::new(tree)),
-        Language::Sql | Language::Plain => return None,
+        Language::Sql | Language::Template | Language::Prisma | Language::Plain => return None,
     })
 }
 

@@ -3,6 +3,7 @@
 //! `lookup` takes one step, from a name to the scope that defines it, in whichever file. `symbols`
 //! follows definitions to their end, and `constants` puts text together from what it finds there.
 
+mod callees;
 mod classes;
 mod constants;
 mod lookup;

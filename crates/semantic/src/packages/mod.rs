@@ -47,7 +47,7 @@ pub fn around(language: Language, tree: &dyn Tree, path: &str) -> Option<Package
         Language::Go => go::around(tree, path),
         Language::Java => java::around(tree, path),
         Language::Rust => rust::around(tree, path),
-        Language::Sql | Language::Plain => None,
+        Language::Sql | Language::Template | Language::Prisma | Language::Plain => None,
     }
 }
 

@@ -3,9 +3,10 @@
 pub mod mentions;
 mod parsed;
 mod roles;
+mod templates;
 
 use std::collections::HashMap;
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use cycle::change::{ChangedFile, Tree};
 use cycle::files;
@@ -13,11 +14,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::Language;
 use syntax::file::File;
 use syntax::ir::{Bindings, FunctionId, ImportId};
+use syntax::text::paths::parent;
 
 use self::mentions::{Mentions, Text};
 use self::parsed::Parsed;
 use crate::dependencies::{Dependencies, Versions};
 use crate::imports::{self, Resolved, Resolver};
+use crate::packages;
 use crate::workers::{self, read_each};
 
 pub struct Project<'t> {
@@ -31,6 +34,9 @@ pub struct Project<'t> {
     settings: OnceLock<HashMap<String, Option<String>>>,
     /// By language and by a name that marks files as tests or samples, those that the product loads.
     loaded: Mutex<HashMap<(Language, String), FxHashSet<String>>>,
+    templates: OnceLock<Vec<String>>,
+    /// By language and folder.
+    published: Mutex<HashMap<(Language, String), bool>>,
     dependencies: Dependencies,
     twin: Option<Twin<'t>>,
 }
@@ -59,6 +65,8 @@ impl<'t> Project<'t> {
             positions: tree.paths().iter().map(String::as_str).zip(0..).collect(),
             resolvers: Language::ALL.map(|language| imports::resolver(language, tree)).into(),
             loaded: Mutex::default(),
+            templates: OnceLock::new(),
+            published: Mutex::default(),
             dependencies: Dependencies::default(),
             twin: None,
         }
@@ -129,12 +137,15 @@ impl<'t> Project<'t> {
 
     /// The files in the language of `path` that hold `word`, tests aside.
     pub fn mentioning(&self, path: &str, word: &str) -> Vec<&Text> {
-        let Some(language) = Language::of(path) else { return Vec::new() };
+        Language::of(path).map(|it| self.mentioning_in(it, word)).unwrap_or_default()
+    }
+
+    pub fn mentioning_in(&self, language: Language, word: &str) -> Vec<&Text> {
         let is_own = |path: &str| self.twin.as_ref().is_none_or(|it| it.changed.contains(path));
         let list = || Mentions::among(self.tree.paths().iter().filter(|it| is_own(it)), language);
         let mut texts = self.mentions[language as usize].get_or_init(list).of(self.tree, word);
         if let Some(twin) = &self.twin {
-            let shared = twin.project.mentioning(path, word).into_iter();
+            let shared = twin.project.mentioning_in(language, word).into_iter();
             texts.extend(shared.filter(|text| !is_own(&text.path)));
             texts.sort_by_key(|text| &text.path);
         }
@@ -163,6 +174,50 @@ impl<'t> Project<'t> {
     /// The versions of `package` that the file at `path` may run with, if a manifest tells.
     pub fn versions(&self, path: &str, package: &str) -> Option<Versions> {
         self.dependencies.versions(self.tree, path, package)
+    }
+
+    /// Whether the file is part of a package that others install and import.
+    pub fn is_published(&self, file: &File) -> bool {
+        let key = (file.language, parent(&file.path).to_owned());
+        let known = || self.published.lock().unwrap_or_else(PoisonError::into_inner);
+        let found = known().get(&key).copied();
+        found.unwrap_or_else(|| {
+            let package = packages::around(file.language, self.tree, &file.path);
+            *known().entry(key).or_insert(package.is_some_and(|it| !it.modules.is_empty()))
+        })
+    }
+
+    /// Whether the file is part of a program that depends on a web framework, and is not published.
+    pub fn is_web_application(&self, file: &File) -> bool {
+        let frameworks: &[&str] = match file.language {
+            Language::JavaScript => &[
+                "next",
+                "express",
+                "fastify",
+                "koa",
+                "hono",
+                "@nestjs/core",
+                "react",
+                "vue",
+                "svelte",
+            ],
+            Language::Python => &["flask", "django", "fastapi"],
+            Language::Go => &[
+                "github.com/gin-gonic/gin",
+                "github.com/labstack/echo/v4",
+                "github.com/go-chi/chi/v5",
+                "github.com/gofiber/fiber/v2",
+            ],
+            // Spring Boot manages the versions, so its manifests state none.
+            Language::Java => {
+                return !self.mentioning(&file.path, "SpringBootApplication").is_empty()
+                    && !self.is_published(file);
+            }
+            Language::Rust => &["axum", "actix-web"],
+            _ => &[],
+        };
+        frameworks.iter().any(|it| self.versions(&file.path, it).is_some())
+            && !self.is_published(file)
     }
 
     /// The value that the `.properties` files give `key`, if they agree.

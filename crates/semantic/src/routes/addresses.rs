@@ -10,7 +10,7 @@ use super::evidence::is_served;
 use super::route::{Form, Route};
 use crate::project::Project;
 
-const METHODS: [&str; 5] = ["get", "post", "put", "patch", "delete"];
+pub(super) const METHODS: [&str; 5] = ["get", "post", "put", "patch", "delete"];
 /// The words of a registration that answers whatever the method.
 const ANY_METHOD: [&str; 8] = ["all", "any", "func", "handle", "mapping", "path", "route", "url"];
 const PARAMETER: &str = "{}";
@@ -34,7 +34,7 @@ impl<'p> Address<'p> {
         declared.chain(files.iter().flat_map(|it| by_file_name(it))).collect()
     }
 
-    fn of(route: &Route<'p>) -> Option<Self> {
+    pub(super) fn of(route: &Route<'p>) -> Option<Self> {
         let Place { file, span } = route.place;
         let (verb, path) = (route.verb.as_str(), route.path.as_deref());
         // Go's own router takes the method as the start of the pattern.
@@ -109,7 +109,7 @@ impl<'p> Address<'p> {
 }
 
 /// Next.js and SvelteKit take the path from the folder, and the methods from the exports.
-fn by_file_name(file: &File) -> Vec<Address<'_>> {
+pub(super) fn by_file_name(file: &File) -> Vec<Address<'_>> {
     let root = match stem(&file.path) {
         "route" => "app",
         "+server" => "routes",

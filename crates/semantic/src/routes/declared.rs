@@ -42,6 +42,7 @@ pub fn collect<'p>(cx: Context<'p>, routers: &Routers<'p>, all: &mut Routes<'p>)
             verb: declaration.and_then(spelled).map(|it| snake(&it)).unwrap_or_default(),
             path: declaration.and_then(|it| path(cx, function, it)),
             body: Some(function.span),
+            declaration,
             router: declaration.and_then(Node::root_name).cloned().unwrap_or_default(),
             form: if is_endpoint { Form::Endpoint } else { Form::Definition },
             ..Route::new(place, address, module.qualified_name(id), found)
@@ -85,12 +86,12 @@ pub fn class_layers<'p>(cx: Context<'p>, class: &'p Class) -> Vec<Layer<'p>> {
     found
 }
 
-fn function_layers<'p>(cx: Context<'p>, function: &'p Function) -> Vec<Layer<'p>> {
+pub fn function_layers<'p>(cx: Context<'p>, function: &'p Function) -> Vec<Layer<'p>> {
     function.decorators.iter().flat_map(|it| layers(cx, it)).collect()
 }
 
 /// The dependencies and extractors that must succeed before the handler runs.
-fn parameter_layers<'p>(cx: Context<'p>, function: &'p Function) -> Vec<Layer<'p>> {
+pub fn parameter_layers<'p>(cx: Context<'p>, function: &'p Function) -> Vec<Layer<'p>> {
     let (mut found, extension) = (Vec::new(), files::extension(&cx.file.path));
     if !KNOWLEDGE.carriers.typed_parameters.iter().any(|known| known == extension) {
         return found;

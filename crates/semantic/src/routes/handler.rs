@@ -25,7 +25,7 @@ pub fn own_checks<'p>(cx: Context<'p>, handler: FunctionId) -> Vec<Layer<'p>> {
     found
 }
 
-fn within<'p>(cx: Context<'p>, span: Span, role: Role) -> Layer<'p> {
+pub(super) fn within<'p>(cx: Context<'p>, span: Span, role: Role) -> Layer<'p> {
     let name = Vec::from_iter(cx.file.source.bare(span).split_whitespace()).join(" ").into();
     let (root, symbol) = Default::default();
     Layer { place: cx.place(span), name, root, symbol, role, is_within: true }

@@ -38,6 +38,10 @@ pub struct Guards {
     pub demands: Pattern,
     /// Conditions that are about who calls.
     pub caller: Pattern,
+    /// Source text that says who calls.
+    pub identity: Pattern,
+    /// Source text that ends a request or sends it elsewhere.
+    pub turns_away: Pattern,
     /// Source text with which a guard of any name turns a stranger away.
     pub unauthenticated: Pattern,
     /// Source text with which a guard, or some other filter, refuses a request.
@@ -70,6 +74,10 @@ pub struct Routes {
     pub installs: Pattern,
     /// Decorators of a function that runs before every route.
     pub hooks: Pattern,
+    /// Calls that give a router for the paths below their first argument.
+    pub prefixes: Pattern,
+    /// Source text without which a file has no part in routing.
+    pub hint: Pattern,
     /// Calls that guard the whole application.
     pub global: Pattern,
     /// Calls that select paths, for the rule that the next call in the chain gives.
@@ -94,6 +102,8 @@ pub struct Routes {
     pub exports: Pattern,
     /// Routes that are often meant for everyone.
     pub public: Pattern,
+    /// More of those, for a route that never had a guard.
+    pub entrances: Pattern,
     /// Source text which shows that no session cookie is in use.
     pub stateless: Pattern,
 }

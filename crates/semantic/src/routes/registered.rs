@@ -1,6 +1,9 @@
 //! Routes that calls add to a router, and the middleware that the router has by then.
 
+use std::sync::OnceLock;
+
 use rustc_hash::FxHashMap;
+use syntax::Language;
 use syntax::ir::{Call, FunctionId, Name, Node, NodeKind, Span, TOP_LEVEL};
 use syntax::text::words::snake;
 
@@ -8,8 +11,9 @@ use super::context::Context;
 use super::handler::own_checks;
 use super::knowledge::KNOWLEDGE;
 use super::layer::{Layer, callee_name, keyed, layers, unwrap};
+use super::prefixes::option;
 use super::registration::{Registration, is_function, is_router};
-use super::route::{Cover, Reach, Route, Routes};
+use super::route::{Cover, Mount, Reach, Route, Routes};
 use crate::names::spelled;
 
 /// More layers than this on one router are not kept.
@@ -20,6 +24,12 @@ pub struct Installed<'p> {
     pub layer: Layer<'p>,
     /// It runs only for the paths that start so.
     prefix: Name,
+}
+
+impl<'p> Installed<'p> {
+    fn apart(&self) -> (Name, Layer<'p>) {
+        (self.prefix.clone(), self.layer.clone())
+    }
 }
 
 /// The middleware of each variable that holds a router.
@@ -138,7 +148,7 @@ impl<'p> Reader<'_, 'p> {
         );
         around.truncate(MAX_LAYERS);
 
-        let is_route = self.register(node, call, &name, &around);
+        let is_route = self.register(node, call, &name, &around, &own);
         if routes.installs.is_match(&name) {
             let added = self.middleware(
                 call,
@@ -160,6 +170,22 @@ impl<'p> Reader<'_, 'p> {
         for argument in &call.arguments {
             let given = self.visit(&argument.value, if is_chain { &around } else { &[] });
             // A router that is handed to a function, which adds routes to it.
+            let is_group = || argument.value.as_call().is_some_and(|it| callee_name(it) == "group");
+            let is_adder = || spelled(node).is_some_and(|it| routes.adders.is_match(snake(&it)));
+            if !is_chain
+                && (!given.is_empty()
+                    || is_group()
+                    || variable(&argument.value).is_some() && is_adder())
+            {
+                self.all.mounts.push(Mount {
+                    place: self.cx.place(node.span),
+                    router: Some(&argument.value),
+                    prefix: String::new(),
+                    target: node,
+                    regions: OnceLock::new(),
+                    layers: given.iter().map(Installed::apart).collect(),
+                });
+            }
             let adder = (!is_chain && variable(&argument.value).is_some()).then(|| spelled(node));
             if let Some(adder) = adder.flatten().filter(|it| routes.adders.is_match(snake(it))) {
                 let found: Vec<_> = given.into_iter().map(|it| it.layer).collect();
@@ -194,6 +220,7 @@ impl<'p> Reader<'_, 'p> {
         call: &'p Call,
         verb: &str,
         around: &[Installed<'p>],
+        installed: &[Installed<'p>],
     ) -> bool {
         let Some(registration) = Registration::of(self.cx, node, call, verb) else {
             return false;
@@ -201,6 +228,23 @@ impl<'p> Reader<'_, 'p> {
         let Registration { span, address, verb, path, handler, mut layers, is_mount } =
             registration;
         layers.extend(around.iter().map(|it| it.layer.clone()));
+        // Hono's `route` and Django's `include` mount with the words of a route.
+        let includes = handler.as_call().is_some_and(|it| callee_name(it) == "include");
+        let is_hono = verb == "route"
+            && self.cx.file.language == Language::JavaScript
+            && call.arguments.len() == 2;
+        let is_attached = is_mount || includes || is_hono;
+        if is_attached {
+            let own = layers.iter().map(|it| (Name::default(), it.clone()));
+            self.all.mounts.push(Mount {
+                place: self.cx.place(span),
+                router: call.method().map(|it| it.0),
+                prefix: path.clone().or_else(|| option(self.cx, call)).unwrap_or_default(),
+                target: handler,
+                regions: OnceLock::new(),
+                layers: own.chain(installed.iter().map(Installed::apart)).collect(),
+            });
+        }
         let mounted = variable(handler).filter(|_| is_mount).and_then(|it| self.routers.get(&it));
         layers.extend(mounted.into_iter().flatten().map(|it| it.layer.clone()));
         let name = spelled(handler).unwrap_or_default();
@@ -213,6 +257,9 @@ impl<'p> Reader<'_, 'p> {
             verb,
             path,
             router: node.root_name().cloned().unwrap_or_default(),
+            declaration: Some(node),
+            answer: Some(handler),
+            is_mount: is_attached,
             has_given_router: params.iter().any(|it| Some(&it.name) == node.root_name()),
             ..Route::new(self.cx.place(span), address, name, layers)
         };

@@ -1,7 +1,7 @@
 //! A route, and the layers that may run for routes which are declared elsewhere.
 
 use syntax::file::Place;
-use syntax::ir::{Name, Span};
+use syntax::ir::{Name, Node, Span};
 
 use super::layer::Layer;
 
@@ -23,6 +23,23 @@ pub struct Route<'p> {
     pub router: Name,
     /// Its router is a parameter, so a caller in the same file may have guarded it.
     pub has_given_router: bool,
+    /// The call or the decorator that declares it.
+    pub declaration: Option<&'p Node>,
+    /// What a call gives it as its handler.
+    pub answer: Option<&'p Node>,
+    pub is_mount: bool,
+}
+
+/// A router, or a function that adds routes, and what it is attached to.
+pub struct Mount<'p> {
+    pub place: Place<'p>,
+    pub router: Option<&'p Node>,
+    pub prefix: String,
+    pub target: &'p Node,
+    /// The code that `target` stands for, once it has been asked for.
+    pub regions: std::sync::OnceLock<Vec<Place<'p>>>,
+    /// Each with the start of the paths that it runs for.
+    pub layers: Vec<(Name, Layer<'p>)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,6 +71,7 @@ pub enum Reach {
 pub struct Routes<'p> {
     pub routes: Vec<Route<'p>>,
     pub covers: Vec<Cover<'p>>,
+    pub mounts: Vec<Mount<'p>>,
 }
 
 impl<'p> Route<'p> {
@@ -70,6 +88,9 @@ impl<'p> Route<'p> {
             form,
             router,
             has_given_router: false,
+            declaration: None,
+            answer: None,
+            is_mount: false,
         }
     }
 

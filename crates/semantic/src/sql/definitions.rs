@@ -68,7 +68,18 @@ fn alteration(table: &str, clause: &[&str]) -> Vec<Step> {
         return split(list, ",").into_iter().flat_map(each).collect();
     }
     match (*verb, rest) {
-        ("add", _) => Vec::from_iter(added(table, rest, is_explicit)),
+        ("add", _) => {
+            let step = added(table, rest, is_explicit);
+            let is_filled = |it: &&str| {
+                matches!(*it, "default" | "generated" | "identity" | "auto_increment")
+                    || it.ends_with("serial")
+            };
+            let is_required =
+                rest.windows(2).any(|it| it == ["not", "null"]) && !rest.iter().any(is_filled);
+            let required =
+                step.iter().flat_map(Step::required).filter(|_| is_required).collect::<Vec<_>>();
+            step.into_iter().chain(required).collect()
+        }
         ("rename", ["to" | "as", to] | [to]) => vec![Step::rename_table(table, to)],
         ("rename", [from, "to", to]) => vec![Step::RenameColumn(column(from), plain_name(to))],
         ("drop", [name] | [name, "cascade" | "restrict", ..])

@@ -38,6 +38,8 @@ pub enum Step {
     /// Code reads a table or a column of this name.
     Read(String),
     AddColumn(Column, Option<ColumnType>),
+    /// The column that has just been added to a table must have a value, and is given none.
+    Require(Column),
     /// A column that is computed from the others.
     AddGenerated(Column),
     Retype {
@@ -86,6 +88,15 @@ impl Step {
 
     pub fn rename_table(from: &str, to: &str) -> Self {
         Self::RenameTable { from: plain_name(from), to: plain_name(to) }
+    }
+
+    /// The step that follows this one if it adds a column which must have a value.
+    pub fn required(&self) -> Option<Self> {
+        if let Self::AddColumn(column, _) = self {
+            Some(Self::Require(column.clone()))
+        } else {
+            None
+        }
     }
 
     pub fn may_lose_data(&self) -> bool {

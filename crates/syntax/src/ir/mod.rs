@@ -1,10 +1,12 @@
 //! The language-neutral form of a source file. Checks read this, never a syntax tree.
 
 mod bindings;
+mod chain;
 mod node;
 mod walk;
 
 pub use bindings::{Bindings, Definition};
+pub use chain::{Chain, Link, WholeChain, entry};
 pub use node::*;
 
 pub type Name = smol_str::SmolStr;
@@ -62,6 +64,10 @@ pub struct Module {
     pub tests: Vec<Span>,
     /// Blocks, with their braces, that declare nothing for other files.
     pub closed_blocks: Vec<Span>,
+    /// The handlers that take any error, each with the name that it gives to it.
+    pub caught: Vec<(Span, Name)>,
+    /// Why a part of the file is not in the module.
+    pub gap: Option<&'static str>,
 }
 
 impl Module {

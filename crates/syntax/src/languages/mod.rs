@@ -9,6 +9,7 @@ pub mod rust;
 mod spelling;
 mod sql;
 pub mod syntax_tree;
+pub mod templates;
 
 use crate::declarations::{Item, Semantics};
 use crate::ir::Module;
@@ -17,13 +18,17 @@ use crate::text::Source;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Language {
     Python,
-    /// TypeScript and JSX too.
+    /// TypeScript, JSX, and the components of Vue, Svelte and Astro too.
     JavaScript,
     Go,
     /// MyBatis mappers too.
     Java,
     Rust,
     Sql,
+    /// Pages that a server fills in, with their inline scripts.
+    Template,
+    /// `schema.prisma`, which is read as text.
+    Prisma,
     /// Of a file that is read only as text.
     Plain,
 }
@@ -36,13 +41,22 @@ pub struct ParseError {
 
 impl Language {
     /// Those that have a front end, each at the position of its discriminant.
-    pub const ALL: [Self; 6] =
-        [Self::Python, Self::JavaScript, Self::Go, Self::Java, Self::Rust, Self::Sql];
+    pub const ALL: [Self; 8] = [
+        Self::Python,
+        Self::JavaScript,
+        Self::Go,
+        Self::Java,
+        Self::Rust,
+        Self::Sql,
+        Self::Template,
+        Self::Prisma,
+    ];
 
     pub fn of(path: &str) -> Option<Self> {
         let extension = cycle::files::extension(path);
         let is_its = |known: &&str| known.eq_ignore_ascii_case(extension);
-        Self::ALL.into_iter().find(|language| language.extensions().iter().any(is_its))
+        let found = Self::ALL.into_iter().find(|language| language.extensions().iter().any(is_its));
+        found.filter(|it| *it != Self::Template || templates::gives_page(path))
     }
 
     pub fn name(self) -> &'static str {
@@ -53,6 +67,8 @@ impl Language {
             Self::Java => "Java",
             Self::Rust => "Rust",
             Self::Sql => "SQL",
+            Self::Template => "HTML templates",
+            Self::Prisma => "Prisma",
             Self::Plain => "text",
         }
     }
@@ -65,6 +81,8 @@ impl Language {
             Self::Java => &["java", "xml"],
             Self::Rust => &["rs"],
             Self::Sql => &["sql", "ddl", "dml", "psql", "pgsql", "mysql", "tsql"],
+            Self::Template => templates::EXTENSIONS,
+            Self::Prisma => &["prisma"],
             Self::Plain => &[],
         }
     }
@@ -82,7 +100,7 @@ impl Language {
             Self::Go => go::declarations::semantics(),
             Self::Java => java::declarations::semantics(),
             Self::Rust => rust::declarations::semantics(),
-            Self::Sql | Self::Plain => return None,
+            Self::Sql | Self::Template | Self::Prisma | Self::Plain => return None,
         })
     }
 
@@ -94,7 +112,8 @@ impl Language {
             Self::Java => java::lower(path, text),
             Self::Rust => rust::lower(text),
             Self::Sql => sql::lower(text),
-            Self::Plain => builder::Builder::new(text).finish(Vec::new()),
+            Self::Template => templates::lower(path, text),
+            Self::Prisma | Self::Plain => builder::Builder::new(text).finish(Vec::new()),
         }
     }
 
@@ -106,7 +125,7 @@ impl Language {
             Self::Go => go::declarations::read(source, module),
             Self::Java => java::declarations::read(path, source, module),
             Self::Rust => rust::declarations::read(source, module),
-            Self::Sql | Self::Plain => None,
+            Self::Sql | Self::Template | Self::Prisma | Self::Plain => None,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Whether the code around a call is as a model asks.
 
-use syntax::file::Place;
+use syntax::file::{File, Place};
 use syntax::ir::{Call, Name, NodeKind, Span, TOP_LEVEL};
 use syntax::text::pattern::Pattern;
 
@@ -12,7 +12,7 @@ impl<'p> Engine<'p> {
     pub(crate) fn holds(&self, context: &Context, frame: &Frame<'p>, span: Span) -> bool {
         let module = &frame.file.module;
         let call = || frame.place(span).call();
-        let parts: [(_, _, &dyn Fn() -> Vec<Span>); 6] = [
+        let parts: [(_, _, &dyn Fn() -> Vec<Span>); 5] = [
             (&context.code, &context.not_code, &|| vec![span]),
             (&context.receiver, &None, &|| {
                 Vec::from_iter(call().and_then(Call::method).map(|it| it.0.span))
@@ -24,7 +24,6 @@ impl<'p> Engine<'p> {
                 vec![module.functions[frame.running[0]].span]
             }),
             (&context.statement, &context.not_statement, &|| self.statements_around(frame, span)),
-            (&context.file, &context.not_file, &|| vec![module.functions[TOP_LEVEL].span]),
         ];
         let name = || {
             let mut names = module.scopes(frame.function()).map(|id| &module.functions[id].name);
@@ -35,9 +34,19 @@ impl<'p> Engine<'p> {
             let matches =
                 |it: &Pattern| part().into_iter().any(|span| self.reads_as(frame, span, it));
             wanted.as_ref().is_none_or(matches) && !unwanted.as_ref().is_some_and(matches)
-        }) && context.name.as_ref().is_none_or(|it| it.is_match(name()))
+        }) && context.file.as_ref().is_none_or(|it| self.is_in_file(frame.file, it))
+            && !context.not_file.as_ref().is_some_and(|it| self.is_in_file(frame.file, it))
+            && context.path.as_ref().is_none_or(|it| it.is_match(&frame.file.path))
+            && context.name.as_ref().is_none_or(|it| it.is_match(name()))
             && context.version.as_ref().is_none_or(is_met)
             && !context.not_version.as_ref().is_some_and(is_met)
+    }
+
+    fn is_in_file(&self, file: &'p File, pattern: &Pattern) -> bool {
+        let whole = Place { file, span: file.module.functions[TOP_LEVEL].span };
+        let mut known = self.file_matches.borrow_mut();
+        let key = (file, std::ptr::from_ref(pattern).addr());
+        *known.entry(key).or_insert_with(|| self.project.reads_as(whole, TOP_LEVEL, pattern))
     }
 
     pub(crate) fn reads_as(&self, frame: &Frame<'p>, span: Span, pattern: &Pattern) -> bool {
@@ -80,9 +89,10 @@ impl<'p> Engine<'p> {
         found
     }
 
-    pub(crate) fn is_active(&self, source: &Source, place: Place<'_>) -> bool {
+    pub(crate) fn is_active(&self, source: &Source, place: Place<'p>) -> bool {
         let path = &place.file.path;
-        source.version.as_ref().is_none_or(|it| it.is_met(self.project, path))
+        source.file.as_ref().is_none_or(|it| self.is_in_file(place.file, it))
+            && source.version.as_ref().is_none_or(|it| it.is_met(self.project, path))
             && source
                 .unless_mentioned
                 .as_ref()

@@ -24,7 +24,8 @@ use syntax::ir::{ClassId, Name, Span};
 
 use self::calls::Summaries;
 use self::names::Namespace;
-use crate::models::{CustomModels, Harm, Kinds, Models};
+use crate::models::{CustomModels, Harm, Kinds, Models, Provenance};
+use crate::regexes;
 use crate::values::{Callee, Frame, Hit, Origin, Referent, Step, Value};
 
 /// The work allowed for one entry point, in nodes evaluated and variables joined.
@@ -48,8 +49,7 @@ pub struct Flow<'p> {
     pub is_vetted: bool,
     /// No data flows: the source and the sink are both the faulty code.
     pub is_misuse: bool,
-    /// The source is no request, but a value that the old side escaped or checked.
-    pub was_defended: bool,
+    pub provenance: Provenance,
     pub steps: Vec<Step<'p>>,
     pub sink: Place<'p>,
     /// The library path of what is called at the sink.
@@ -104,6 +104,9 @@ struct Engine<'p> {
     open_lineages: usize,
     library_bases: FxHashMap<ClassRef<'p>, Rc<[String]>>,
     resemblances: RefCell<FxHashMap<Name, Kinds>>,
+    /// Whether a file matches the pattern at this address.
+    file_matches: RefCell<FxHashMap<(&'p File, usize), bool>>,
+    growths: FxHashMap<(Name, bool), regexes::Growth>,
     implementations: FxHashMap<(ClassRef<'p>, Name), Implementations<'p>>,
     inspections: FxHashMap<Callee<'p>, Rc<checks::Inspection>>,
     summaries: Summaries<'p>,
@@ -140,6 +143,8 @@ impl<'p> Engine<'p> {
             open_lineages: 0,
             library_bases: FxHashMap::default(),
             resemblances: RefCell::default(),
+            file_matches: RefCell::default(),
+            growths: FxHashMap::default(),
             implementations: FxHashMap::default(),
             inspections: FxHashMap::default(),
             summaries: Summaries::default(),
@@ -160,6 +165,11 @@ impl<'p> Engine<'p> {
     }
 
     fn record(&self, frame: &mut Frame<'p>, hit: Hit<'p>) {
+        // A response may repeat its request. Only an error's text is the server's own.
+        let is_known = matches!(hit.taint.origin, Origin::Source(_));
+        if hit.kind == "disclosure" && is_known && hit.taint.provenance != Provenance::Error {
+            return;
+        }
         let Some(mut taint) = hit.taint.after(&frame.state.checked) else { return };
         let harm = self.models.harm(hit.kind, taint.places, taint.cleared | frame.state.disarmed);
         taint.is_vetted |= harm == Harm::Hindered;
@@ -186,7 +196,9 @@ impl<'p> Engine<'p> {
                 continue;
             };
             let Hit { kind, taint, sink, callee, site } = hit;
-            if taint.is_doubtful && taint.steps.len() > MAX_DOUBTFUL_STEPS {
+            if taint.is_doubtful && taint.steps.len() > MAX_DOUBTFUL_STEPS
+                || self.is_by_design(kind, &taint)
+            {
                 continue;
             }
             let steps = taint.steps.to_vec();
@@ -197,7 +209,7 @@ impl<'p> Engine<'p> {
                 is_doubtful: taint.is_doubtful,
                 is_vetted: taint.is_vetted,
                 is_misuse: false,
-                was_defended: taint.was_defended,
+                provenance: taint.provenance,
                 steps,
                 sink,
                 callee,

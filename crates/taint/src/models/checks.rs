@@ -98,6 +98,16 @@ pub struct Matcher {
     pub extracts: bool,
 }
 
+/// A call that gives a pattern to an engine that backtracks.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Backtracking {
+    pub pattern: Operands,
+    pub text: Option<Operands>,
+    #[serde(default)]
+    pub reads: Reading,
+}
+
 /// A call that replaces whatever matches a pattern.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -39,7 +39,11 @@ pub struct Handler {
 #[serde(deny_unknown_fields)]
 pub struct Convention {
     pub names: Vec<Vec<String>>,
+    /// Must match the function's name.
+    pub function: Option<Pattern>,
     pub params: Vec<String>,
+    /// The path of each parameter after those.
+    pub rest: Option<String>,
     /// The kind of sink that the chunks which such a function returns go to, if they look like it.
     pub returns: Option<String>,
 }

@@ -49,9 +49,13 @@ pub fn of(language: Language) -> &'static Models {
             "python/sessions",
             "python/django",
             "python/fastapi",
-            "python/flask"
+            "python/flask",
+            "python/pages",
+            "python/records",
+            "python/disclosure",
+            "python/protocols"
         ),
-        Language::JavaScript => embedded!(
+        Language::JavaScript | Language::Template => embedded!(
             "javascript/core",
             "javascript/flows",
             "javascript/checks",
@@ -63,7 +67,10 @@ pub fn of(language: Language) -> &'static Models {
             "javascript/files",
             "javascript/interpreters",
             "javascript/servers",
-            "javascript/frameworks"
+            "javascript/frameworks",
+            "javascript/pages",
+            "javascript/records",
+            "javascript/disclosure"
         ),
         Language::Go => embedded!(
             "go/core",
@@ -76,7 +83,10 @@ pub fn of(language: Language) -> &'static Models {
             "go/frameworks",
             "go/databases",
             "go/builders",
-            "go/cryptography"
+            "go/cryptography",
+            "go/pages",
+            "go/records",
+            "go/disclosure"
         ),
         Language::Java => embedded!(
             "java/core",
@@ -89,7 +99,10 @@ pub fn of(language: Language) -> &'static Models {
             "java/databases",
             "java/servlets",
             "java/spring",
-            "java/jaxrs"
+            "java/jaxrs",
+            "java/pages",
+            "java/records",
+            "java/disclosure"
         ),
         Language::Rust => embedded!(
             "rust/core",
@@ -101,7 +114,7 @@ pub fn of(language: Language) -> &'static Models {
             "rust/interpreters",
             "rust/cryptography"
         ),
-        Language::Sql | Language::Plain => embedded!(),
+        Language::Sql | Language::Prisma | Language::Plain => embedded!(),
     }
 }
 
@@ -147,7 +160,8 @@ impl Models {
                 .chain(self.defence.patterns().chain(self.prefix.patterns()))
                 .chain(self.compiler.patterns().chain(self.matcher.patterns()))
                 .chain(self.replacer.patterns().chain(self.normaliser.patterns()))
-                .chain(self.setting.patterns().chain(self.schema.patterns()));
+                .chain(self.setting.patterns().chain(self.schema.patterns()))
+                .chain(self.render.patterns().chain(self.reflection.patterns()));
             KnownPaths::of(patterns)
         });
         known.holds(path)

@@ -26,6 +26,7 @@ pub struct Models {
     pub compiler: Table<Compiler>,
     pub matcher: Table<Matcher>,
     pub replacer: Table<Replacer>,
+    pub pattern: Table<Backtracking>,
     /// A library's names for texts, such as the separator of paths.
     pub constant: Table<Alias>,
     pub schema: Table<Validation>,
@@ -33,6 +34,10 @@ pub struct Models {
     pub lookup: Table<Lookup>,
     /// Calls that run a function, their receiver or an argument, with the arguments after it.
     pub forwarder: Table<Listed>,
+    pub render: Table<Render>,
+    /// Calls that give the module, or the member of their first argument, that a computed text names.
+    pub reflection: Table<Listed>,
+    pub parameters: Parameters,
     pub disarm: Table<Disarm>,
     /// Calls that never return.
     pub exit: Table<Listed>,
@@ -57,6 +62,9 @@ pub struct Models {
     pub known: std::sync::OnceLock<KnownPaths>,
     #[serde(skip)]
     pub index: KindIndex,
+    /// The last names of the sinks that a parameter can harm.
+    #[serde(skip)]
+    pub parameter_sinks: std::sync::OnceLock<rustc_hash::FxHashSet<String>>,
     /// The paths that aliases lead to.
     #[serde(skip)]
     pub types: std::sync::OnceLock<rustc_hash::FxHashSet<String>>,
@@ -75,6 +83,10 @@ pub struct Alias {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Source {
+    #[serde(default)]
+    pub from: Provenance,
+    /// It is a source only in a file that matches, which spares following what cannot matter there.
+    pub file: Option<Pattern>,
     /// A map or an object, whose parts are the strings.
     #[serde(default)]
     pub structured: bool,
@@ -93,6 +105,45 @@ pub struct Source {
     pub version: Option<Requirement>,
     /// It is no source if some file of the project holds these words, as one that changes a default.
     pub unless_mentioned: Option<String>,
+}
+
+/// Who chose a piece of data.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Provenance {
+    #[default]
+    Request,
+    /// The name of an entry, or the target of a link.
+    Archive,
+    /// From a socket, a queue or another window.
+    Message,
+    /// From a database, or from the server that a page asks.
+    Stored,
+    /// Of a function whose callers are not in the repository.
+    Parameter,
+    /// The text of an error that the program did not expect.
+    Error,
+    /// Nothing is known but that the old side escaped or checked it.
+    Defended,
+}
+
+/// A call that fills in a template. Its other arguments hold the values, by name or as records.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Render {
+    /// It gives one value, after its name, to whichever template its function names.
+    #[serde(default)]
+    pub keyed: bool,
+}
+
+/// Which parameters are sources, by the source at `#parameter`.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Parameters {
+    /// For these kinds a caller may give the whole text by design, so only a part of one counts.
+    pub embedded: Vec<String>,
+    /// The places at which a library takes names that its caller's code spells out.
+    pub not_at: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -123,6 +174,9 @@ pub struct Sink {
     /// Only data that can be an object counts, not what has been made a string.
     #[serde(default)]
     pub objects_only: bool,
+    /// Only an object counts whose keys the sender chooses, as it is given or in one of `fields`.
+    #[serde(default)]
+    pub open_objects: bool,
     #[serde(default)]
     pub when: Context,
     /// It is a sink in spite of `when` if one of these options has this truth value. If an option's
@@ -187,6 +241,8 @@ pub struct Context {
     /// Must match the whole file.
     pub file: Option<Pattern>,
     pub not_file: Option<Pattern>,
+    /// Must match the file's path.
+    pub path: Option<Pattern>,
     /// Must be known to be met, by the nearest manifest or lock file.
     pub version: Option<Requirement>,
     pub not_version: Option<Requirement>,

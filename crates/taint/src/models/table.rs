@@ -31,6 +31,15 @@ impl<T> Table<T> {
         self.patterns.values().flatten().map(|(pattern, _)| pattern.text.as_str())
     }
 
+    /// The last parts of the paths of the entries that are `wanted`.
+    pub fn names(&self, wanted: impl Fn(&T) -> bool) -> impl Iterator<Item = &str> {
+        let named = self
+            .patterns
+            .iter()
+            .filter(move |it| it.1.iter().any(|it| wanted(&self.entries[it.1])));
+        named.map(|it| it.0.as_str())
+    }
+
     /// In the order of the file.
     pub fn all<'a>(&'a self, path: &str) -> impl Iterator<Item = &'a T> {
         let candidates = self.patterns.get(last_part(path)).into_iter().flatten();

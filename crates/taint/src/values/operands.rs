@@ -31,11 +31,19 @@ pub struct Given<'p> {
     pub arguments: Vec<Operand<'p>>,
     /// The kind of sink that the result goes to.
     pub sink: Option<&'static str>,
+    /// Other functions may get it too, so the call does not tell where a fault lies.
+    pub is_one_of_several: bool,
 }
 
 impl<'p> Given<'p> {
     pub fn method_of(receiver: Value<'p>, span: Span) -> Self {
-        Self { span, receiver: receiver.into(), arguments: Vec::new(), sink: None }
+        Self {
+            span,
+            receiver: receiver.into(),
+            arguments: Vec::new(),
+            sink: None,
+            is_one_of_several: false,
+        }
     }
 
     pub fn positional(&self) -> impl Iterator<Item = &Operand<'p>> {

@@ -6,7 +6,7 @@ use syntax::file::Place;
 use syntax::ir::Name;
 
 use super::is_name;
-use crate::models::Kinds;
+use crate::models::{Kinds, Provenance};
 
 const MAX_STEPS: usize = 24;
 /// Among so many, the parts of one input and the ways that they took are no longer told apart.
@@ -26,7 +26,7 @@ pub struct Taint<'p> {
     pub is_doubtful: bool,
     /// A check that is not understood has looked it over.
     pub is_vetted: bool,
-    pub was_defended: bool,
+    pub provenance: Provenance,
     /// It was stored under a name and read by a computed key, which may have chosen another.
     pub is_guessed: bool,
     pub steps: Rc<[Step<'p>]>,
@@ -63,7 +63,7 @@ impl<'p> Taint<'p> {
             structured,
             is_doubtful: false,
             is_vetted: false,
-            was_defended: false,
+            provenance: Provenance::Request,
             is_guessed: false,
             steps: Rc::new([]),
         }

@@ -24,7 +24,7 @@ const MAX_FIELD_DEPTH: usize = 3;
 #[derive(Clone, Default)]
 pub struct Value<'p> {
     pub referent: Referent<'p>,
-    /// The other functions, classes and instances of the repository that it may be.
+    /// The other functions, classes, instances and modules of the repository that it may be.
     pub alternatives: Option<Rc<Vec<Referent<'p>>>>,
     /// Taint of the value as a whole, which every part of it shares.
     pub taints: Vec<Taint<'p>>,
@@ -288,8 +288,8 @@ impl<'p> Value<'p> {
     }
 
     fn add_alternative(&mut self, referent: &Referent<'p>) -> bool {
-        use Referent::{Class, Function, Instance};
-        let is_new = matches!(referent, Function(..) | Class(..) | Instance(..))
+        use Referent::{Class, Function, Instance, Module};
+        let is_new = matches!(referent, Function(..) | Class(..) | Instance(..) | Module(_))
             && self.referents().all(|it| it != referent);
         if is_new {
             Rc::make_mut(self.alternatives.get_or_insert_default()).push(referent.clone());

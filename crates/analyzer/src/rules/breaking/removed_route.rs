@@ -3,6 +3,7 @@
 use cycle::{Kind, Severity, Side, files};
 use semantic::packages::read_text;
 use semantic::routes::Address;
+use syntax::Language;
 use syntax::declarations::marks::is_deprecation_notice;
 use syntax::file::File;
 use syntax::text::pattern::patterns;
@@ -22,7 +23,7 @@ pub static RULE: Rule = Rule {
     explanation: r#"Clients that are deployed apart from the service, such as apps, scripts and other services, get an error as
 soon as it ships. A route that only moves between files, or whose prefix moves to a router, is no break. A
 removal has its migration if the route was marked deprecated, if the change's changelog or upgrade notes name
-its path, or if the change bumps the major version. It is a warning if the same change also edits a client
+its path and the repository no longer calls it, or if the change bumps the major version. It is a warning if the same change also edits a client
 in the repository that used the path, since that may have been the only one.
 
 ## Faulty
@@ -57,6 +58,7 @@ const HELP: &str = "Keep the route and mark it as deprecated, or redirect it. If
 patterns! {
     /// Routes that no client depends on.
     PRIVATE = r"(?i)(^|/)(_|(debug|dev|test|internal|pprof|example|demo|hello|tmp)(\b|_))";
+    REQUEST = r#"(\b(fetch|useSWR|axios(\.\w+)?|(api|client|http)\.\w+)(<[^(]*>)?\(\s*|\b(action|hx-\w+)=)["'`](\$\{\w+\}|/api)?$"#;
     RETIRED = r"(?i)deprecat|sunset|\b410\b";
 }
 
@@ -120,9 +122,11 @@ fn describe<'p>(
         .split(|it| *it == "{}")
         .rfind(|it| !it.is_empty())
         .map(|it| format!("/{}", it.join("/")));
-    if fixed.as_deref().is_some_and(|it| notices.quote(it))
-        || (route.handler.len() > 6 && notices.quote(&route.handler))
-    {
+    let is_announced = fixed.as_deref().is_some_and(|it| notices.quote(it))
+        || (route.handler.len() > 6 && notices.quote(&route.handler));
+    let client =
+        fixed.as_deref().filter(|_| is_announced).and_then(|it| remaining_client(scope, it));
+    if is_announced && client.is_none() {
         return None;
     }
     let method = route.method.map(|it| it.to_uppercase() + " ").unwrap_or_default();
@@ -130,7 +134,9 @@ fn describe<'p>(
         (true, handler) if !handler.is_empty() => format!("The {method}route of `{handler}`"),
         _ => format!("The route `{method}{path}`"),
     };
-    let has_own_client = fixed.is_some_and(|it| edits_client(scope, route, &it));
+    let rest = client.map(|it| format!(", and {it} still calls it")).unwrap_or_default();
+    let has_own_client =
+        client.is_none() && fixed.is_some_and(|it| edits_client(scope, route, &it));
     Some(Candidate {
         side: Side::Old,
         severity: if has_own_client { Severity::Warning } else { Severity::Critical },
@@ -139,8 +145,36 @@ fn describe<'p>(
             code: format!("{method}{path}"),
             ..Identity::default()
         },
-        ..Candidate::new(route.place, format!("{title} is no longer answered"), HELP.to_owned())
+        ..Candidate::new(
+            route.place,
+            format!("{title} is no longer answered{rest}"),
+            HELP.to_owned(),
+        )
     })
+}
+
+/// A page or a script that asks for the path, if no route of the changed files has it any more.
+fn remaining_client<'p>(scope: &Scope<'p>, path: &str) -> Option<&'p str> {
+    let project = scope.new.project;
+    if Address::all(project, &scope.new.files)
+        .iter()
+        .any(|it| it.path.as_deref().is_some_and(|it| it.contains(path)))
+    {
+        return None;
+    }
+    let asks = |file: &&File| {
+        let code = file.source.bare_text();
+        code.match_indices(path).any(|(at, _)| {
+            let rest = &code[at + path.len()..];
+            (rest.starts_with(['"', '\'', '`', '?']) || rest.starts_with("/${"))
+                && REQUEST.is_match(file.source.before_on_line(at as u32))
+        })
+    };
+    let word = path.rsplit(['/', '-', '.']).next()?;
+    let texts = [Language::JavaScript, Language::Template]
+        .into_iter()
+        .flat_map(|it| project.mentioning_in(it, word));
+    texts.filter_map(|it| project.file_of(it)).find(asks).map(|it| it.path.as_str())
 }
 
 /// Whether the change edits a use of the path in a page or a script of the same repository.

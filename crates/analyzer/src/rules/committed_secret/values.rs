@@ -16,6 +16,7 @@ patterns! {
     /// The numbers that are usual in names.
     TECHNICAL = r"(?i:oauth2|base(?:32|64)|sha[0-9]|md5|utf8|2fa|argon2|pbkdf2)|[SV][0-9](?:[A-Z]|$)";
     UUID = r"^[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$";
+    DIGEST = r"^([[:xdigit:]]{32}|[[:xdigit:]]{40}|[[:xdigit:]]{64})$";
     CONSTANT = r"^[A-Z]+(_[A-Z0-9]+)+$";
 }
 
@@ -54,7 +55,8 @@ impl Purpose {
 /// `is_used` says that the code takes the value as the secret itself. Otherwise it may as well be
 /// a label, or the name of the place where the secret is kept.
 pub fn judge(value: &str, purpose: Purpose, is_used: bool) -> Option<Confidence> {
-    if value.len() < 6 || !value.is_ascii() || KNOWLEDGE.values.not_secret.is_match(value) {
+    let shortest = if purpose == Purpose::Signing && is_used { 4 } else { 6 };
+    if value.len() < shortest || !value.is_ascii() || KNOWLEDGE.values.not_secret.is_match(value) {
         return None;
     }
     let is_prose = value.contains(' ');
@@ -71,8 +73,10 @@ pub fn judge(value: &str, purpose: Purpose, is_used: bool) -> Option<Confidence>
         Purpose::Signing if is_used || value.len() >= MIN_RANDOM_LENGTH => Some(Confidence::Chosen),
         Purpose::Signing => Some(Confidence::Weak),
         _ if is_name || is_prose || is_placeholder(value) => None,
-        // Such a value is far more often the id of something.
-        Purpose::Password if UUID.is_match(value) => Some(Confidence::Likely),
+        // Such a value is far more often the id of something, or a hash.
+        Purpose::Password if UUID.is_match(value) || DIGEST.is_match(value) => {
+            Some(Confidence::Likely)
+        }
         _ if is_random(value) && value.len() >= 20 => Some(Confidence::Sure),
         Purpose::Password if is_random(value) => Some(Confidence::Sure),
         Purpose::Credential => is_random(value).then_some(Confidence::Likely),

@@ -1,8 +1,10 @@
-//! SQL in application code that drops, empties or overwrites a whole table.
+//! A query in application code that drops, empties or overwrites a whole table.
 
 use cycle::{Kind, Severity};
 use rayon::prelude::*;
+use semantic::records::{Access, Action};
 use syntax::file::Place;
+use syntax::ir::TOP_LEVEL;
 
 use super::knowledge::KNOWLEDGE;
 use super::lost_filter;
@@ -27,7 +29,7 @@ pub static RULE: Rule = Rule {
 };
 
 const EXPLANATION: &str = r#"A `DELETE` or an `UPDATE` with no `WHERE` acts on every row, and so do `TRUNCATE` and `DROP TABLE`. The rule reads the
-strings that code hands to a database whole. It leaves alone a function whose name says that it means every row
+strings that code hands to a database whole, and the calls of ORMs, where an update is a warning. It leaves alone a function whose name says that it means every row
 (`delete_all`, `reset`, `clear`), a table or column that the same function creates or fills again, and caches and temporary tables.
 
 ## Faulty
@@ -52,11 +54,16 @@ When every row is meant, or the table only ever has one. A name such as `delete_
 const HELP: &str = "Add a condition that chooses the rows. If every row is meant, say so in the function's \
                     name, as in `delete_all`.";
 
+syntax::patterns! {
+MAY_WRITE = r"(delete|destroy|update)\w*\(";
+}
+
 fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
     let users = users_of_edited_sql(scope);
     let faults = |side: &Side<'p>| -> Vec<_> {
         let files = side.files.par_iter().chain(&users);
-        files.flat_map_iter(|file| faults_in(Values { project: side.project, file })).collect()
+        let values = files.map(|file| Values { project: side.project, file });
+        values.flat_map_iter(|it| faults_in(it).into_iter().chain(built_in(it))).collect()
     };
     let mut new = faults(&scope.new);
     if new.is_empty() {
@@ -78,8 +85,7 @@ fn faults_in(values: Values<'_>) -> Vec<Candidate<'_>> {
             continue;
         }
         // A callback is part of the work of the function around it.
-        let outermost =
-            |id| file.module.scopes(id).take_while(|it| *it != syntax::ir::TOP_LEVEL).last();
+        let outermost = |id| file.module.scopes(id).take_while(|it| *it != TOP_LEVEL).last();
         let related =
             all.iter().enumerate().filter(|(other, _)| outermost(*other) == outermost(id));
         let related: Steps = related.flat_map(|(_, steps)| steps.iter().cloned()).collect();
@@ -90,6 +96,67 @@ fn faults_in(values: Values<'_>) -> Vec<Candidate<'_>> {
                 let identity =
                     Identity { code: what.clone(), cause: what, ..fault.identity.clone() };
                 faults.push(Candidate { identity, ..fault });
+            }
+        }
+    }
+    faults
+}
+
+/// Those that a library builds.
+fn built_in(Values { project, file }: Values<'_>) -> Vec<Candidate<'_>> {
+    let (module, tables, mut faults) = (&file.module, &KNOWLEDGE.tables, Vec::new());
+    for (id, _) in module.entries().filter(|_| MAY_WRITE.is_match(file.source.bare_text())) {
+        let accesses = if id == TOP_LEVEL {
+            project.accesses(file, id)
+        } else {
+            project.accesses_within(file, id)
+        };
+        let is_total = |it: &&Access<'_>| {
+            it.library.is_some()
+                && it.action.writes()
+                && it.action != Action::Create
+                && it.reaches_every_row()
+        };
+        for access in accesses.iter().filter(is_total) {
+            let (subject, span) = (access.subject(), access.place.span);
+            let is_refilled = |it: &Access<'_>| {
+                it.subject() == subject && it.action.writes() && !it.reaches_every_row()
+            };
+            // A route's path says what it is for, as a function's name does.
+            let lead = module.functions[id]
+                .decorators
+                .iter()
+                .map(|it| file.source.bare(it.span))
+                .collect::<String>();
+            let purpose = [
+                &*file.function_name_at(span),
+                &lead,
+                file.source.before_on_line(module.functions[id].span.start),
+                syntax::text::paths::parent(&file.path),
+            ]
+            .join(" ");
+            let is_meant = KNOWLEDGE.names.deliberate.is_match(snake(&purpose))
+                || accesses.iter().any(is_refilled)
+                || [&tables.scratch, &tables.derived].iter().any(|it| it.is_match(&subject))
+                || access.action == Action::Update && tables.single_row.is_match(&subject);
+            // Whoever is handed a statement may still add its condition.
+            let is_handed_on = module
+                .ancestors(span)
+                .iter()
+                .rev()
+                .nth(1)
+                .is_some_and(|it| matches!(it.kind, syntax::ir::NodeKind::Return(_)))
+                && access.library.is_some_and(|it| it.named_by.is_some());
+            if !is_meant && !is_handed_on && is_application(file) {
+                let (verb, severity) = if access.action == Action::Delete {
+                    ("deletes", Severity::Critical)
+                } else {
+                    ("overwrites", Severity::Warning)
+                };
+                let what = format!("{verb} every row of `{}`", access.model);
+                let fault =
+                    Candidate::new(access.place, format!("This query {what}"), HELP.to_owned());
+                faults.push(Candidate { severity, ..fault }.known_as(what));
             }
         }
     }

@@ -1,14 +1,13 @@
 //! A bulk delete or update that has fewer conditions than it had.
 
 use cycle::{Kind, Severity};
-use rustc_hash::FxHashSet;
+
 use syntax::file::{File, Place};
-use syntax::ir::*;
+use syntax::ir::{Span, WholeChain};
 use syntax::text::pattern::patterns;
 
-use super::chain::Chain;
 use super::knowledge::KNOWLEDGE;
-use super::queries::{is_application, may_destroy, run_by, users_of_edited_sql, walk_own};
+use super::queries::{is_application, may_destroy, run_by, users_of_edited_sql};
 use super::selection::Selection;
 use super::values::Values;
 use crate::change::scope::Scope;
@@ -129,13 +128,14 @@ fn deletions(values: Values<'_>) -> Vec<Deletion> {
     for (id, function) in file.module.functions.iter().enumerate() {
         let name = file.module.qualified_name(id);
         all.extend(written_in_sql(&name, run_by(&values, function)));
-        let chains = outermost_chains(function);
-        for (node, variable, chain) in &chains {
+        let chains = function.chains();
+        for WholeChain { node, variable, chain, .. } in &chains {
             let Some(mut selection) = Selection::deleted_by(&values, chain) else { continue };
             // A statement that is kept in a variable may get its filter later.
-            let later =
-                chains.iter().filter(|it| variable.is_some() && it.2.root.as_name() == *variable);
-            later.for_each(|it| selection.add_filters(&values, &it.2));
+            let later = chains
+                .iter()
+                .filter(|it| variable.is_some() && it.chain.root.as_name() == *variable);
+            later.for_each(|it| selection.add_filters(&values, &it.chain));
             all.push(Deletion {
                 function: name.clone(),
                 verb: "delete",
@@ -167,21 +167,4 @@ fn written_in_sql(function: &str, mut steps: Steps) -> Vec<Deletion> {
         })
     };
     steps.into_iter().filter_map(deletion).collect()
-}
-
-/// Each call that no other call is chained to, with the variable that takes its value.
-fn outermost_chains(function: &Function) -> Vec<(&Node, Option<&Name>, Chain<'_>)> {
-    let (mut chains, mut seen, mut assigned) = (Vec::new(), FxHashSet::default(), None);
-    walk_own(function, &mut |node| match &node.kind {
-        NodeKind::Assign(assign) => {
-            assigned = assign.target.as_name().map(|name| (assign.value.span, name))
-        }
-        NodeKind::Call(call) if !seen.contains(&std::ptr::from_ref(&**call)) => {
-            let chain = Chain::of(node);
-            seen.extend(chain.calls().map(|(_, call)| std::ptr::from_ref(call)));
-            chains.push((node, assigned.filter(|it| it.0 == node.span).map(|it| it.1), chain));
-        }
-        _ => {}
-    });
-    chains
 }

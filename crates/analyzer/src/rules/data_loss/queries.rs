@@ -6,7 +6,6 @@ use syntax::file::File;
 use syntax::ir::*;
 use syntax::text::pattern::patterns;
 
-use super::chain::entry;
 use super::destructive_migration::is_migration;
 use super::knowledge::KNOWLEDGE;
 use super::values::Values;
@@ -43,7 +42,7 @@ pub fn users_of_edited_sql<'p>(scope: &Scope<'p>) -> Vec<&'p File> {
 fn sql_constants(file: &File) -> BTreeSet<(&str, &str)> {
     let fields = file.module.classes.iter().flat_map(|it| &it.fields);
     let mut named: Vec<_> = fields.filter_map(|it| Some((&it.name, it.value.as_ref()?))).collect();
-    walk_own(&file.module.functions[TOP_LEVEL], &mut |node| match &node.kind {
+    file.module.functions[TOP_LEVEL].walk_own(&mut |node| match &node.kind {
         NodeKind::Assign(it) => named.extend(it.target.last_name().zip(Some(&it.value))),
         NodeKind::Record(entries) => {
             named.extend(entries.iter().filter_map(|(key, value)| Some((key.as_text()?, value))))
@@ -62,15 +61,10 @@ pub fn is_application(file: &File) -> bool {
     !is_migration(file) && !KNOWLEDGE.paths.resets.is_match(file.path.to_lowercase())
 }
 
-/// Visits the function's own nodes and annotations, without those of the functions in it.
-pub fn walk_own<'f>(function: &'f Function, visit: &mut dyn FnMut(&'f Node)) {
-    function.decorators.iter().chain(&function.body).for_each(|node| node.walk(visit));
-}
-
 /// The steps of the strings that the function hands to a database whole.
 pub fn run_by<'f>(values: &Values<'f>, function: &'f Function) -> Steps {
     let mut steps = Vec::new();
-    walk_own(function, &mut |node| {
+    function.walk_own(&mut |node| {
         let Some(call) = node.as_call().filter(|it| is_run(it)) else { return };
         // A context or a connection may come first.
         let given =

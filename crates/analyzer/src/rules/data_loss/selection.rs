@@ -3,7 +3,6 @@
 use rustc_hash::FxHashSet;
 use syntax::ir::*;
 
-use super::chain::{Chain, entry};
 use super::knowledge::KNOWLEDGE;
 use super::values::Values;
 use crate::rules::excerpt::excerpt;

@@ -89,12 +89,17 @@ fn judge(operation: Operation<'_>) -> Option<Fault<'_>> {
         _ if operation.is_mild || is_midway => Severity::Warning,
         _ => Severity::Critical,
     };
+    // An application has no callers but its own, and most of its lists are short.
+    let is_assumed = passes.min(size) == Size::Grows
+        && passes.max(size) != Size::Shown
+        && operation.at.is_in_application();
     let is_over_collection = main.and_then(|it| it.over).is_some();
     let severity = match (passes.min(size), passes.max(size)) {
         (Size::Fixed, _) => return None,
-        (Size::Grows, _) => Severity::Critical,
+        (Size::Grows, _) if is_assumed => Severity::Warning,
+        (Size::Grows | Size::Shown, _) => Severity::Critical,
         _ if ceiling > Severity::Critical => Severity::Suggestion,
-        (_, Size::Grows) => Severity::Warning,
+        (_, Size::Grows | Size::Shown) => Severity::Warning,
         _ if operation.cost == Cost::Rebuild && is_over_collection => Severity::Warning,
         _ => Severity::Suggestion,
     };
@@ -227,7 +232,7 @@ fn sizes<'a>(operation: &Operation<'a>, main: Option<Repetition<'a>>) -> Option<
         }
         // The container is as long as there are passes.
         Cost::Rebuild | Cost::Insertion if !is_named_as_few => (passes, passes),
-        Cost::Rebuild if passes == Size::Grows => (passes, Size::Unknown),
+        Cost::Rebuild if passes >= Size::Grows => (passes, Size::Unknown),
         Cost::Seek if !is_named_as_few => (passes, passes),
         _ if operation.adds && !is_named_as_few => (passes, subject.size().max(passes)),
         _ => (passes, subject.size()),

@@ -61,3 +61,8 @@ static QUERY: Rule = Rule {
     explanation: include_str!("explanations/query-in-loop.md"),
     check: Check::Joint(&CHECK),
 };
+
+/// Whether such things, named in the singular with `_` between the words, are as a rule few.
+pub fn is_few(name: &str) -> bool {
+    costs::NAMES.few.has(&code::plural(syntax::text::words::last_word(name)))
+}

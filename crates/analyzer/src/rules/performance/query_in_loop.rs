@@ -6,6 +6,9 @@ use syntax::file::{File, Place};
 use super::code::{Code, Files, Program, Repetition};
 use crate::faults::candidate::Candidate;
 
+/// How many calls deep a query is looked for.
+const HELPERS: usize = 2;
+
 pub fn find<'p>(program: &Program<'p>, file: &'p File) -> Vec<Candidate<'p>> {
     let (mut found, mut reported) = (Vec::new(), Vec::new());
     let calls = program.top_level(&file.path).into_iter().flat_map(Code::descendants);
@@ -23,29 +26,38 @@ pub fn find<'p>(program: &Program<'p>, file: &'p File) -> Vec<Candidate<'p>> {
 /// The loop that repeats this query with another row each time, and the query that gave the rows.
 fn repeated_query(call: Code<'_>) -> Option<(Repetition<'_>, Code<'_>)> {
     let around = call.repetitions();
-    if around.is_empty() || !(call.is_query() || call.callee(false).is_some_and(always_queries)) {
+    if around.is_empty() {
         return None;
     }
-    let mut varying = around.into_iter().filter(|it| it.varies(call) || it.over.is_none());
-    varying.find_map(|it| Some((it, it.source_query().filter(|rows| *rows != call)?)))
+    // A loop that asks for one page after another has no collection of its own.
+    let mut varying = around
+        .into_iter()
+        .filter(|it| if it.over.is_some() { it.varies(call) } else { !call.is_limited() });
+    let found =
+        varying.find_map(|it| Some((it, it.source_query().filter(|rows| *rows != call)?)))?;
+    costs_round_trip(call, HELPERS).then_some(found)
 }
 
-/// Whether a helper queries before any branch that a cache could take.
-fn always_queries(function: Code<'_>) -> bool {
-    let mut own = function
-        .descendants()
-        .take_while(|it| !matches!(it.syntax(), syntax::ir::NodeKind::If { .. }));
-    own.any(|it| it.function_id() == function.function_id() && it.is_query())
+fn costs_round_trip(call: Code<'_>, helpers: usize) -> bool {
+    // Only what a helper does before any branch counts, since a cache could take that.
+    let always_does = |function: Code<'_>| {
+        let own = function
+            .descendants()
+            .take_while(|it| !matches!(it.syntax(), syntax::ir::NodeKind::If { .. }));
+        own.filter(|it| it.function_id() == function.function_id() && it.node().as_call().is_some())
+            .any(|it| costs_round_trip(it, helpers - 1))
+    };
+    call.is_query() || call.is_write() || helpers > 0 && call.callee(true).is_some_and(always_does)
 }
 
 fn candidate<'p>(file: &'p File, query: Code<'_>, rows: Code<'_>) -> Candidate<'p> {
     let place = Place { file, span: query.span() };
     let message = format!(
-        "`{}` queries the database for each row of `{}`: one query could read it all",
+        "`{}` goes to the database for each row of `{}`: one query could do it all",
         query.excerpt(),
         rows.excerpt()
     );
-    let help = "Join the two queries, or collect the keys and read their rows in one query.";
+    let help = "Join the two queries, or collect the keys and read or write their rows in one.";
     let trace = vec![
         (Place { file, span: rows.span() }, "the rows are read here".to_owned()),
         (place, "each of them costs a round trip".to_owned()),

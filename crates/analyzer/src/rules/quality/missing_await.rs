@@ -2,6 +2,7 @@
 
 use cycle::{Kind, Severity};
 use semantic::project::Project;
+use semantic::routes::Role;
 use syntax::file::{File, Place};
 use syntax::ir::*;
 use syntax::text::pattern::patterns;
@@ -25,8 +26,8 @@ pub static RULE: Rule = Rule {
     check: Check::Change(|scope| new_in_code_and_tests(scope, find)),
 };
 
-const EXPLANATION: &str = r#"In Python and Rust, an asynchronous call that is not awaited never runs. In JavaScript it runs unwatched, so the rule
-reports it only inside a `try`, which cannot catch its failure, or where the same file awaits that function elsewhere. As
+const EXPLANATION: &str = r#"In Python and Rust, an asynchronous call that is not awaited never runs. So it is with a query of Prisma or Drizzle. Any other call in JavaScript runs unwatched, so the rule
+reports it only if it is a guard, inside a `try`, which cannot catch its failure, or where the same file awaits that function elsewhere. As
 a condition, such a call is always true. The fix adds `await` inside an asynchronous function, unless that would make
 JavaScript wait for something that already runs.
 
@@ -63,7 +64,7 @@ patterns! {
 
 fn find<'p>(project: &'p Project<'p>, file: &'p File) -> Vec<Candidate<'p>> {
     if !["py", "js", "rs"].iter().any(|it| is_written_in(file, it))
-        || !file.source.bare_text().contains("async")
+        || !["async", "prisma"].iter().any(|it| file.source.bare_text().contains(it))
     {
         return Vec::new();
     }
@@ -107,6 +108,9 @@ impl<'p> Finder<'p> {
                 NodeKind::Binary(Operator::And | Operator::Or, left, right) => {
                     tests.extend([&**left, right])
                 }
+                NodeKind::Name(name) if let Some(value) = self.promise_in(id, name) => {
+                    tests.push(value)
+                }
                 // Rust's compiler refuses such a condition.
                 NodeKind::Call(call)
                     if !is_written_in(self.file, "rs") && self.coroutine(call).is_some() =>
@@ -125,8 +129,47 @@ impl<'p> Finder<'p> {
         faults
     }
 
+    /// The only value of a variable that nothing waits for, or hands on.
+    fn promise_in(&self, id: FunctionId, name: &str) -> Option<&'p Node> {
+        let binding = self.project.local(self.file, id, name).filter(|it| it.scope == id)?;
+        let [Definition::Assigned(_, assign)] = binding.definitions else { return None };
+        let mut is_used_as_promise = false;
+        self.file.module.walk_function(id, &mut |node| {
+            is_used_as_promise |= match &node.kind {
+                NodeKind::Await(inner) => {
+                    self.file.module.mentions(inner, &|it| it == name)
+                        && inner.as_call().is_none_or(|it| {
+                            it.callee
+                                .root_name()
+                                .is_some_and(|it| it == "Promise" || it == "asyncio")
+                        })
+                }
+                NodeKind::Field(object, method) => {
+                    object.as_name().is_some_and(|it| it == name)
+                        && matches!(method.as_str(), "then" | "catch" | "finally")
+                }
+                _ => false,
+            };
+        });
+        assign.value_of(name).filter(|it| it.as_call().is_some() && !is_used_as_promise)
+    }
+
     fn dropped(&self, id: FunctionId) -> Vec<Candidate<'p>> {
         let (source, function) = (&self.file.source, &self.file.module.functions[id]);
+        let is_sent = |node: &Node| {
+            Chain::of(node).calls().any(|(link, _)| {
+                matches!(link.name, "then" | "catch" | "finally" | "run" | "execute")
+            })
+        };
+        let accesses = if is_written_in(self.file, "js") {
+            self.project.accesses(self.file, id)
+        } else {
+            Vec::new()
+        };
+        let lazy = accesses
+            .iter()
+            .filter(|it| it.library.is_some_and(|it| it.is_lazy) && !is_sent(it.node));
+        let lazy: Vec<_> = lazy.map(|it| it.place.span).collect();
         let describe = |(statement, _): (&'p Node, usize)| {
             let node = match &statement.kind {
                 NodeKind::Assign(assign) if source.code(statement.span).starts_with("let _ =") => {
@@ -136,6 +179,20 @@ impl<'p> Finder<'p> {
             };
             let call = node.as_call().filter(|_| source.starts_line(statement.span.start))?;
             if is_written_in(self.file, "js") {
+                if lazy.contains(&node.span) {
+                    return Some(self.describe(id, node, call, "so it never runs", true));
+                }
+                if call.callee.last_name().is_some_and(|it| Role::of(it).is_guard())
+                    && self.coroutine(call).is_some()
+                {
+                    return Some(self.describe(
+                        id,
+                        node,
+                        call,
+                        "so the code after it runs whatever it decides",
+                        true,
+                    ));
+                }
                 let is_unwatched =
                     is_async(self.file, function) && self.is_unwatched(id, node, call);
                 return is_unwatched.then(|| {

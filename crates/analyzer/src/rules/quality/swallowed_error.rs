@@ -1,12 +1,13 @@
 //! An error that is caught and dropped without a word.
 
 use cycle::{Kind, Severity};
+use semantic::project::Project;
 use syntax::file::{File, Place};
 use syntax::ir::*;
 use syntax::text::pattern::{Pattern, patterns};
 
 use super::knowledge::KNOWLEDGE;
-use super::statements::{is_explained, span_of};
+use super::statements::{is_explained, rest_of_line, span_of};
 use super::{fault, is_written_in};
 use crate::faults::candidate::Candidate;
 use crate::rules::{Check, Rule};
@@ -20,12 +21,12 @@ pub static RULE: Rule = Rule {
     summary: "An error is caught and dropped without a word",
     fixable: false,
     explanation: EXPLANATION,
-    check: Check::EachSide(|side| side.files.iter().flat_map(|file| find(file)).collect()),
+    check: Check::EachSide(|side| crate::rules::in_each_file(side, find)),
 };
 
 const EXPLANATION: &str = r#"A handler that takes every error and does nothing makes a failure look like success. The rule reports an empty handler
 of a broad type in Python and Java, an empty `catch` or `Err(_)` arm around a write in JavaScript and Rust, and a Go
-function that tests an error and then returns `nil` in its place. A handler of a narrow type, one around clean-up, and
+function that tests an error and then returns `nil` in its place, or that never reads the error of a query. A handler of a narrow type, one around clean-up, and
 one with a comment are not reported.
 
 ## Faulty
@@ -59,12 +60,13 @@ const HELP: &str =
 patterns! {
     EMPTY_BLOCK = r"^\{\s*\}$";
     EMPTY_ARM = r"(?m)Err\(\w+\)\s*=>\s*(\{\s*\}|\(\)),?$";
+    GO_BLANK = r"^\s*((\w+,\s*)*_\s*:?=\s*)?$";
     GO_TEST = r"^\w*[eE]rr != nil$";
     GO_SUCCESS = r"^\{\s*return nil(, nil)?\s*\}$";
     GO_SIGNATURE = r"^[^\n]*\berror\)? \{";
 }
 
-fn find(file: &File) -> Vec<Candidate<'_>> {
+fn find<'p>(project: &'p Project<'p>, file: &'p File) -> Vec<Candidate<'p>> {
     let mut found = Vec::new();
     for function in &file.module.functions {
         for statement in &function.body {
@@ -82,6 +84,9 @@ fn find(file: &File) -> Vec<Candidate<'_>> {
                 _ => {}
             });
         }
+    }
+    if is_written_in(file, "go") {
+        found.extend(unread_errors(project, file));
     }
     if is_written_in(file, "rs") {
         found.extend(empty_arms(file));
@@ -134,6 +139,20 @@ fn is_dropped_in_go(file: &File, function: &Function, condition: &Node, then: &N
     let claims_success =
         GO_SUCCESS.is_match(body) && GO_SIGNATURE.is_match(file.source.code(function.span));
     GO_TEST.is_match(test) && !is_given && (EMPTY_BLOCK.is_match(body) || claims_success)
+}
+
+/// Queries whose error goes to the blank name, or nowhere.
+fn unread_errors<'p>(project: &'p Project<'p>, file: &'p File) -> Vec<Span> {
+    let is_unread = |span: &Span| {
+        let (before, after) =
+            (file.source.before_on_line(span.start), rest_of_line(&file.source, span.end));
+        after.is_empty() && GO_BLANK.is_match(before)
+    };
+    let accesses = (0..file.module.functions.len()).flat_map(|id| project.accesses(file, id));
+    // A read that stands alone may be one step of building a query.
+    let accesses =
+        accesses.filter(|it| it.action.writes() || !file.source.starts_line(it.place.span.start));
+    accesses.map(|it| it.place.span).filter(is_unread).collect()
 }
 
 fn empty_arms(file: &File) -> impl Iterator<Item = Span> {

@@ -72,7 +72,10 @@ fn find<'p>(project: &'p Project<'p>, file: &'p File) -> Vec<Candidate<'p>> {
     let only_offers = module.functions.len() + module.classes.len() == 1
         || matches!(files::file_name(&file.path), "__init__.py" | "conftest.py")
         || files::extension(&file.path) == "pyi";
-    if is_written_in(file, "py") && only_offers || is_written_in(file, "go") {
+    // Vue's markup may spell a component's name with dashes.
+    if is_written_in(file, "py") && only_offers
+        || matches!(files::extension(&file.path), "go" | "vue")
+    {
         return Vec::new();
     }
     let mut faults = Vec::new();

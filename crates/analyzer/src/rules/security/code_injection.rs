@@ -14,6 +14,7 @@ pub static RULE: Rule = Rule {
     check: Check::Flow(FlowCheck {
         kind: "code",
         outcome: "is run as code",
+        misuse: None,
         help: "Parse the value as data, such as JSON or a number, or look the operation up in a \
                fixed table.",
         fix: None,

@@ -14,6 +14,7 @@ pub static RULE: Rule = Rule {
     check: Check::Flow(FlowCheck {
         kind: "command",
         outcome: "reaches a command line",
+        misuse: None,
         help: "Run a fixed program with a list of arguments and no shell. If a shell is needed, \
                quote each value for it, or pick the value from a fixed list.",
         fix: None,

@@ -14,6 +14,7 @@ pub static RULE: Rule = Rule {
     check: Check::Flow(FlowCheck {
         kind: CUSTOM_KINDS,
         outcome: "reaches a sink of the project's own kind `KIND`",
+        misuse: None,
         help: "Check the value against a fixed list, or pass it through a function that the models \
                list as a sanitizer for this kind.",
         fix: None,

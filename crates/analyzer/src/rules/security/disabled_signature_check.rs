@@ -14,6 +14,7 @@ pub static RULE: Rule = Rule {
     check: Check::Flow(FlowCheck {
         kind: "signature",
         outcome: "accepts a token without checking its signature",
+        misuse: None,
         help: "Verify the token with the key and a fixed list of algorithms before using any of \
                its claims.",
         fix: None,

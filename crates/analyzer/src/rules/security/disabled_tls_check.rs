@@ -14,6 +14,7 @@ pub static RULE: Rule = Rule {
     check: Check::Flow(FlowCheck {
         kind: "tls",
         outcome: "turns off the check of the server's certificate",
+        misuse: None,
         help: "Leave the check on. For a private authority or a self-signed server, give the \
                client that certificate to trust.",
         fix: None,

@@ -14,6 +14,7 @@ pub static RULE: Rule = Rule {
     check: Check::Flow(FlowCheck {
         kind: "cookie",
         outcome: "lets a cookie travel without TLS",
+        misuse: None,
         help: "Set the cookie's `Secure` flag, and `HttpOnly` unless scripts must read it. For \
                local work without TLS, take the flag from a setting.",
         fix: None,

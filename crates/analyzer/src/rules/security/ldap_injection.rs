@@ -14,6 +14,7 @@ pub static RULE: Rule = Rule {
     check: Check::Flow(FlowCheck {
         kind: "ldap",
         outcome: "reaches the text of an LDAP filter",
+        misuse: None,
         help: "Escape the value with the library's function for filters, or pass it as a filter \
                argument.",
         fix: None,

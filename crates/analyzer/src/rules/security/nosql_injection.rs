@@ -14,6 +14,7 @@ pub static RULE: Rule = Rule {
     check: Check::Flow(FlowCheck {
         kind: "nosql",
         outcome: "can become an operator of a database query",
+        misuse: None,
         help: "Convert the value to a string, or compare it with `$eq`, so that it cannot be an \
                object. Never put request data in `$where`.",
         fix: None,

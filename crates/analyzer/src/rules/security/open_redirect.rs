@@ -14,6 +14,7 @@ pub static RULE: Rule = Rule {
     check: Check::Flow(FlowCheck {
         kind: "redirect",
         outcome: "chooses where a redirect leads",
+        misuse: None,
         help: "Parse the target and accept it only if it has no host, or a host from a fixed list. \
                A leading slash is not enough: `//host` is another site.",
         fix: None,

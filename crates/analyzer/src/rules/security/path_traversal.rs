@@ -14,6 +14,7 @@ pub static RULE: Rule = Rule {
     check: Check::Flow(FlowCheck {
         kind: "path",
         outcome: "reaches a file path",
+        misuse: None,
         help: "Keep only the last part of the name, or resolve the whole path and check that it is \
                still inside the intended directory.",
         fix: None,

@@ -14,6 +14,7 @@ pub static RULE: Rule = Rule {
     check: Check::Flow(FlowCheck {
         kind: "url",
         outcome: "chooses where the server sends a request",
+        misuse: None,
         help: "Keep the scheme and the host constant and put the value in the path or the query, \
                or check the parsed host against a fixed list.",
         fix: None,

@@ -14,6 +14,7 @@ pub static RULE: Rule = Rule {
     check: Check::Flow(FlowCheck {
         kind: "template",
         outcome: "is compiled as a template",
+        misuse: None,
         help: "Keep the template's text constant, and pass the value to it as a variable.",
         fix: None,
     }),

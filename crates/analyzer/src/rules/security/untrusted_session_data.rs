@@ -14,6 +14,7 @@ pub static RULE: Rule = Rule {
     check: Check::Flow(FlowCheck {
         kind: "session",
         outcome: "is stored in the session unchecked",
+        misuse: None,
         help: "Parse the value, or check it against a fixed list, before storing it. Keep the \
                session's keys constant.",
         fix: None,

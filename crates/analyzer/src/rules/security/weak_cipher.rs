@@ -14,6 +14,7 @@ pub static RULE: Rule = Rule {
     check: Check::Flow(FlowCheck {
         kind: "cipher",
         outcome: "uses a broken cipher or mode",
+        misuse: None,
         help: "Use AES-GCM or ChaCha20-Poly1305, with a new nonce for each message.",
         fix: None,
     }),

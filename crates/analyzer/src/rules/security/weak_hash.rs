@@ -14,6 +14,7 @@ pub static RULE: Rule = Rule {
     check: Check::Flow(FlowCheck {
         kind: "hash",
         outcome: "uses a broken hash",
+        misuse: None,
         help: "Use Argon2, scrypt or bcrypt for passwords, and SHA-256 or an HMAC of it for \
                anything else.",
         fix: None,

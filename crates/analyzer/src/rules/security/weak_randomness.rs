@@ -14,6 +14,7 @@ pub static RULE: Rule = Rule {
     check: Check::Flow(FlowCheck {
         kind: "random",
         outcome: "is predictable, so it cannot make a secret",
+        misuse: None,
         help: "Use the system's secure generator: `secrets` in Python, `crypto` in JavaScript, \
                `crypto/rand` in Go, `SecureRandom` in Java, `OsRng` in Rust.",
         fix: None,

@@ -14,6 +14,7 @@ pub static RULE: Rule = Rule {
     check: Check::Flow(FlowCheck {
         kind: "xpath",
         outcome: "reaches the text of an XPath expression",
+        misuse: None,
         help: "Write a variable such as `$name` in the expression and bind the value to it, or \
                pick the value from a fixed list.",
         fix: None,

@@ -14,6 +14,7 @@ pub static RULE: Rule = Rule {
     check: Check::Flow(FlowCheck {
         kind: "html",
         outcome: "reaches an HTML response unescaped",
+        misuse: Some("writes a value into the page unescaped"),
         help: "Escape the value where it enters the HTML, or pass it to a template that escapes. If \
                the response is not HTML, set its content type.",
         fix: Some(crate::fixes::escape_output),

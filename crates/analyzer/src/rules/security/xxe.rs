@@ -14,6 +14,7 @@ pub static RULE: Rule = Rule {
     check: Check::Flow(FlowCheck {
         kind: "xml",
         outcome: "reaches an XML parser that loads external entities",
+        misuse: None,
         help: "Turn off external entities, or document type declarations altogether, on the \
                parser.",
         fix: None,

@@ -19,7 +19,13 @@ impl Lowerer<'_> {
     /// The annotations that a parameter has in effect, though they are not written.
     pub(super) fn implied_decorators(&mut self, param: Syntax<'_>) -> Vec<Node> {
         let own = self.annotation_texts(param);
-        let implied = if own.iter().any(|(name, _)| CURRENT_USER.is_match(name)) {
+        // Spring gives a bare `Map` its own model.
+        let is_model = own.is_empty()
+            && self.code_of(param, "type").starts_with("Map<")
+            && param.parent().and_then(|it| it.parent()).is_some_and(|it| {
+                self.annotation_texts(it).iter().any(|it| it.0.ends_with("Mapping"))
+            });
+        let implied = if is_model || own.iter().any(|(name, _)| CURRENT_USER.is_match(name)) {
             PRINCIPAL
         } else if own.is_empty() && self.is_input_of_inherited_route(param) {
             BOUND

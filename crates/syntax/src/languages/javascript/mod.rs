@@ -1,6 +1,7 @@
 //! The JavaScript and TypeScript front end, JSX included.
 
 mod arena;
+pub mod components;
 pub(super) mod declarations;
 mod definitions;
 mod expressions;
@@ -11,25 +12,25 @@ mod patterns;
 mod statements;
 
 use oxc_parser::{ParseOptions, Parser};
-use oxc_span::{GetSpan, SourceType};
+use oxc_span::GetSpan;
 
 use super::ParseError;
 use super::builder::{Builder, Lowering};
 use crate::ir::{Module, Name, Span};
 
 /// In the order in which an import without one tries them.
-pub const EXTENSIONS: &[&str] = &["ts", "tsx", "js", "jsx", "mts", "mjs", "cts", "cjs"];
+pub const EXTENSIONS: &[&str] =
+    &["ts", "tsx", "js", "jsx", "mts", "mjs", "cts", "cjs", "vue", "svelte", "astro"];
 
 pub fn lower(path: &str, text: &str) -> Result<Module, ParseError> {
-    let dialect = SourceType::from_path(path).unwrap_or_default();
-    let dialect = if dialect.is_javascript() { dialect.with_jsx(true) } else { dialect };
+    let (dialect, text) = &components::code(path, text);
     let options = ParseOptions {
         allow_return_outside_function: true,
         preserve_parens: false,
         ..ParseOptions::default()
     };
     arena::with(|allocator| {
-        let parsed = Parser::new(allocator, text, dialect).with_options(options).parse();
+        let parsed = Parser::new(allocator, text, *dialect).with_options(options).parse();
         if let Some(error) = parsed.diagnostics.iter().next() {
             let offset = error.labels.first().map_or(0, |label| label.offset());
             return Err(ParseError { offset, message: error.message.to_string() });
@@ -41,7 +42,8 @@ pub fn lower(path: &str, text: &str) -> Result<Module, ParseError> {
         if frameworks::has_server_directive(&parsed.program.directives) {
             frameworks::make_exports_server_actions(&mut module);
         }
-        if dialect.is_typescript() {
+        // A component's markup uses imports too.
+        if dialect.is_typescript() && !components::is_component(path) {
             modules::mark_erased_imports(&mut module, dialect.is_typescript_definition());
         }
         Ok(module)

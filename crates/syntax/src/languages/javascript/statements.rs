@@ -79,11 +79,18 @@ impl Lowerer {
             },
             Statement::TryStatement(it) => NodeKind::Try {
                 body: Box::new(self.block(&it.block)),
-                handlers: it.handler.iter().map(|handler| self.block(&handler.body)).collect(),
+                handlers: it.handler.iter().map(|handler| self.handler(handler)).collect(),
                 finally: it.finalizer.as_ref().map(|block| Box::new(self.block(block))),
             },
             _ => NodeKind::nothing(),
         }
+    }
+
+    fn handler(&mut self, clause: &ast::CatchClause<'_>) -> Node {
+        let body = self.block(&clause.body);
+        let name = clause.param.as_ref().and_then(|it| it.pattern.get_identifier_name());
+        self.builder.module.caught.extend(name.map(|it| (body.span, it.as_str().into())));
+        body
     }
 
     fn arm(&mut self, case: &ast::SwitchCase<'_>) -> Arm {

@@ -7,6 +7,18 @@ use super::{Lowerer, span};
 use crate::ir::*;
 use crate::languages::builder::{Lowering, bind};
 
+/// Those whose text the program did not write: any at all, and a database's.
+const BROAD_ERRORS: [&str; 8] = [
+    "Exception",
+    "BaseException",
+    "Error",
+    "DatabaseError",
+    "IntegrityError",
+    "OperationalError",
+    "ProgrammingError",
+    "SQLAlchemyError",
+];
+
 impl Lowerer {
     pub(super) fn statements(&mut self, body: &[Stmt]) -> Vec<Node> {
         body.iter().map(|statement| self.statement(statement)).collect()
@@ -156,12 +168,21 @@ impl Lowerer {
         let mut body = self.statements(&it.body);
         body.extend(self.statements(&it.orelse));
         let handlers = it.handlers.iter();
-        let handlers = handlers.map(|ast::ExceptHandler::ExceptHandler(it)| self.block(&it.body));
+        let handlers = handlers.map(|ast::ExceptHandler::ExceptHandler(it)| self.handler(it));
         let handlers = handlers.collect();
         let finally = (!it.finalbody.is_empty()).then(|| Box::new(self.block(&it.finalbody)));
         let end = body.last().map_or(0, |last| last.span.end);
         let body = Box::new(NodeKind::Block(body).at(Span::new(span(it).start, end)));
         NodeKind::Try { body, handlers, finally }
+    }
+
+    fn handler(&mut self, clause: &ast::ExceptHandlerExceptHandler) -> Node {
+        let body = self.block(&clause.body);
+        let ty = clause.type_.as_deref().and_then(|it| self.declared_type(it));
+        let is_broad = ty.is_some_and(|it| BROAD_ERRORS.contains(&it.short_name()));
+        let name = clause.name.as_ref().filter(|_| is_broad);
+        self.builder.module.caught.extend(name.map(|it| (body.span, it.as_str().into())));
+        body
     }
 
     fn arm(&mut self, case: &ast::MatchCase, subject: &Node) -> Arm {

@@ -5,9 +5,9 @@ use std::mem::replace;
 use syntax::ir::{Definition, FunctionId};
 
 use crate::engine::Engine;
-use crate::models::Kinds;
+use crate::models::{Kinds, Provenance};
 use crate::values::fingerprint;
-use crate::values::{Frame, Given, Operand, Outcome, Referent, Safe, Value};
+use crate::values::{Frame, Given, Operand, Outcome, Referent, Safe, Taint, Value};
 
 impl<'p> Engine<'p> {
     /// Runs a closure among the variables of the function that defined it, as also a method of a
@@ -126,7 +126,8 @@ impl<'p> Engine<'p> {
         let function = &file.module.functions[id];
         let defaults = self.declared_params(frame, function);
         for ((param, mut value), declared) in function.params.iter().zip(arguments).zip(defaults) {
-            if value.referent == Referent::Unknown && value.taints.is_empty() {
+            let is_suspected = |it: &Taint<'p>| it.provenance == Provenance::Parameter;
+            if value.referent == Referent::Unknown && value.taints.iter().all(is_suspected) {
                 value.join(&declared);
             }
             if self.enforces_types() && !param.is_rest {

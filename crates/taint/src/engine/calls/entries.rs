@@ -27,6 +27,9 @@ impl<'p> Engine<'p> {
     pub(crate) fn run_entries(&mut self, entries: &Entries<'p>) -> bool {
         let (file, mut is_complete) = (entries.file, true);
         self.entry_file = file;
+        if entries.functions.contains(&TOP_LEVEL) {
+            self.check_prototypes(file);
+        }
         for &id in &entries.functions {
             // What was too much for one entry point would be so for each that reaches it.
             self.steps = if is_complete { 0 } else { MAX_STEPS - MAX_STEPS / 4000 };
@@ -66,7 +69,8 @@ impl<'p> Engine<'p> {
                 return self.handler_operands(callee, handler, frame.place(decorator.span));
             }
         }
-        Given::method_of(Value::default(), function.span)
+        let open = (frame.function() == TOP_LEVEL).then(|| self.open_operands(callee.0, callee.1));
+        open.flatten().unwrap_or_else(|| Given::method_of(Value::default(), function.span))
     }
 
     pub(crate) fn handler_operands(
@@ -217,7 +221,10 @@ impl<'p> Engine<'p> {
                     .zip(&convention.names)
                     .all(|(param, names)| names.iter().any(|it| param.name == it))
             };
-            Some((params.windows(convention.names.len().max(1)).position(fits)?, convention))
+            let start = params.windows(convention.names.len().max(1)).position(fits)?;
+            let is_named =
+                convention.function.as_ref().is_none_or(|it| it.is_match(function.name.as_str()));
+            is_named.then_some((start, convention))
         });
         if let Some(kind) = by_name.and_then(|(_, it)| it.returns.as_deref()) {
             (frame.outcome.sink, frame.outcome.takes_chunks) = (Some(kind), true);
@@ -254,7 +261,9 @@ impl<'p> Engine<'p> {
                 .as_ref()
                 .map(|ty| self.instance_of_type(frame.file, ty))
                 .unwrap_or_default();
-            let named = by_name.and_then(|(start, it)| it.params.get(index.checked_sub(start)?));
+            let named = by_name.and_then(|(start, it)| {
+                it.params.get(index.checked_sub(start)?).or(it.rest.as_ref())
+            });
             match named {
                 // A type that a model knows says more than a name.
                 Some(path) if typed.library_path().is_none_or(|it| it.ends_with("()")) => {

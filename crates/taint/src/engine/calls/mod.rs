@@ -4,6 +4,7 @@ mod bodies;
 mod detail;
 mod dispatch;
 mod entries;
+mod parameters;
 mod reuse;
 mod summary;
 
@@ -28,7 +29,13 @@ impl<'p> Engine<'p> {
             node: Some(&argument.value),
             keyword: argument.keyword.as_ref(),
         });
-        let given = Given { span: node.span, receiver, arguments: arguments.collect(), sink: None };
+        let given = Given {
+            span: node.span,
+            receiver,
+            arguments: arguments.collect(),
+            sink: None,
+            is_one_of_several: false,
+        };
         if frame.state.is_unreachable {
             return Value::default();
         }
@@ -42,7 +49,12 @@ impl<'p> Engine<'p> {
         match others.is_empty() {
             true => run(self, frame, (callee.referent, given)),
             false => {
-                self.as_branches(frame, [(callee.referent, given)].into_iter().chain(others), run)
+                let all = [(callee.referent, given)].into_iter().chain(others);
+                self.as_branches(
+                    frame,
+                    all.map(|(it, given)| (it, Given { is_one_of_several: true, ..given })),
+                    run,
+                )
             }
         }
     }
@@ -210,6 +222,18 @@ impl<'p> Engine<'p> {
             given.receiver = instance.into();
             let constructor = self.overload(frame, constructor, &given);
             return self.invoke(frame, constructor, given).1;
+        }
+        // A library's base class may take any field by name, as a model of a table does.
+        if given.arguments.iter().any(|it| it.value.is_tainted()) {
+            for &(file, id) in self.lineage(file, id).iter() {
+                for base in file.module.classes[id].bases.iter().filter_map(Node::last_name) {
+                    self.reach_sinks(
+                        frame,
+                        &format!("#class.{}", file.module.original(base)),
+                        &given,
+                    );
+                }
+            }
         }
         // A data class takes its declared fields in order, or by name.
         let mut fields =

@@ -120,6 +120,9 @@ impl<'p> Engine<'p> {
         let function = &callee.0.module.functions[callee.1];
         let mut operands: Vec<Operand<'p>> = vec![given.receiver.clone()];
         operands.extend(given.match_with(&function.params));
+        if self.calls == 0 && callee.0 != frame.file {
+            operands.iter_mut().for_each(|it| it.value = it.value.without_parameters());
+        }
         let is_quiet = !function.is_constructor && !operands.iter().any(|it| it.value.is_tainted());
         let detail = match is_quiet {
             true => Detail::Quiet,
@@ -159,7 +162,10 @@ impl<'p> Engine<'p> {
             return (Value::default(), receiver);
         }
         for hit in &summary.hits {
-            let site = if hit.taint.first_hole().is_some() || given.sink.is_some() {
+            let site = if hit.taint.first_hole().is_some()
+                || given.sink.is_some()
+                || given.is_one_of_several
+            {
                 hit.site
             } else {
                 place

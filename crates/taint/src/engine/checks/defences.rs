@@ -7,7 +7,7 @@ use syntax::file::File;
 use syntax::ir::{Definition, Node, NodeKind, Operator};
 
 use crate::engine::Engine;
-use crate::models::{Kinds, all_but};
+use crate::models::{Kinds, Provenance, all_but};
 use crate::values::{
     ANY_ITEM, Frame, Given, Hit, Operand, Origin, Referent, StepKind, Taint, Value, access_path,
     as_text_of,
@@ -117,7 +117,7 @@ impl<'p> Engine<'p> {
                 value.add_taint(Taint {
                     key: code.as_str().into(),
                     cleared: all_but(lost.kinds),
-                    was_defended: true,
+                    provenance: Provenance::Defended,
                     ..taint
                 });
             }
@@ -128,8 +128,10 @@ impl<'p> Engine<'p> {
     /// for a value that has lost its escaping. A lookup in a table is too weak a sign for that.
     pub(crate) fn return_undefended(&self, frame: &mut Frame<'p>) {
         let taints = frame.outcome.values.iter().flat_map(|value| &value.taints);
-        let taints: Vec<_> =
-            taints.filter(|it| it.was_defended && it.cleared != 0).cloned().collect();
+        let taints: Vec<_> = taints
+            .filter(|it| it.provenance == Provenance::Defended && it.cleared != 0)
+            .cloned()
+            .collect();
         for (taint, kind) in taints.iter().flat_map(|it| [(it, "html"), (it, "sql")]) {
             let language = self.models.kind_named(kind);
             let mut holes = taint.steps.iter().filter(
@@ -180,7 +182,10 @@ fn code_of(file: &File, node: &Node) -> String {
 
 impl Value<'_> {
     fn endangers(&self, kinds: Kinds) -> bool {
-        self.all_taints().iter().any(|taint| kinds & all_but(taint.cleared) != 0)
+        // What is only suspected would not be reported as a fault, so its defence is still evidence.
+        let is_known =
+            |it: &Taint<'_>| !matches!(it.provenance, Provenance::Parameter | Provenance::Stored);
+        self.all_taints().iter().any(|taint| is_known(taint) && kinds & all_but(taint.cleared) != 0)
     }
 }
 

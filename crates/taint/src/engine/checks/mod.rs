@@ -1,11 +1,12 @@
 //! What makes data safe, and the loss of it.
 
+mod backtracking;
 mod defences;
-mod expression;
 mod guards;
 mod helpers;
 mod inspection;
 mod patterns;
+mod prototypes;
 mod sanitizers;
 mod schemas;
 mod trust;

@@ -3,9 +3,9 @@
 use syntax::ir::{Constant, Name};
 use syntax::text::pattern::patterns;
 
-use super::expression::Expression;
 use crate::engine::Engine;
 use crate::models::{Kinds, Matcher, Operands, Reading};
+use crate::regexes::Expression;
 use crate::values::{Frame, Given, Operand, Referent, Safe, Value};
 
 patterns! {
@@ -204,7 +204,7 @@ impl<'p> Engine<'p> {
 }
 
 /// The source and the flags of a compiled pattern.
-fn compiled<'v>(value: &'v Value<'_>) -> Option<(&'v str, &'v str)> {
+pub(super) fn compiled<'v>(value: &'v Value<'_>) -> Option<(&'v str, &'v str)> {
     let text = value.text().filter(|_| !matches!(value.constant(), Some(Constant::Text(_))))?;
     let (source, flags) = text.strip_prefix('/')?.rsplit_once('/')?;
     (!source.is_empty() && flags.chars().all(|it| "dgimsuvy".contains(it)))

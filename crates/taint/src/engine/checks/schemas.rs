@@ -3,9 +3,9 @@
 use syntax::file::{File, Place};
 use syntax::ir::{Name, Node, NodeKind, PATTERN_TYPES, Span, TOP_LEVEL, Type};
 
-use super::expression::Expression;
 use crate::engine::Engine;
 use crate::models::{Admitted, Kinds, MARKS, Operands, Reading, SCHEMA, UNREAD};
+use crate::regexes::Expression;
 use crate::values::{ANY_ITEM, Frame, Given, Referent, Taint, Value};
 
 impl<'p> Engine<'p> {

@@ -3,10 +3,10 @@
 use std::cmp::Ordering;
 use std::rc::Rc;
 
-use syntax::ir::{Constant, Node, Operator};
+use syntax::ir::{Constant, Node, NodeKind, Operator};
 
 use crate::engine::Engine;
-use crate::values::{Frame, Proof, Safe, State, Value};
+use crate::values::{self, Frame, Given, Proof, Safe, State, Value};
 
 impl<'p> Engine<'p> {
     pub(crate) fn binary(
@@ -16,6 +16,11 @@ impl<'p> Engine<'p> {
         left: &'p Node,
         right: &'p Node,
     ) -> Value<'p> {
+        if matches!(operator, Operator::Equal | Operator::NotEqual)
+            && let Some(starts) = self.found_at_start(frame, left, right)
+        {
+            return if operator == Operator::Equal { starts } else { starts.negated() };
+        }
         let first = self.evaluate(frame, left);
         if matches!(operator, Operator::And | Operator::Or) {
             return self.short_circuit(frame, first, operator == Operator::And, left, right);
@@ -57,6 +62,29 @@ impl<'p> Engine<'p> {
             }
             _ => Value::default(),
         }
+    }
+
+    /// `a.indexOf(b) == 0` is `a.startsWith(b)`.
+    fn found_at_start(
+        &mut self,
+        frame: &mut Frame<'p>,
+        search: &'p Node,
+        position: &Node,
+    ) -> Option<Value<'p>> {
+        let call = search
+            .as_call()
+            .filter(|_| matches!(position.kind, NodeKind::Constant(Constant::Integer(0))))?;
+        let (text, _) = call.method().filter(|it| matches!(it.1.as_str(), "indexOf" | "find"))?;
+        let [text, prefix] = [text, call.positional(0)?]
+            .map(|it| values::Operand { node: Some(it), ..self.evaluate(frame, it).into() });
+        let given = Given {
+            receiver: text,
+            arguments: vec![prefix],
+            ..Given::method_of(Value::default(), search.span)
+        };
+        ["?.startsWith", "?.startswith"]
+            .into_iter()
+            .find_map(|it| self.test_prefix(frame, it, &given))
     }
 
     /// The right side runs only if the truth of the left is `goes_on`.

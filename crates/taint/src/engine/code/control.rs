@@ -2,7 +2,7 @@
 
 use std::mem::replace;
 
-use syntax::ir::{Arm, Constant, Loop, Node, NodeKind, Shape};
+use syntax::ir::{Arm, Constant, Loop, Node, NodeKind, Shape, Span};
 
 use crate::engine::{Engine, MAX_STEPS};
 use crate::values::{ANY_ITEM, Frame, Location, Safe, State, Value};
@@ -164,6 +164,11 @@ impl<'p> Engine<'p> {
         interrupted.join(after.clone());
         for handler in handlers {
             frame.state = interrupted.clone();
+            for (_, name) in frame.file.module.caught.iter().filter(|it| it.0 == handler.span) {
+                let start = frame.place(Span::at(handler.span.start));
+                let error = self.modelled("#error", start).unwrap_or_default();
+                frame.state.variables.bind(name, error, Vec::new());
+            }
             self.evaluate(frame, handler);
             after.join(frame.state.leave());
         }

@@ -46,7 +46,13 @@ impl<'p> Engine<'p> {
     fn evaluate_kind(&mut self, frame: &mut Frame<'p>, node: &'p Node) -> Value<'p> {
         let place = frame.place(node.span);
         match &node.kind {
-            NodeKind::Constant(constant) => self.constant(constant.clone()),
+            NodeKind::Constant(constant) => {
+                let value = self.constant(constant.clone());
+                if matches!(constant, Constant::Regex(_)) {
+                    self.check_literal(place, &value);
+                }
+                value
+            }
             NodeKind::Name(name) => self.variable(frame, name, node.span),
             NodeKind::Field(object, name) => {
                 let object = self.evaluate(frame, object);

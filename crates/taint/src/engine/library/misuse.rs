@@ -1,9 +1,10 @@
 //! Uses of a library that are faults whatever the input.
 
+use syntax::file::Place;
 use syntax::ir::{Constant, Name, Node, NodeKind, Span};
 
 use crate::engine::{Engine, Flow};
-use crate::models::Misuse;
+use crate::models::{Misuse, Provenance};
 use crate::values::{Frame, Given, Value};
 
 impl<'p> Engine<'p> {
@@ -81,19 +82,29 @@ impl<'p> Engine<'p> {
         path: &str,
         span: Span,
     ) {
-        let place = frame.place(span);
-        let is_known = self.flows.iter().any(|it| it.site == place && it.kind == misuse.kind);
-        if is_known || !self.holds(&misuse.when, frame, span) {
+        if self.holds(&misuse.when, frame, span) {
+            self.note_misuse(frame.place(span), &misuse.kind, path, misuse.doubtful);
+        }
+    }
+
+    pub(crate) fn note_misuse(
+        &mut self,
+        place: Place<'p>,
+        kind: &'static str,
+        path: &str,
+        is_doubtful: bool,
+    ) {
+        if self.flows.iter().any(|it| it.site == place && it.kind == kind && it.is_misuse) {
             return;
         }
         self.flows.push(Flow {
-            kind: &misuse.kind,
+            kind,
             source: place,
             key: path.into(),
-            is_doubtful: misuse.doubtful,
+            is_doubtful,
             is_vetted: false,
             is_misuse: true,
-            was_defended: false,
+            provenance: Provenance::Request,
             steps: Vec::new(),
             sink: place,
             callee: path.into(),

@@ -6,13 +6,15 @@ mod flows;
 mod forwarding;
 mod misuse;
 mod options;
+mod reflection;
+mod rendering;
 
-use syntax::ir::{Assign, Constant, Node, NodeKind, Shape, Span};
+use syntax::ir::{Assign, Constant, Node, NodeKind, Shape, Span, TOP_LEVEL};
 
 pub use self::options::outline;
 use self::options::spelled;
 use crate::engine::Engine;
-use crate::models::Sink;
+use crate::models::{Provenance, Sink};
 use crate::values::{Frame, Given, Hit, Operand, Referent, StepKind, Taint, Value, member_path};
 
 /// Where a value arrives at a sink.
@@ -35,6 +37,8 @@ impl<'p> Engine<'p> {
         self.disarm(frame, path, given.span, &given.arguments);
         self.check_call(frame, path, given);
         self.reach_sinks(frame, path, given);
+        self.render(frame, path, given);
+        self.check_backtracking(frame, path, given);
         let returned = self.run_callbacks(frame, path, given);
         if models.exit.first(path).is_some() {
             frame.state.leave();
@@ -44,7 +48,8 @@ impl<'p> Engine<'p> {
             .or_else(|| self.match_pattern(frame, path, given))
             .or_else(|| self.test_prefix(frame, path, given))
             .or_else(|| self.validate(frame, path, given))
-            .or_else(|| self.build_schema(path, given));
+            .or_else(|| self.build_schema(path, given))
+            .or_else(|| self.reflect(frame, path, given));
         if let Some(result) = checked {
             return result;
         }
@@ -154,8 +159,9 @@ impl<'p> Engine<'p> {
     }
 
     fn reach(&self, frame: &mut Frame<'p>, sink: &Sink, value: &Value<'p>, arrival: &Arrival<'_>) {
-        let whole =
-            (!sink.deep || sink.fields.is_empty() || !value.taints.is_empty()).then_some(value);
+        let whole = sink.fields.is_empty()
+            || !sink.open_objects && (!sink.deep || !value.taints.is_empty());
+        let whole = whole.then_some(value);
         for text in whole.into_iter().chain(sink.fields.iter().filter_map(|name| value.field(name)))
         {
             if sink.needs_text && text.resembles & self.models.kind_named(arrival.kind) == 0 {
@@ -166,8 +172,12 @@ impl<'p> Engine<'p> {
                 it.steps.iter().any(|step| matches!(step.kind, StepKind::Embedded(_)))
             };
             taints.retain(|taint| !(sink.objects_only && is_text(taint)));
+            taints.retain(|taint| !(sink.doubtful && taint.provenance == Provenance::Parameter));
+            // A declared class has only the fields that it lists.
+            let is_declared = matches!(text.referent, Referent::Instance(..));
+            taints.retain(|taint| !sink.open_objects || taint.structured && !is_declared);
             for taint in &mut taints {
-                taint.structured &= !sink.deep && !sink.objects_only;
+                taint.structured &= !sink.deep && !sink.objects_only && !sink.open_objects;
                 taint.is_doubtful |= sink.doubtful;
                 taint.places |= self.models.kinds_named(sink.place.as_slice());
             }
@@ -200,8 +210,14 @@ impl<'p> Engine<'p> {
         value: &Value<'p>,
     ) {
         let (NodeKind::Field(object, _) | NodeKind::Index(object, _)) = &assign.target.kind else {
+            // A framework reads its settings from the variables of a module.
+            let name = assign.target.as_name().filter(|_| frame.function() == TOP_LEVEL);
+            if let Some(name) = name.filter(|_| value.constant().is_some()) {
+                self.check_assignment(frame, &format!("#setting.{name}"), value, node.span);
+            }
             return;
         };
+        self.check_nested_keys(frame, node, assign);
         let object = self.evaluate(frame, object);
         // A model may name every key of an object as `[]`.
         let named = assign.target.last_name().map(|name| member_path(&object, name));
@@ -222,6 +238,22 @@ impl<'p> Engine<'p> {
                     Arrival { kind: &sink.kind, callee: &path, span: node.span, options: "" };
                 self.reach(frame, sink, value, &arrival);
             }
+        }
+    }
+
+    /// In `a[first][second] = value`, whoever chooses `first` chooses the object that is written to.
+    fn check_nested_keys(&mut self, frame: &mut Frame<'p>, node: &Node, assign: &'p Assign) {
+        let NodeKind::Index(inner, second) = &assign.target.kind else { return };
+        let NodeKind::Index(_, first) = &inner.kind else { return };
+        let Some(sink) = self.models.sink.first("#nested-key") else { return };
+        if second.as_text().is_none() && self.holds(&sink.when, frame, node.span) {
+            let key = self.evaluate(frame, first);
+            self.reach(
+                frame,
+                sink,
+                &key,
+                &Arrival { kind: &sink.kind, callee: "", span: node.span, options: "" },
+            );
         }
     }
 
@@ -250,7 +282,9 @@ impl<'p> Engine<'p> {
         };
         let options =
             &spelled(&Vec::from_iter(rest.iter().zip(value.parts().skip(1)).map(operand)));
-        self.arrive(frame, &taints, &Arrival { kind, callee: "", span: statement.span, options });
+        let arrival = Arrival { kind, callee: "", span: statement.span, options };
+        self.arrive(frame, &taints, &arrival);
+        self.arrive(frame, &body.all_taints(), &Arrival { kind: "disclosure", ..arrival });
     }
 
     /// Runs the functions among the arguments, and gives what they return.

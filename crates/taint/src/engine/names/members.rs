@@ -33,6 +33,7 @@ impl<'p> Engine<'p> {
         Value::tainted([Taint {
             cleared: if only == 0 { except } else { all_but(only) | except },
             is_doubtful: source.doubtful,
+            provenance: source.from,
             ..Taint::new(Origin::Source(place), source.structured)
         }])
     }

@@ -19,6 +19,6 @@ pub fn alias(rename: &Rename<'_>) -> Option<Vec<Edit>> {
         Language::Go => go::alias(rename),
         Language::Java => java::alias(rename),
         Language::Rust => rust::alias(rename),
-        Language::Sql | Language::Plain => None,
+        Language::Sql | Language::Template | Language::Prisma | Language::Plain => None,
     }
 }

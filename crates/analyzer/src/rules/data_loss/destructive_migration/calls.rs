@@ -4,7 +4,6 @@ use rustc_hash::FxHashMap;
 use syntax::ir::*;
 
 use super::operands::Operands;
-use crate::rules::data_loss::chain::{Chain, entry};
 use crate::rules::data_loss::knowledge::{Action, KNOWLEDGE, SchemaCall};
 use crate::rules::data_loss::selection::Selection;
 use crate::rules::data_loss::values::Values;

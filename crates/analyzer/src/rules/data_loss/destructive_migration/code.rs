@@ -3,13 +3,19 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use semantic::workers;
 use syntax::ir::*;
+use syntax::text::pattern::patterns;
 
 use super::calls::SchemaCalls;
-use crate::rules::data_loss::chain::Chain;
 use crate::rules::data_loss::knowledge::KNOWLEDGE;
 use crate::rules::data_loss::values::Values;
 use semantic::sql::{Step, Steps, plain_name};
 use syntax::text::words::snake;
+
+patterns! {
+    NOT_NULL = r"nullable\s*=\s*False|(allowNull|isNullable):\s*false|notNull:\s*true|\.not(Nullable|Null|_null)\(";
+    /// SQLAlchemy's `default=` is not the database's.
+    FILLED = r"server_default|default(Value)?:|\.default(To)?\(|(?i:autoincrement|identity|computed)";
+}
 
 pub fn steps(values: Values<'_>) -> Steps {
     let module = &values.file.module;
@@ -189,7 +195,11 @@ impl<'f> Reader<'_, 'f> {
                 continue;
             };
             if let Some(steps) = self.calls.read(&chain, index) {
-                self.steps.extend(steps.into_iter().map(|step| (link.span, step)));
+                let code = self.values.file.source.bare(Span::new(link.span.start, node.span.end));
+                let is_required =
+                    steps.len() == 1 && NOT_NULL.is_match(code) && !FILLED.is_match(code);
+                let required = steps.first().and_then(Step::required).filter(|_| is_required);
+                self.steps.extend(steps.into_iter().chain(required).map(|step| (link.span, step)));
                 let callbacks = call
                     .arguments
                     .iter()

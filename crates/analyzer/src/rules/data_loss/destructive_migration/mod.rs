@@ -2,11 +2,12 @@
 
 mod calls;
 mod code;
-mod layout;
+pub mod layout;
 mod liquibase;
 mod losses;
 mod operands;
 mod outline;
+mod prisma;
 mod schema;
 
 use std::collections::BTreeSet;
@@ -41,10 +42,8 @@ const REACH: usize = 2000;
 
 fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
     let new = faults(scope, &scope.new, &|file, steps| inserted(scope, file, steps));
-    if new.is_empty() {
-        return new;
-    }
-    introduced(scope, &faults(scope, &scope.old, &|_, _| None), new)
+    let old = if new.is_empty() { Vec::new() } else { faults(scope, &scope.old, &|_, _| None) };
+    introduced(scope, &old, new).into_iter().chain(prisma::losses(scope)).collect()
 }
 
 /// The steps that a change adds to a file that holds many migrations, if it leaves the rest alone.

@@ -4,7 +4,6 @@ use semantic::names::Symbol;
 use syntax::ir::*;
 use syntax::text::words::names_in;
 
-use crate::rules::data_loss::chain::{Chain, entry};
 use crate::rules::data_loss::values::Values;
 use semantic::sql;
 use semantic::sql::ColumnType;

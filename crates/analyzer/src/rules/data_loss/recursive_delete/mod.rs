@@ -8,9 +8,7 @@ use syntax::ir::*;
 use syntax::text::pattern::patterns;
 use worst_path::{Evaluator, Reach, WorstPath};
 
-use super::chain::entry;
 use super::knowledge::KNOWLEDGE;
-use super::queries::walk_own;
 use super::values::Values;
 use crate::change::scope::Side;
 use crate::faults::candidate::Candidate;
@@ -79,7 +77,7 @@ fn check<'p>(side: &Side<'p>) -> Vec<Candidate<'p>> {
 fn faults_in(values: Values<'_>) -> Vec<Candidate<'_>> {
     let (file, mut faults) = (values.file, Vec::new());
     for (id, function) in file.module.functions.iter().enumerate() {
-        walk_own(function, &mut |node| {
+        function.walk_own(&mut |node| {
             let Some(call) = node.as_call() else { return };
             let is_checked = |value: &Node| is_tested(file, id, value, node.span);
             let paths = removed_paths(&values, call, Evaluator::new(&values, &is_checked));
@@ -138,7 +136,7 @@ fn is_tested(file: &File, function: FunctionId, value: &Node, delete: Span) -> b
     let (module, code) = (&file.module, file.source.code(value.span));
     let mut is_tested = false;
     for scope in module.scopes(function) {
-        walk_own(&module.functions[scope], &mut |node| {
+        module.functions[scope].walk_own(&mut |node| {
             let test = match &node.kind {
                 _ if scope == function && node.span.start > delete.start => return,
                 // That a path exists says nothing of which one it is.

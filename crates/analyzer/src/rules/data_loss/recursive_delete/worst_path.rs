@@ -2,7 +2,6 @@
 
 use syntax::ir::*;
 
-use crate::rules::data_loss::chain::Chain;
 use crate::rules::data_loss::knowledge::KNOWLEDGE;
 use crate::rules::data_loss::values::Values;
 

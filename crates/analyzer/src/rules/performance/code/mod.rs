@@ -18,7 +18,7 @@ pub use loops::{Form, Repetition};
 use outline::Outline;
 pub use outline::{Role, Variable};
 pub use program::{Files, Program, Question};
-pub use sizes::Size;
+pub use sizes::{Size, plural};
 use syntax::file::File;
 use syntax::ir::*;
 

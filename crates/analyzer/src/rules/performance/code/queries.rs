@@ -23,6 +23,16 @@ impl<'a> Code<'a> {
         reads && !self.chain().flat_map(Self::arguments).any(Self::is_writing_statement)
     }
 
+    /// Whether it is sent to the database at once, and changes it.
+    pub fn is_write(self) -> bool {
+        let accesses = self.files.project().accesses(self.file(), self.function_id());
+        accesses.iter().any(|it| {
+            it.place.span == self.span()
+                && it.action.writes()
+                && it.library.is_some_and(|it| !it.waits_for_commit)
+        })
+    }
+
     fn is_writing_statement(self) -> bool {
         let statement = self.only_value().unwrap_or(self);
         let project = self.files.project();
@@ -31,6 +41,13 @@ impl<'a> Code<'a> {
         // A query builder is named for its statement.
         let builder = statement.node().as_call().and(statement.name());
         builder.into_iter().chain(first).any(semantic::sql::writes)
+    }
+
+    fn is_from_repository(self) -> bool {
+        let is_repository = |it: Self| {
+            it.name().is_some_and(|it| matches!(&*last_word(it), "repo" | "repository" | "dao"))
+        };
+        self.node().as_call().is_some() && self.receiver().is_some_and(is_repository)
     }
 
     /// Whether a query asks for one page of rows.
@@ -42,7 +59,7 @@ impl<'a> Code<'a> {
     /// The query whose rows this value holds.
     pub fn source_query(self) -> Option<Self> {
         self.ask(Question::Origin, || match self.syntax() {
-            _ if self.is_query() => Some(self),
+            _ if self.is_query() || self.is_from_repository() => Some(self),
             NodeKind::Name(_) => self.mentions().find_map(|it| match it.definer() {
                 Some(definer) if matches!(definer.syntax(), NodeKind::Assign(_)) => {
                     definer.child(1)?.source_query()

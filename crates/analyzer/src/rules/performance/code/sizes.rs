@@ -10,14 +10,21 @@ use crate::rules::performance::costs::{Kind, NAMES};
 pub enum Size {
     Fixed,
     Unknown,
+    /// By its name, or because callers choose it.
     Grows,
+    /// It is seen to come from a request, a query or a file, with no limit.
+    Shown,
+}
+
+syntax::patterns! {
+LIMITED_BY_SCHEMA = r"\.max\(\s*\w|max_(length|items)\s*=|maxItems|ArrayMaxSize|@Size\([^)]*max";
 }
 
 fn largest<'a>(values: impl IntoIterator<Item = Code<'a>>) -> Size {
     values.into_iter().map(Code::size).max().unwrap_or(Size::Fixed)
 }
 
-fn plural(word: String) -> String {
+pub fn plural(word: String) -> String {
     match word.strip_suffix('y') {
         _ if word.ends_with("ss") => format!("{word}es"),
         _ if word.ends_with('s') => word,
@@ -126,13 +133,26 @@ impl<'a> Code<'a> {
         }
     }
 
+    pub fn is_in_application(self) -> bool {
+        self.files.project().is_web_application(self.file())
+    }
+
     fn is_of_request(self) -> bool {
         self.root() != self && self.root().name().is_some_and(|it| NAMES.requests.has(it))
     }
 
+    /// A schema in the same file may limit it.
+    fn request_size(self) -> Size {
+        if LIMITED_BY_SCHEMA.is_match(self.file().source.bare_text()) {
+            Size::Grows
+        } else {
+            Size::Shown
+        }
+    }
+
     fn member_size(self) -> Size {
         if self.is_of_request() {
-            return Size::Grows;
+            return self.request_size();
         }
         let holder = self.child(0).filter(|it| it.is_named_as_few());
         if holder.is_some() {
@@ -166,11 +186,12 @@ impl<'a> Code<'a> {
                 .arguments
                 .first()
                 .map(|it| it.node().as_text().is_none_or(|own| !own.trim().is_empty()));
-            let most = if mark == Some(true) { Size::Unknown } else { Size::Grows };
+            let most = if mark == Some(true) { Size::Unknown } else { Size::Shown };
             return largest(split.subject).min(most);
         }
         if self.is_query() || self.applies(&calls.reads).is_some() || self.is_of_request() {
-            return if self.is_limited() { Size::Unknown } else { Size::Grows };
+            let size = if self.is_of_request() { self.request_size() } else { Size::Shown };
+            return if self.is_limited() { Size::Unknown } else { size };
         }
         if let Some(collection) = self.viewed() {
             return collection.size();
@@ -188,13 +209,13 @@ impl<'a> Code<'a> {
         // What a function makes of its parameters is as large as its arguments, which are not followed.
         let returned = self.callee(false).map(Self::returned).filter(|it| !it.is_empty());
         match returned.map(largest) {
-            Some(Size::Grows)
+            Some(size @ (Size::Grows | Size::Shown))
                 if self
                     .arguments()
                     .next()
-                    .is_none_or(|_| largest(self.arguments()) == Size::Grows) =>
+                    .is_none_or(|_| largest(self.arguments()) >= Size::Grows) =>
             {
-                Size::Grows
+                size
             }
             Some(Size::Fixed) => Size::Fixed,
             _ => Size::Unknown,
@@ -228,7 +249,7 @@ impl<'a> Code<'a> {
                         call.is_query() || call.applies(&it.costs().calls.reads).is_some()
                     })
                 };
-                if self.mentions().any(is_read_into) { Size::Grows } else { Size::Unknown }
+                if self.mentions().any(is_read_into) { Size::Shown } else { Size::Unknown }
             }
             Role::Local => Size::Fixed,
         };
@@ -278,7 +299,7 @@ impl<'a> Code<'a> {
             {
                 Size::Unknown
             }
-            _ => Size::Grows,
+            _ => largest(given).max(Size::Grows),
         }
     }
 
@@ -290,7 +311,7 @@ impl<'a> Code<'a> {
                 if site.is_updated() && self.kind() == Some(Kind::Text) {
                     Size::Unknown
                 } else {
-                    Size::Grows
+                    Size::Shown
                 },
             );
             let around = site.repetitions();
@@ -329,7 +350,8 @@ impl<'a> Repetition<'a> {
                 if branches { Size::Grows } else { Size::Unknown }
             }
             _ if self.is_logarithmic() => Size::Fixed,
-            _ if self.is_work_list() || self.reads_input() => Size::Grows,
+            _ if self.reads_input() => Size::Shown,
+            _ if self.is_work_list() => Size::Grows,
             (_, Some(over)) if self.stops_at_an_item(over) => over.size().min(Size::Unknown),
             (_, Some(over)) => over.size(),
             (_, None) => Size::Unknown,

@@ -24,8 +24,8 @@ impl<'a> Helpers<'a> {
                 && call
                     .repetitions()
                     .iter()
-                    .any(|it| it.keeps(argument) && it.passes() == Size::Grows)
-                && argument.size() == Size::Grows
+                    .any(|it| it.keeps(argument) && it.passes() >= Size::Grows)
+                && argument.size() >= Size::Grows
         };
         let function = call
             .callee(false)

@@ -6,8 +6,8 @@ mod members;
 mod modules;
 
 use oxc_parser::{ParseOptions, Parser};
-use oxc_span::SourceType;
 
+use super::components;
 use crate::declarations::*;
 use crate::text::Source;
 
@@ -32,8 +32,11 @@ pub fn semantics() -> Semantics {
 }
 
 pub fn read(path: &str, source: &Source) -> Option<Item> {
-    let dialect = SourceType::from_path(path).ok()?;
-    let dialect = if dialect.is_javascript() { dialect.with_jsx(true) } else { dialect };
+    // What a component offers is its compiler's to say.
+    if components::is_component(path) {
+        return None;
+    }
+    let (dialect, _) = components::code(path, &source.text);
     let options = ParseOptions { allow_return_outside_function: true, ..ParseOptions::default() };
     super::arena::with(|allocator| {
         let parsed = Parser::new(allocator, &source.text, dialect).with_options(options).parse();

@@ -3,13 +3,12 @@
 use regex_syntax::ParserBuilder;
 use regex_syntax::hir::{Class, Hir, HirKind, Look};
 
+use super::dialect::{LOOKAROUND, in_own_dialect, is_lookaround};
 use crate::models::Reading;
 
 const MAX_BYTES: usize = 2000;
 const MAX_NESTING: u32 = 24;
 const MAX_STARTS: usize = 64;
-/// Starts the name of the group that stands for a lookahead or a lookbehind.
-const LOOKAROUND: &str = "lookaround";
 /// In a start, text that the sender chooses: with no slash, and with any.
 const SEGMENT: char = '\u{1}';
 const ANYTHING: char = '\u{2}';
@@ -22,7 +21,8 @@ pub struct Expression {
 
 impl Expression {
     pub fn parse(source: &str, flags: &str) -> Option<Self> {
-        let text = Some(source).filter(|it| it.len() <= MAX_BYTES).map(in_own_dialect)?;
+        let text =
+            Some(source).filter(|it| it.len() <= MAX_BYTES).map(|it| in_own_dialect(it, false))?;
         let mut parser = ParserBuilder::new();
         parser.nest_limit(MAX_NESTING).multi_line(flags.contains('m'));
         // Only a verbose pattern is written over several lines.
@@ -91,52 +91,6 @@ impl Expression {
         };
         Some(starts(&self.hir)?.into_iter().map(cut).collect())
     }
-}
-
-/// Rewrites what other engines spell differently. A lookaround becomes a named group.
-fn in_own_dialect(source: &str) -> String {
-    let mut source = source.to_owned();
-    for name in ["Alnum", "Alpha", "Digit", "XDigit", "Lower", "Upper", "Punct", "Space"] {
-        source =
-            source.replace(&format!(r"\p{{{name}}}"), &format!("[[:{}:]]", name.to_lowercase()));
-    }
-    let (mut text, mut rest, mut depth) = (String::new(), source.as_str(), 0_usize);
-    while let Some(first) = rest.chars().next() {
-        let opener = ["(?=", "(?!", "(?<=", "(?<!"].into_iter().find(|it| rest.starts_with(it));
-        let second = rest[first.len_utf8()..].chars().next();
-        let (written, length) = match (first, second, opener) {
-            (_, _, Some(opener)) if depth == 0 => {
-                let sense = if opener == "(?!" { "not" } else { "" };
-                (format!("(?P<{LOOKAROUND}{}{sense}>", text.len()), opener.len())
-            }
-            ('\\', Some('Z'), _) => (r"\z".to_owned(), 2),
-            ('\\', Some('0'), _) => (r"\x00".to_owned(), 2),
-            ('\\', Some(mark @ ('<' | '>')), _) => (mark.to_string(), 2),
-            // No range can start at a class, so the dash after one is itself.
-            ('\\', Some('w' | 'd' | 's'), _) if depth > 0 && rest[2..].starts_with('-') => {
-                (format!(r"{}\-", &rest[..2]), 3)
-            }
-            ('\\', Some(escaped), _) => (format!(r"\{escaped}"), 1 + escaped.len_utf8()),
-            ('[', ..) if depth > 0 && !is_nested_class(&text, rest) => (r"\[".to_owned(), 1),
-            _ => {
-                depth =
-                    (depth + usize::from(first == '[')).saturating_sub(usize::from(first == ']'));
-                (first.to_string(), first.len_utf8())
-            }
-        };
-        text += &written;
-        rest = &rest[length..];
-    }
-    text
-}
-
-fn is_nested_class(before: &str, rest: &str) -> bool {
-    rest.starts_with("[:") || rest.starts_with("[[:") || before.ends_with("&&")
-}
-
-fn is_lookaround(hir: &Hir) -> bool {
-    matches!(hir.kind(), HirKind::Capture(group)
-        if group.name.as_ref().is_some_and(|it| it.starts_with(LOOKAROUND)))
 }
 
 fn holds(class: &Class, byte: u8) -> bool {

@@ -1,0 +1,111 @@
+//! The functions that run for one request, and which of their values come from it or name its sender.
+
+use rustc_hash::FxHashSet;
+use semantic::project::Project;
+use semantic::routes::KNOWLEDGE;
+use syntax::file::{File, Place};
+use syntax::ir::{FunctionId, Name, Node, NodeKind};
+use syntax::text::pattern::patterns;
+use syntax::text::words::snake;
+
+/// From a handler through a service to a repository.
+const CALLS: usize = 3;
+
+patterns! {
+    CALLER_PARAMETER = r"(?i)\b(user|me|principal|auth\w*|claims|session|tenant|\w+_user|\w*(current|active|authed)User)\b|AuthUser|current_?user";
+}
+
+pub struct Stage<'p> {
+    pub file: &'p File,
+    pub id: FunctionId,
+    inputs: FxHashSet<&'p str>,
+    callers: FxHashSet<&'p str>,
+}
+
+/// The handler first.
+pub fn stages<'p>(project: &'p Project<'p>, (file, id): (&'p File, FunctionId)) -> Vec<Stage<'p>> {
+    let params = file.module.functions[id].params.iter();
+    let (callers, inputs): (Vec<_>, Vec<_>) =
+        params.partition(|it| CALLER_PARAMETER.is_match(file.source.bare(it.span)));
+    let [callers, inputs] = [callers, inputs]
+        .map(|all| all.into_iter().map(|it| it.name.as_str()).collect::<FxHashSet<_>>());
+    let mut all =
+        vec![Stage::new(file, id, inputs.into_iter().chain(["request"]).collect(), callers)];
+    let mut done = 0;
+    for _ in 0..CALLS {
+        let next: Vec<_> = all[done..].iter().flat_map(|it| it.callees(project)).collect();
+        done = all.len();
+        for stage in next {
+            if !all.iter().any(|it| (it.file, it.id) == (stage.file, stage.id)) {
+                all.push(stage);
+            }
+        }
+    }
+    all
+}
+
+impl<'p> Stage<'p> {
+    fn new(
+        file: &'p File,
+        id: FunctionId,
+        inputs: FxHashSet<&'p str>,
+        callers: FxHashSet<&'p str>,
+    ) -> Self {
+        let mut stage = Self { file, id, inputs, callers };
+        file.module.walk_function(id, &mut |node| {
+            let NodeKind::Assign(assign) = &node.kind else { return };
+            let names = assign.target.bound_names().into_iter().map(Name::as_str);
+            let takes_user = || {
+                stage.has_input(&assign.value)
+                    && matches!(assign.target.kind, NodeKind::Record(_))
+                    && assign.value.as_name().is_some()
+            };
+            if stage.names_caller(&assign.value) {
+                stage.callers.extend(names);
+            } else if takes_user() {
+                names.for_each(|it| {
+                    _ = if snake(it) == "user" { &mut stage.callers } else { &mut stage.inputs }
+                        .insert(it)
+                });
+            } else if stage.has_input(&assign.value) {
+                stage.inputs.extend(names);
+            }
+        });
+        stage
+    }
+
+    pub fn place(&self) -> Place<'p> {
+        Place { file: self.file, span: self.file.module.functions[self.id].span }
+    }
+
+    pub fn code(&self) -> &'p str {
+        self.file.source.bare(self.place().span)
+    }
+
+    pub fn has_input(&self, node: &Node) -> bool {
+        self.file.module.mentions(node, &|it| self.inputs.contains(it.as_str()))
+    }
+
+    pub fn names_caller(&self, node: &Node) -> bool {
+        self.file.module.mentions(node, &|it| self.callers.contains(it.as_str()))
+            || KNOWLEDGE.guards.identity.is_match(self.file.source.bare(node.span))
+    }
+
+    fn callees(&self, project: &'p Project<'p>) -> Vec<Self> {
+        let mut found = Vec::new();
+        self.file.module.walk_function(self.id, &mut |node| {
+            let Some(call) = node.as_call() else { return };
+            let Some((file, id)) = project.likely_callee(self.file, call) else { return };
+            let given = |is_wanted: &dyn Fn(&Node) -> bool| {
+                let params = file.module.functions[id].params.iter().enumerate();
+                let wanted = params.filter(|(at, it)| {
+                    call.keyword(&it.name).or(call.positional(*at)).is_some_and(is_wanted)
+                });
+                wanted.map(|(_, it)| it.name.as_str()).collect()
+            };
+            let inputs = given(&|it| self.has_input(it) && !self.names_caller(it));
+            found.push(Self::new(file, id, inputs, given(&|it| self.names_caller(it))));
+        });
+        found
+    }
+}

@@ -1,0 +1,130 @@
+//! A query for one record that no longer names its owner.
+
+use cycle::{Kind, Severity};
+use semantic::records::{Access, Action};
+use semantic::routes::checks;
+use syntax::file::File;
+use syntax::ir::FunctionId;
+use syntax::text::words::words;
+
+use super::owners::{is_keyed, names_owner};
+use crate::change::scope::Scope;
+use crate::faults::candidate::Candidate;
+use crate::rules::excerpt::Excerpt;
+use crate::rules::{Check, Rule};
+
+pub static RULE: Rule = Rule {
+    name: "lost-owner-check",
+    kind: Kind::Security,
+    severity: Severity::Critical,
+    cwe: Some(639),
+    summary: "A query by id no longer names the owner or the tenant",
+    fixable: false,
+    explanation: EXPLANATION,
+    check: Check::Change(check),
+};
+
+const EXPLANATION: &str = r#"The old query reached a record only if it was the caller's. Without that condition, anyone who can guess an id reaches
+it. It is a warning if the function still names the owner elsewhere as often as before, or if the change adds a check.
+
+## Faulty
+
+```diff shop/bills.py
+ def bill(user, id):
+-    return Bill.objects.get(id=id, owner=user)
++    return Bill.objects.get(id=id)
+```
+
+## Good
+
+```diff shop/bills.py
+ def bill(user, id):
+-    return Bill.objects.get(id=id, owner=user)
++    return Bill.objects.get(id=id, owner=user, is_draft=False)
+```
+
+## When to waive it
+
+When the record is now meant for every user, or the check has moved to a caller or a policy. Say where.
+"#;
+
+const HELP: &str =
+    "Restore the condition, or compare the record's owner with the caller before it is used.";
+
+fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
+    let mut found = Vec::new();
+    for &file in &scope.new.files {
+        let Some(before) = old_version(scope, file) else { continue };
+        for id in 0..file.module.functions.len() {
+            let accesses = scope.new.project.accesses(file, id);
+            let Some(twin) = twin(file, id, before).filter(|_| !accesses.is_empty()) else {
+                continue;
+            };
+            let earlier = scope.old.project.accesses(before, twin);
+            let is_bare = |it: &&Access<'p>| {
+                is_keyed(it)
+                    && !names_owner(&it.criteria)
+                    && !matches!(it.action, Action::Create | Action::Count)
+            };
+            for access in accesses.iter().filter(is_bare) {
+                let is_scoped = |it: &&Access<'p>| {
+                    it.subject() == access.subject() && names_owner(&it.criteria)
+                };
+                let was_bare = earlier
+                    .iter()
+                    .filter(is_bare)
+                    .any(|it| it.subject() == access.subject() && it.action == access.action);
+                let was = earlier.iter().filter(is_scoped).find(|it| it.action == access.action);
+                let Some(was) =
+                    was.filter(|_| !was_bare && !accesses.iter().any(|it| is_scoped(&it)))
+                else {
+                    continue;
+                };
+                let message = format!(
+                    "`{}` no longer names the owner, so it reaches anyone's `{}`",
+                    access.place.excerpt(),
+                    access.model
+                );
+                let has_moved = owners_named(file, id, access) > owners_named(before, twin, was)
+                    || gains_checks(scope);
+                let severity = if has_moved { Severity::Warning } else { Severity::Critical };
+                found.push(Candidate {
+                    severity,
+                    ..Candidate::new(access.place, message, HELP.to_owned())
+                });
+            }
+        }
+    }
+    found
+}
+
+fn old_version<'p>(scope: &Scope<'p>, file: &File) -> Option<&'p File> {
+    scope.old.project.file(scope.new.counterpart(&file.path)?).ok()
+}
+
+/// The function of the same name, or with none, the one that starts on the same line of code.
+fn twin(file: &File, id: FunctionId, before: &File) -> Option<FunctionId> {
+    let label = |file: &File, id: FunctionId| {
+        let function = &file.module.functions[id];
+        let lead = if function.name.is_empty() {
+            file.source.before_on_line(function.span.start).trim()
+        } else {
+            ""
+        };
+        (file.module.qualified_name(id), lead.to_owned())
+    };
+    let own = label(file, id);
+    let mut alike = (0..before.module.functions.len()).filter(|it| label(before, *it) == own);
+    alike.next().filter(|_| alike.next().is_none())
+}
+
+/// How often the function names an owner, apart from that access.
+fn owners_named(file: &File, id: FunctionId, access: &Access<'_>) -> usize {
+    let count = |span| words(file.source.bare(span)).iter().filter(|it| names_owner(it)).count();
+    count(file.module.functions[id].span).saturating_sub(count(access.place.span))
+}
+
+fn gains_checks(scope: &Scope<'_>) -> bool {
+    let count = |file: &File| checks(file.source.bare_text());
+    scope.new.files.iter().any(|file| count(file) > old_version(scope, file).map_or(0, count))
+}

@@ -1,0 +1,29 @@
+//! The rules about who may reach a route or a record.
+
+mod disabled_csrf_check;
+mod fail_open_check;
+mod handling;
+mod lost_owner_check;
+mod missing_owner_check;
+mod missing_row_security;
+mod owners;
+mod table;
+mod unguarded_route;
+mod unsigned_webhook;
+mod unthrottled_login;
+
+pub use handling::stages;
+pub use table::{Table, review};
+
+use super::Rule;
+
+pub static ALL: &[&Rule] = &[
+    &disabled_csrf_check::RULE,
+    &fail_open_check::RULE,
+    &lost_owner_check::RULE,
+    &missing_owner_check::RULE,
+    &missing_row_security::RULE,
+    &unguarded_route::RULE,
+    &unsigned_webhook::RULE,
+    &unthrottled_login::RULE,
+];

@@ -1,0 +1,180 @@
+//! Accesses that a library builds from a chain of calls.
+
+use syntax::file::{File, Place};
+use syntax::ir::*;
+use syntax::text::pattern::Pattern;
+use syntax::text::words::snake;
+
+use super::knowledge::{KNOWLEDGE, Library};
+use super::{Access, Action};
+use crate::project::Project;
+
+/// A link that is called, by its name as patterns see it.
+type Step<'p> = (String, &'p Call);
+
+/// `later` may go on with the query, if it is kept in a variable.
+pub fn access<'p>(
+    project: &'p Project<'p>,
+    file: &'p File,
+    whole: &WholeChain<'p>,
+    later: &[WholeChain<'p>],
+) -> Option<Access<'p>> {
+    let spelling = spelling(file, &whole.chain);
+    let library = KNOWLEDGE.library.iter().find(|it| {
+        it.extension.as_deref().is_none_or(|it| file.language.extensions().contains(&it))
+            && it.chain.is_match(&spelling)
+            && it.file.as_ref().is_none_or(|it| it.is_match(file.source.bare_text()))
+    })?;
+    let is_open = !whole.is_awaited && !steps(whole).any(|it| matches(&library.one, &it.0));
+    let goes_on = |it: &&WholeChain<'p>| {
+        is_open && whole.variable.is_some() && it.chain.root.as_name() == whole.variable
+    };
+    let parts: Vec<_> = [whole].into_iter().chain(later.iter().filter(goes_on)).collect();
+    let steps: Vec<_> = parts.iter().flat_map(|it| steps(it)).collect();
+    let (action, main) = action(library, &steps)?;
+    if main.1.positional(0).is_some_and(|it| matches!(it.kind, NodeKind::Function(_))) {
+        return None;
+    }
+
+    let captured = library
+        .chain
+        .captures(spelling.as_bytes())?
+        .name("model")
+        .and_then(|it| spelling.get(it.range()));
+    let naming = steps.iter().find(|it| captured.is_none() && matches(&library.named_by, &it.0));
+    let model = match naming.and_then(|it| it.1.positional(0)) {
+        Some(node)
+            if library
+                .models
+                .as_ref()
+                .is_some_and(|it| !it.is_match(file.source.bare(node.span))) =>
+        {
+            return None;
+        }
+        Some(node) => model(project, file, node).unwrap_or_default(),
+        None => captured.filter(|it| !matches!(*it, "Object" | "Array"))?,
+    };
+    let mut filter = Filter { file, values: Vec::new(), words: Vec::new() };
+    for step in &steps {
+        if KNOWLEDGE.names.filters.is_match(&step.0) {
+            step.1.arguments.iter().for_each(|it| filter.add(it.keyword.as_deref(), &it.value));
+        } else if std::ptr::eq(step, main)
+            && action != Action::Create
+            && !(action.writes() && library.writes_take_values)
+        {
+            filter.add_own(
+                step,
+                usize::from(captured.is_none() && matches(&library.named_by, &step.0)),
+            );
+        }
+    }
+    let is_limit = |it: &&WholeChain<'p>| {
+        KNOWLEDGE.names.limits.is_match(snake(file.source.bare(it.node.span)))
+    };
+    Some(Access {
+        place: Place { file, span: whole.node.span },
+        node: whole.node,
+        action,
+        model: model.to_owned(),
+        library: Some(library),
+        filter: filter.values,
+        criteria: snake(&filter.words.join(" ")),
+        is_bulk: library.every.is_match(&main.0),
+        is_limited: parts.iter().any(is_limit),
+        variable: whole.variable,
+    })
+}
+
+fn matches(pattern: &Option<Pattern>, name: &str) -> bool {
+    pattern.as_ref().is_some_and(|it| it.is_match(name))
+}
+
+fn steps<'p>(whole: &WholeChain<'p>) -> impl Iterator<Item = Step<'p>> {
+    whole.chain.calls().map(|(link, call)| (snake(link.name), call))
+}
+
+/// `db.select().from()`.
+fn spelling(file: &File, chain: &Chain<'_>) -> String {
+    let mut text = chain.root.as_name().map_or("", |it| file.module.original(it)).to_owned();
+    for link in &chain.links {
+        if link.call.is_none_or(|it| it.method().is_some()) {
+            text.extend([".", link.name]);
+        }
+        text.extend(link.call.map(|_| "()"));
+    }
+    text
+}
+
+fn action<'a, 'p>(library: &Library, steps: &'a [Step<'p>]) -> Option<(Action, &'a Step<'p>)> {
+    let ranked = [
+        (Action::Delete, Some(&library.delete)),
+        (Action::Update, Some(&library.update)),
+        (Action::Create, library.create.as_ref()),
+        (Action::Count, Some(&KNOWLEDGE.names.totals)),
+        (Action::ReadOne, library.one.as_ref()),
+        (Action::ReadMany, Some(&library.many)),
+    ];
+    ranked.into_iter().find_map(|(action, names)| {
+        Some((action, steps.iter().find(|it| names.is_some_and(|names| names.is_match(&it.0)))?))
+    })
+}
+
+/// What `node` names, makes, or is declared to hold.
+fn model<'p>(project: &'p Project<'p>, file: &'p File, node: &'p Node) -> Option<&'p str> {
+    let named = |node: &'p Node| {
+        node.as_text().or(node.as_call().map_or(node, |it| &it.callee).last_name())
+    };
+    let scope = file.module.function_at(node.span);
+    let local = node
+        .as_name()
+        .and_then(|it| project.local(file, scope, it))
+        .filter(|it| it.scope != TOP_LEVEL);
+    let ty = match local.map(|it| it.definitions[0]) {
+        Some(Definition::Param(param)) => param.ty.as_ref()?,
+        Some(Definition::Assigned(_, Assign { ty: Some(ty), .. })) => ty,
+        Some(Definition::Assigned(_, assign)) => return Some(named(&assign.value)?),
+        _ => return Some(file.module.original(named(node)?)),
+    };
+    Some(ty.arguments.last().unwrap_or(ty).short_name())
+}
+
+struct Filter<'p> {
+    file: &'p File,
+    values: Vec<&'p Node>,
+    words: Vec<String>,
+}
+
+impl<'p> Filter<'p> {
+    fn add(&mut self, key: Option<&str>, value: &'p Node) {
+        self.values.push(value);
+        self.words.push(format!(
+            "{} {}",
+            key.unwrap_or_default(),
+            self.file.source.bare(value.span)
+        ));
+    }
+
+    /// The arguments of the call that does the work, past those that name the model.
+    fn add_own(&mut self, (name, call): &Step<'p>, skipped: usize) {
+        let arguments = call.arguments.get(skipped..).unwrap_or_default();
+        self.words.extend(name.split_once("_by_").map(|it| it.1.to_owned()));
+        if let Some(value) = arguments.iter().find_map(|it| entry(&it.value, "where")) {
+            return self.add(None, value);
+        }
+        for Argument { keyword, value } in arguments {
+            let NodeKind::Record(entries) = &value.kind else {
+                let is_key = keyword.is_none() && KNOWLEDGE.names.keyed.is_match(name);
+                self.add(keyword.as_deref().or(is_key.then_some("id")), value);
+                continue;
+            };
+            for (key, value) in entries {
+                let key = key.as_text().map(Name::as_str);
+                if !key.is_some_and(|it| KNOWLEDGE.names.options.is_match(snake(it))) {
+                    self.add(key, value);
+                }
+            }
+            // Any later record holds the new values.
+            return;
+        }
+    }
+}

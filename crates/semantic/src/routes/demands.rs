@@ -1,0 +1,66 @@
+//! Every way in which a handler turns a caller away, in its own code or in what it calls.
+
+use syntax::ir::{FunctionId, Node, NodeKind};
+
+use super::context::Context;
+use super::handler::{own_checks, within};
+use super::knowledge::KNOWLEDGE;
+use super::layer::{Layer, Role, callee_name};
+
+/// A check that lies further down is a service's, not the route's.
+const CALLS: usize = 2;
+
+pub fn of<'p>(cx: Context<'p>, handler: FunctionId) -> Vec<Layer<'p>> {
+    below(cx, handler, CALLS)
+}
+
+fn below<'p>(cx: Context<'p>, id: FunctionId, calls: usize) -> Vec<Layer<'p>> {
+    let (guards, mut found) = (&KNOWLEDGE.guards, own_checks(cx, id));
+    let mut add = |layer: Layer<'p>| {
+        if !found.iter().any(|it| it.place.contains(layer.place)) {
+            found.push(layer);
+        }
+    };
+    for statement in &cx.file.module.functions[id].body {
+        cx.file.module.walk(statement, &mut |node| match &node.kind {
+            NodeKind::If { condition, then, .. } if refuses_strangers(cx, condition, then) => {
+                add(within(cx, condition.span, Role::Authentication));
+            }
+            NodeKind::Call(call) => {
+                let Some(layer) = Layer::of(cx, node) else { return };
+                let own = Role::of(layer.own_name());
+                let role = if own.is_guard() && guards.demands.is_match(callee_name(call)) {
+                    Some(own)
+                } else {
+                    let callee =
+                        (calls > 0).then(|| cx.project.likely_callee(cx.file, call)).flatten();
+                    let inner =
+                        callee.map(|(file, id)| below(Context { file, ..cx }, id, calls - 1));
+                    inner
+                        .into_iter()
+                        .flatten()
+                        .map(|it| it.role)
+                        .max_by_key(|it| *it == Role::Authorisation)
+                };
+                role.into_iter().for_each(|role| add(Layer { role, ..layer.clone() }));
+            }
+            _ => {}
+        });
+    }
+    found
+}
+
+fn refuses_strangers<'p>(cx: Context<'p>, condition: &'p Node, then: &Node) -> bool {
+    let (guards, source) = (&KNOWLEDGE.guards, &cx.file.source);
+    let mut is_about_caller = false;
+    if matches!(condition.kind, NodeKind::Not(_) | NodeKind::Binary(..))
+        && guards.turns_away.is_match(source.bare(then.span))
+    {
+        condition.walk(&mut |it| {
+            let (file, value) =
+                if it.as_name().is_some() { cx.project.value(cx.file, it) } else { (cx.file, it) };
+            is_about_caller |= guards.identity.is_match(file.source.bare(value.span));
+        });
+    }
+    is_about_caller
+}

@@ -1,0 +1,71 @@
+//! A route as its callers see it: whole, with all that guards it.
+
+use syntax::file::{File, Place};
+use syntax::ir::FunctionId;
+use syntax::text::words::snake;
+
+use super::knowledge::KNOWLEDGE;
+use super::layer::{Layer, Role};
+
+#[derive(Clone)]
+pub struct Endpoint<'p> {
+    /// In upper case, or `ANY`.
+    pub method: String,
+    pub path: String,
+    /// The line that declares it.
+    pub place: Place<'p>,
+    /// The functions that answer.
+    pub code: Vec<(&'p File, FunctionId)>,
+    pub layers: Vec<Layer<'p>>,
+    /// Guards that see its requests, and whose own code decides which paths they protect.
+    pub filters: Vec<Layer<'p>>,
+    /// Its handler, or what its router is attached to, was not found.
+    pub is_unclear: bool,
+}
+
+impl<'p> Endpoint<'p> {
+    pub(super) fn new(method: &str, path: String, place: Place<'p>) -> Self {
+        let (code, layers, filters) = Default::default();
+        Self {
+            method: method.to_uppercase(),
+            path,
+            place,
+            code,
+            layers,
+            filters,
+            is_unclear: false,
+        }
+    }
+
+    /// Those that ask who calls.
+    pub fn guards(&self) -> impl Iterator<Item = &Layer<'p>> {
+        self.layers
+            .iter()
+            .filter(|it| matches!(it.role, Role::Authentication | Role::Authorisation))
+    }
+
+    pub fn is_guarded(&self) -> bool {
+        self.guards().next().is_some()
+    }
+
+    pub fn has(&self, role: Role) -> bool {
+        self.layers.iter().any(|it| it.role == role)
+    }
+
+    /// By a mark, or by what its path is for.
+    pub fn is_meant_for_everyone(&self) -> bool {
+        let (routes, path) = (&KNOWLEDGE.routes, snake(&self.path));
+        self.has(Role::Open)
+            || path.is_empty()
+            || routes.public.is_match(&path)
+            || routes.entrances.is_match(&path)
+    }
+
+    pub fn only_reads(&self) -> bool {
+        matches!(self.method.as_str(), "GET" | "HEAD" | "OPTIONS")
+    }
+
+    pub fn title(&self) -> String {
+        format!("{} {}", self.method, self.path)
+    }
+}

@@ -1,0 +1,90 @@
+//! Parameters as sources, where the callers are outside the repository: those of a library, and of
+//! what an unknown framework calls.
+
+use semantic::project::mentions::offsets;
+use syntax::file::{File, Place};
+use syntax::ir::{Function, FunctionId};
+
+use crate::engine::Engine;
+use crate::models::Provenance;
+use crate::values::{Frame, Given, Operand, Taint, Value};
+
+const SOURCE: &str = "#parameter";
+
+impl<'p> Engine<'p> {
+    /// What the function is given if it may hand a stranger's text to a sink.
+    pub(crate) fn open_operands(&mut self, file: &'p File, id: FunctionId) -> Option<Given<'p>> {
+        let function = &file.module.functions[id];
+        let is_open = !function.params.is_empty()
+            && !function.is_private
+// A decorator brings its own callers, such as the person at a command line.
+&& function.decorators.iter().all(|it| it.as_call().is_none())
+            && self.calls_sink(file, id)
+            && (self.project.is_published(file) || !self.is_called(file, function));
+        if !is_open {
+            return None;
+        }
+        let declared = self.declared_params(&mut Frame::new(file, id, None), function);
+        let arguments = function.params.iter().zip(declared).map(|(param, declared)| {
+            let is_text = param.ty.as_ref().is_none_or(|it| self.is_text_type(file, it));
+            let is_unknown = declared.library_path().is_none()
+                && !declared.is_tainted()
+                && param.decorators.is_empty();
+            let input = self.modelled(SOURCE, Place { file, span: param.span });
+            let input = input.filter(|_| is_text && is_unknown).unwrap_or_default().taints;
+            let named = input.into_iter().map(|it| Taint { key: param.name.clone(), ..it });
+            Operand { keyword: Some(&param.name), ..Value::tainted(named).into() }
+        });
+        Some(Given {
+            arguments: arguments.collect(),
+            ..Given::method_of(Value::default(), function.span)
+        })
+    }
+
+    fn calls_sink(&self, file: &'p File, id: FunctionId) -> bool {
+        let models = self.models;
+        let names = models.parameter_sinks.get_or_init(|| {
+            let kinds = models.source.first(SOURCE).map_or(0, |it| models.kinds_named(&it.kinds));
+            let names =
+                models.sink.names(|it| !it.doubtful && models.kind_named(&it.kind) & kinds != 0);
+            names.map(str::to_owned).collect()
+        });
+        let mut found = false;
+        file.module.walk_function(id, &mut |node| {
+            let name = node.as_call().and_then(|it| it.callee.last_name());
+            found |= name.is_some_and(|it| names.contains(file.module.original(it)));
+        });
+        found
+    }
+
+    /// To judge by its name, which a bracket follows in one definition at most.
+    fn is_called(&self, file: &File, function: &Function) -> bool {
+        let name = function.name.as_str();
+        let texts = self.project.mentioning(&file.path, name).into_iter();
+        let mut brackets = texts.flat_map(|text| {
+            offsets(&text.bytes, name).filter(|at| {
+                [&b"("[..], b" as "].iter().any(|it| text.bytes[at + name.len()..].starts_with(it))
+            })
+        });
+        let is_named_at_definition = file.source.bare(function.span).contains(&format!("{name}("));
+        name.is_empty()
+            || function.is_constructor
+            || brackets.nth(usize::from(is_named_at_definition)).is_some()
+    }
+
+    /// Whether a parameter reaches the sink in a way that its caller means it to.
+    pub(crate) fn is_by_design(&self, kind: &str, taint: &Taint<'p>) -> bool {
+        let (models, parameters) = (self.models, &self.models.parameters);
+        taint.provenance == Provenance::Parameter
+            && (taint.first_hole().is_none() && parameters.embedded.iter().any(|it| it == kind)
+                || taint.places & models.kinds_named(&parameters.not_at) != 0)
+    }
+}
+
+impl Value<'_> {
+    /// A parameter's text is only suspected, which is not worth following into other files.
+    pub(crate) fn without_parameters(&self) -> Self {
+        let is_kept = |it: &&Taint<'_>| it.provenance != Provenance::Parameter;
+        self.map_taints(&mut |taint| Vec::from_iter(Some(taint).filter(is_kept).cloned()))
+    }
+}
