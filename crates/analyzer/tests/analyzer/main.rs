@@ -12,6 +12,7 @@ mod markdown;
 mod reference;
 mod rewrites;
 mod robustness;
+mod routes;
 mod rules;
 mod secrets;
 mod sides;

@@ -110,9 +110,12 @@ impl Workspace {
 
     /// The routes of the working tree, or of a commit.
     pub fn routes(&self, revision: Option<&str>) -> Result<Vec<cycle::Route>> {
-        let request = Request::default();
+        let request = Request {
+            selection: Selection::All { to: revision.map(str::to_owned) },
+            ..Request::default()
+        };
         let settings = Sources::read_with_base(self, &request)?.0.settle(&request)?;
-        let id = revision.map_or_else(|| self.working_tree_id(), |it| self.repo.tree_id(it))?;
+        let (id, _) = self.new_side(&request.selection)?;
         Ok(analyzer::routes(&self.repo.tree(Some(&id))?, &settings.analyzer))
     }
 

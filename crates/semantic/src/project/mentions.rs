@@ -1,12 +1,12 @@
 //! Which files of a language hold a word, without parsing them.
 
 use std::hash::BuildHasher;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use cycle::change::Tree;
 use cycle::files;
 use rayon::prelude::*;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use syntax::Language;
 
 /// A set of the texts of one shelf.
@@ -14,7 +14,11 @@ type Holders = u64;
 
 const MAX_FILTER_SLOTS: usize = 1 << 15;
 
-pub struct Mentions(Vec<Shelf>);
+pub struct Mentions {
+    shelves: Vec<Shelf>,
+    /// For each word that was asked for, its holders on each shelf.
+    known: Mutex<FxHashMap<String, Arc<[Holders]>>>,
+}
 
 /// Files that are read together, and that one look at their filter rules out together.
 struct Shelf {
@@ -42,23 +46,39 @@ impl Mentions {
         };
         let paths: Vec<_> = paths.filter(is_wanted).cloned().collect();
         let shelf = |paths: &[String]| Shelf { paths: paths.to_vec(), texts: OnceLock::new() };
-        Self(paths.chunks(Holders::BITS as usize).map(shelf).collect())
+        Self {
+            shelves: paths.chunks(Holders::BITS as usize).map(shelf).collect(),
+            known: Mutex::default(),
+        }
     }
 
     /// In the order of their paths.
     pub fn of(&self, tree: &dyn Tree, word: &str) -> Vec<&Text> {
-        if self.0.iter().any(|shelf| shelf.texts.get().is_none()) {
-            self.0.par_iter().for_each(|shelf| _ = shelf.texts(tree));
+        if self.shelves.iter().any(|shelf| shelf.texts.get().is_none()) {
+            self.shelves.par_iter().for_each(|shelf| _ = shelf.texts(tree));
         }
-        let mut found = Vec::new();
-        for texts in self.0.iter().map(|shelf| shelf.texts(tree)) {
-            let likely = texts.first().map_or(0, |text| text.filter.likely_holders(word));
-            if likely != 0 {
-                found.extend(texts.iter().filter(|it| it.itself & likely != 0 && it.spells(word)));
-            }
-        }
-        found
+        let known = || self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        let found = known().get(word).cloned();
+        let holders = found.unwrap_or_else(|| {
+            let holders: Arc<[_]> =
+                self.shelves.iter().map(|it| holders(it.texts(tree), word)).collect();
+            known().entry(word.to_owned()).or_insert(holders).clone()
+        });
+        let shelves = self.shelves.iter().zip(holders.iter()).filter(|it| *it.1 != 0);
+        shelves
+            .flat_map(|(shelf, own)| {
+                shelf.texts(tree).iter().filter(move |it| it.itself & own != 0)
+            })
+            .collect()
     }
+}
+
+fn holders(texts: &[Text], word: &str) -> Holders {
+    let likely = texts.first().map_or(0, |text| text.filter.likely_holders(word));
+    texts
+        .iter()
+        .filter(|it| it.itself & likely != 0 && it.spells(word))
+        .fold(0, |all, it| all | it.itself)
 }
 
 impl Shelf {

@@ -85,7 +85,7 @@ fn provided<'p>(cx: Context<'p>, entries: &'p [(Node, Node)]) -> Vec<Layer<'p>> 
 }
 
 /// As in `.requestMatchers("/admin/**").hasRole("ADMIN")`.
-fn path_rules<'p>(cx: Context<'p>, node: &Node, call: &Call, all: &mut Routes<'p>) {
+fn path_rules<'p>(cx: Context<'p>, node: &Node, call: &'p Call, all: &mut Routes<'p>) {
     let is_matcher = |it: &&Call| KNOWLEDGE.routes.matchers.is_match(callee_name(it));
     let Some(matcher) = preceding(call).filter(is_matcher) else { return };
     let place = cx.place(tail(node, call));
@@ -97,7 +97,11 @@ fn path_rules<'p>(cx: Context<'p>, node: &Node, call: &Call, all: &mut Routes<'p
     for path in paths {
         let address = format!("match{} {path}", methods.concat());
         let route = Route::new(place, address, String::new(), vec![rule.clone()]);
-        all.routes.push(Route { form: Form::PathRule, ..route });
+        all.routes.push(Route {
+            form: Form::PathRule,
+            declaration: call.method().map(|it| it.0),
+            ..route
+        });
     }
     all.covers.push(Cover { layers: vec![rule], reach: Reach::Router });
 }

@@ -3,6 +3,7 @@
 use syntax::ir::{FunctionId, Node, NodeKind};
 
 use super::context::Context;
+use super::declared::function_layers;
 use super::handler::{own_checks, within};
 use super::knowledge::KNOWLEDGE;
 use super::layer::{Layer, Role, callee_name};
@@ -27,22 +28,27 @@ fn below<'p>(cx: Context<'p>, id: FunctionId, calls: usize) -> Vec<Layer<'p>> {
                 add(within(cx, condition.span, Role::Authentication));
             }
             NodeKind::Call(call) => {
-                let Some(layer) = Layer::of(cx, node) else { return };
-                let own = Role::of(layer.own_name());
-                let role = if own.is_guard() && guards.demands.is_match(callee_name(call)) {
-                    Some(own)
-                } else {
-                    let callee =
-                        (calls > 0).then(|| cx.project.likely_callee(cx.file, call)).flatten();
-                    let inner =
-                        callee.map(|(file, id)| below(Context { file, ..cx }, id, calls - 1));
-                    inner
+                let name = callee_name(call);
+                let demanded = guards
+                    .demands
+                    .is_match(&name)
+                    .then(|| Role::of(&name))
+                    .filter(|it| it.is_guard());
+                let role = demanded.or_else(|| {
+                    let (file, id) =
+                        (calls > 0).then(|| cx.project.likely_callee(cx.file, call))??;
+                    let cx = Context { file, ..cx };
+                    let inner = function_layers(cx, &file.module.functions[id])
                         .into_iter()
-                        .flatten()
+                        .chain(below(cx, id, calls - 1));
+                    inner
                         .map(|it| it.role)
+                        .filter(|it| it.is_guard())
                         .max_by_key(|it| *it == Role::Authorisation)
-                };
-                role.into_iter().for_each(|role| add(Layer { role, ..layer.clone() }));
+                });
+                role.and_then(|role| Some(Layer { role, ..Layer::of(cx, node)? }))
+                    .into_iter()
+                    .for_each(&mut add);
             }
             _ => {}
         });

@@ -4,6 +4,7 @@ use syntax::Language;
 use syntax::file::File;
 use syntax::ir::{Node, NodeKind, Span, entry};
 use syntax::text::paths::{ancestors, join};
+use syntax::text::words::snake;
 
 use super::context::Context;
 use super::definitions::expand;
@@ -11,12 +12,16 @@ use super::endpoint::Endpoint;
 use super::handler::checks;
 use super::knowledge::KNOWLEDGE;
 use super::layer::{Layer, Role};
-use super::route::{Form, Reach};
+use super::route::{Form, Reach, Route};
 use super::survey::Survey;
 use crate::names::Symbol;
 
 /// The files that Next.js and SvelteKit run before each request.
 const INTERCEPTORS: [&str; 3] = ["middleware", "proxy", "hooks.server"];
+
+syntax::patterns! {
+VERIFIES = r"\bawait\b|(?i:verify)|\b(auth|withAuth|NextAuth|\w+Middleware)\b";
+}
 
 impl<'p> Survey<'p> {
     pub(super) fn add_shared_guards(&self, endpoint: &mut Endpoint<'p>) {
@@ -30,6 +35,10 @@ impl<'p> Survey<'p> {
                 let guards =
                     expand(self.project, &cover.layers).into_iter().filter(|it| it.role.is_guard());
                 match cover.reach {
+                    // A servlet filter only reads the token, and an interceptor chooses its own paths.
+                    Reach::Application if file.language == Language::Java => endpoint
+                        .filters
+                        .extend(guards.filter(|it| snake(&it.name).contains("interceptor"))),
                     Reach::Application => endpoint.layers.extend(guards),
                     // Flask's hooks may be added to a blueprint from any file.
                     Reach::Router if file.language == Language::Python => {
@@ -38,15 +47,34 @@ impl<'p> Survey<'p> {
                     _ => {}
                 }
             }
-            let mut rules = routes.routes.iter().filter(|it| it.form == Form::PathRule);
-            let rule = rules.find(|it| {
-                let (methods, pattern) = it.address.split_once(' ').unwrap_or_default();
-                (methods == "match" || methods.contains(&endpoint.method))
-                    && covers(pattern.trim_matches('"'), &endpoint.path)
-            });
-            endpoint.layers.extend(rule.into_iter().flat_map(|it| it.layers.clone()));
+            let rules = routes.routes.iter().filter(|it| it.form == Form::PathRule);
+            match rules.map(|it| (it, self.selects(it, endpoint))).find(|it| it.1 != Some(false)) {
+                Some((rule, Some(_))) => endpoint.layers.extend(rule.layers.clone()),
+                Some((rule, None)) => endpoint.filters.extend(rule.layers.clone()),
+                None => {}
+            }
         }
         endpoint.filters.extend(self.interceptor(file, &endpoint.path));
+    }
+
+    /// `None` if its patterns are computed.
+    fn selects(&self, rule: &Route<'p>, endpoint: &Endpoint<'p>) -> Option<bool> {
+        let arguments = rule.declaration?.as_call()?.arguments.iter().map(|it| &it.value);
+        let (methods, paths): (Vec<_>, Vec<_>) =
+            arguments.partition(|it| it.root_name().is_some_and(|it| it == "HttpMethod"));
+        let mut patterns = Vec::new();
+        for (file, value) in paths.iter().map(|it| self.project.value(rule.place.file, it)) {
+            patterns.extend(
+                items(value)
+                    .iter()
+                    .map(|it| self.project.constant_text(file, it))
+                    .collect::<Option<Vec<_>>>()?,
+            );
+        }
+        Some(
+            methods.iter().all(|it| it.last_name().is_some_and(|it| *it == endpoint.method))
+                && (paths.is_empty() || patterns.iter().any(|it| covers(it, &endpoint.path))),
+        )
     }
 
     fn interceptor(&self, file: &File, path: &str) -> Option<Layer<'p>> {
@@ -63,22 +91,23 @@ impl<'p> Survey<'p> {
             Symbol::Value(_, config) => entry(config, "matcher"),
             _ => None,
         };
-        let patterns = matcher.map(|it| match &it.kind {
-            NodeKind::Collection(_, items) => &items[..],
-            _ => std::slice::from_ref(it),
-        });
+        let patterns = matcher.map(items);
         let selects = |it: &Node| it.as_text().is_none_or(|it| covers(it, path));
         let applies = path.contains('#') || patterns.is_none_or(|it| it.iter().any(selects));
         let code = file.source.bare_text();
         let guards = checks(code) > 0 || code.contains("redirect(") && code.contains("login");
+        // That a cookie is there proves nothing: anyone can send one.
+        let role = if VERIFIES.is_match(code) { Role::Authentication } else { Role::Unknown };
         (applies && guards).then(|| {
-            Layer::with_role(
-                Context { project, file },
-                Span::at(0),
-                &name.replace('.', "-"),
-                Role::Authentication,
-            )
+            Layer::with_role(Context { project, file }, Span::at(0), &name.replace('.', "-"), role)
         })
+    }
+}
+
+fn items(node: &Node) -> &[Node] {
+    match &node.kind {
+        NodeKind::Collection(_, items) => items,
+        _ => std::slice::from_ref(node),
     }
 }
 

@@ -56,7 +56,9 @@ pub fn option(cx: Context<'_>, call: &Call) -> Option<String> {
 pub fn around(cx: Context<'_>, place: Place<'_>) -> String {
     let module = &cx.file.module;
     let own = |node: &Node| match &node.kind {
-        NodeKind::Class(id) => {
+        NodeKind::Class(id)
+            if module.functions[module.function_at(place.span)].span == place.span =>
+        {
             module.classes[*id].decorators.iter().find_map(|it| of_class(cx, it))
         }
         NodeKind::Call(call) if matches!(callee_name(call).as_str(), "route" | "group") => {

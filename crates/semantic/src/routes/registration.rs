@@ -45,7 +45,11 @@ impl<'p> Registration<'p> {
         };
         let is_guard = |it: &Node| is_bare_guard(cx, it) && !is_namesake(it);
         // Options may follow the handler, and so may middleware, where the handler comes first.
-        let code = || rest.iter().copied().filter(|it| is_function(it) || spelled(it).is_some());
+        let code = || {
+            rest.iter()
+                .copied()
+                .filter(|it| is_function(it) || is_router(it) || spelled(it).is_some())
+        };
         let last = code().rfind(|it| !is_guard(it)).or_else(|| code().next_back())?;
         let may_be_router = is_namesake(last)
             || (rest.len() > 1 && !is_guard(last))

@@ -108,7 +108,7 @@ pub struct Source {
 }
 
 /// Who chose a piece of data.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Provenance {
     #[default]
@@ -125,6 +125,13 @@ pub enum Provenance {
     Error,
     /// Nothing is known but that the old side escaped or checked it.
     Defended,
+}
+
+impl Provenance {
+    /// Nearly every function has such data, so it is not followed into other files.
+    pub fn is_suspicion(self) -> bool {
+        matches!(self, Self::Parameter | Self::Error)
+    }
 }
 
 /// A call that fills in a template. Its other arguments hold the values, by name or as records.

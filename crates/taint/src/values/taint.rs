@@ -92,7 +92,17 @@ impl<'p> Taint<'p> {
 
     /// Whether the two are to be merged, among `count` others.
     pub fn is_kin(&self, other: &Self, count: usize) -> bool {
-        count >= MANY_TAINTS && (self.origin, self.structured) == (other.origin, other.structured)
+        // Such sources are everywhere, and a few of them show a doubt as well as all.
+        let is_suspected = |it: &Self| {
+            it.is_doubtful
+                && it.provenance != Provenance::Request
+                && matches!(it.origin, Origin::Source(_))
+        };
+        let is_alike =
+            is_suspected(self) && is_suspected(other) && self.provenance == other.provenance;
+        self.structured == other.structured
+            && (count >= MANY_TAINTS && self.origin == other.origin
+                || count >= MANY_TAINTS / 4 && is_alike)
     }
 
     /// Makes it as dangerous as `other` too. Returns whether that adds anything.

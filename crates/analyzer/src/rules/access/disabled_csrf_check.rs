@@ -20,7 +20,7 @@ pub static RULE: Rule = Rule {
     check: Check::Change(check),
 };
 
-const EXPLANATION: &str = r#"A browser sends its cookies with a form that another site submits. The rule reports an exemption on a new route, and
+const EXPLANATION: &str = r#"A browser sends its cookies with a form that another site submits. The rule reports an exemption on a new route that reads a form or a session, and
 a new file that turns the check off for all. It leaves alone code that speaks of a signature, a token in a header or
 stateless sessions. For a route that was protected before, see `removed-csrf-guard`.
 
@@ -48,6 +48,7 @@ const HELP: &str = "Keep the check, and send its token with the form or in a hea
 
 patterns! {
     NO_COOKIE = r"(?i)signature|hmac|webhook|bearer|authorization|api_?key|jwt|oauth2ResourceServer";
+    USES_COOKIE = r"request\.(user|COOKIES|cookies|POST|form)|current_user|\bsession\b|(?i:login_?required)";
     MAY_EXEMPT = r"(?i)[cx]srf";
 }
 
@@ -78,7 +79,9 @@ fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
                 Form::Application => file.source.bare_text(),
                 _ => file.source.bare(route.place.span),
             };
-            let is_excused = NO_COOKIE.is_match(code) || KNOWLEDGE.routes.stateless.is_match(code);
+            let is_excused = route.form != Form::Application && !USES_COOKIE.is_match(code)
+                || NO_COOKIE.is_match(code)
+                || KNOWLEDGE.routes.stateless.is_match(code);
             if !is_excused && !is_old(route) && !found.iter().any(|it| it.place == layer.place) {
                 let message = format!(
                     "{} takes requests that other sites forge, through `{}`",

@@ -69,7 +69,9 @@ fn find<'p>(project: &'p Project<'p>, file: &'p File) -> Vec<Candidate<'p>> {
     };
     let is_secret = |it: &'p Node| {
         let (file, value) = project.value(file, it);
-        it.last_name().is_some() && SETTING.is_match(file.source.bare(value.span))
+        it.last_name().is_some()
+            && (SETTING.is_match(file.source.bare(value.span))
+                || SETTING.is_match(project.dotted(file, value)))
     };
     for function in file.module.functions.iter().skip(1) {
         let is_guard = || Role::of(&function.name).is_guard() || refuses(function.span);

@@ -3,7 +3,7 @@
 use cycle::{Kind, Severity};
 use semantic::project::Project;
 use semantic::records::{Access, Action};
-use semantic::routes::{Endpoint, Role};
+use semantic::routes::{Endpoint, KNOWLEDGE, Role};
 use syntax::file::Place;
 use syntax::ir::{Constant, Node, NodeKind, Operator};
 use syntax::text::pattern::patterns;
@@ -99,6 +99,7 @@ fn fault<'p>(
             let writes = match access.action {
                 _ if !is_chosen => return None,
                 Action::Update | Action::Delete => true,
+                Action::ReadMany if names_owner(&access.criteria) && endpoint.is_guarded() => false,
                 Action::ReadOne => !endpoint.only_reads() && SAVES.is_match(stage.code()),
                 _ => return None,
             };
@@ -152,7 +153,7 @@ fn consults_caller<'p>(stage: &Stage<'p>, accesses: &[Access<'p>]) -> bool {
     found
 }
 
-/// An access to one record of the same model that also names its owner.
+/// A like access to the same model that names its owner.
 fn sibling<'p>(project: &'p Project<'p>, access: &Access<'p>) -> Option<Place<'p>> {
     let (own, subject) = (access.place.file, access.subject());
     if names_owner(&subject) || subject.is_empty() {
@@ -167,12 +168,24 @@ fn sibling<'p>(project: &'p Project<'p>, access: &Access<'p>) -> Option<Place<'p
         .chain(others)
         .flat_map(|file| (0..file.module.functions.len()).map(move |id| (file, id)));
     let is_scoped = |it: &Access<'p>| {
-        let keys = it.criteria.replace("user_id", "").replace("owner_id", "");
+        let words: Vec<_> = it.criteria.split('_').collect();
+        let is_own_key = |at: usize| {
+            matches!(words[at], "id" | "pk") && (at == 0 || !names_owner(words[at - 1]))
+        };
+        let is_alike = match access.action {
+            Action::ReadMany => {
+                it.action == Action::ReadMany
+                    && KNOWLEDGE.guards.identity.is_match(it.place.normalised())
+            }
+            _ => {
+                !matches!(it.action, Action::ReadMany | Action::Count)
+                    && (0..words.len()).any(is_own_key)
+            }
+        };
         it.subject() == subject
             && names_owner(&it.criteria)
             && it.criteria != access.criteria
-            && !matches!(it.action, Action::ReadMany | Action::Count)
-            && keys.split('_').any(|it| matches!(it, "id" | "pk"))
+            && is_alike
     };
     functions.flat_map(|(file, id)| project.accesses(file, id)).find(is_scoped).map(|it| it.place)
 }

@@ -12,7 +12,7 @@ mod unguarded_route;
 mod unsigned_webhook;
 mod unthrottled_login;
 
-pub use handling::stages;
+pub use handling::{Stage, stages};
 pub use table::{Table, review};
 
 use super::Rule;

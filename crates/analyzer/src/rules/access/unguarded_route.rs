@@ -23,7 +23,7 @@ pub static RULE: Rule = Rule {
 
 const EXPLANATION: &str = r#"The rule compares a new route with those nearest to it in path and place. It reports the route if at least two
 thirds of them ask who calls, and it does not: through no decorator, middleware, mount, global guard or check in its
-own code. Reads are compared with reads. Routes for logging in, health and the like are left alone, and so is one that
+own code. One guarded sibling is enough below `/admin`, and behind a middleware that only looks for a cookie. Reads are compared with reads. Routes for logging in, health and the like are left alone, and so is one that
 is marked as public. `review-cycle routes` shows what the rule sees.
 
 ## Faulty
@@ -104,7 +104,11 @@ fn guarded_sibling<'p>(table: &Table<'p>, own: &Endpoint<'p>) -> Option<Endpoint
     let is_for_admins = |it: &Endpoint<'p>| words(&it.path).iter().any(|it| it == "admin");
     let section =
         |it: &Endpoint<'p>| it.path.split('/').find(|it| !is_generic(it)).map(str::to_owned);
-    let circles: [Circle<'_, 'p>; 5] = [
+    let is_mostly_private =
+        others.iter().filter(|it| it.is_guarded()).count() * 10 >= others.len() * 9;
+    let circles: [Circle<'_, 'p>; 6] = [
+        // A filter shows that the path is private, and does not check who calls.
+        (1, &|it| own.filters.iter().any(|it| it.role == Role::Unknown) && it.is_guarded()),
         (1, &|it| {
             is_for_admins(own)
                 && (is_for_admins(it) && it.is_guarded() || it.has(Role::Authorisation))
@@ -113,7 +117,7 @@ fn guarded_sibling<'p>(table: &Table<'p>, own: &Endpoint<'p>) -> Option<Endpoint
         (1, &|it| it.path == own.path && !own.only_reads() && it.is_guarded()),
         (2, &|it| is_alike(it) && section(it) == section(own)),
         (2, &|it| is_alike(it) && it.place.file == file),
-        (4, &is_alike),
+        (4, &|it| is_alike(it) && is_mostly_private),
     ];
     let members = |(least, holds): Circle<'_, 'p>| {
         Some(Vec::from_iter(others.iter().filter(|it| holds(it)))).filter(|it| it.len() >= least)

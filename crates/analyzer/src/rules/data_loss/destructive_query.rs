@@ -54,6 +54,8 @@ When every row is meant, or the table only ever has one. A name such as `delete_
 const HELP: &str = "Add a condition that chooses the rows. If every row is meant, say so in the function's \
                     name, as in `delete_all`.";
 
+const MAX_SLIPS: usize = 3;
+
 syntax::patterns! {
 MAY_WRITE = r"(delete|destroy|update)\w*\(";
 }
@@ -117,10 +119,16 @@ fn built_in(Values { project, file }: Values<'_>) -> Vec<Candidate<'_>> {
                 && it.action != Action::Create
                 && it.reaches_every_row()
         };
+        // To leave a filter out is a slip. To leave out so many is a plan.
+        if accesses.iter().filter(is_total).count() > MAX_SLIPS {
+            continue;
+        }
         for access in accesses.iter().filter(is_total) {
             let (subject, span) = (access.subject(), access.place.span);
             let is_refilled = |it: &Access<'_>| {
-                it.subject() == subject && it.action.writes() && !it.reaches_every_row()
+                it.subject() == subject
+                    && (it.action == Action::Create
+                        || it.action.writes() && !it.reaches_every_row())
             };
             // A route's path says what it is for, as a function's name does.
             let lead = module.functions[id]

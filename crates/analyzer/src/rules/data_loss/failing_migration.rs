@@ -133,9 +133,12 @@ fn second_head<'p>(side: &Side<'p>, folder: &str, added: &[&'p File]) -> Option<
         cycle::files::file_name(&other.path)
     );
     let start = PARENTS.find(text(new).as_bytes()).map_or(0, |it| it.start() as u32);
-    Some(Candidate::warning(
-        Place { file: new, span: Span::new(start, new.source.line_end(start)) },
-        message,
-        MERGE,
-    ))
+    Some(
+        Candidate::warning(
+            Place { file: new, span: Span::new(start, new.source.line_end(start)) },
+            message,
+            MERGE,
+        )
+        .known_as(new.path.clone()),
+    )
 }

@@ -2,6 +2,7 @@
 
 use cycle::Severity;
 use syntax::file::{File, Place};
+use syntax::ir::NodeKind;
 
 use super::code::{Code, Files, Program, Repetition};
 use crate::faults::candidate::Candidate;
@@ -29,10 +30,11 @@ fn repeated_query(call: Code<'_>) -> Option<(Repetition<'_>, Code<'_>)> {
     if around.is_empty() {
         return None;
     }
-    // A loop that asks for one page after another has no collection of its own.
-    let mut varying = around
-        .into_iter()
-        .filter(|it| if it.over.is_some() { it.varies(call) } else { !call.is_limited() });
+    let is_paging = |it: &Repetition<'_>| {
+        matches!(it.code.syntax(), NodeKind::Loop(it) if it.each.is_none()) && call.is_limited()
+    };
+    let mut varying =
+        around.into_iter().filter(|it| (it.varies(call) || it.over.is_none()) && !is_paging(it));
     let found =
         varying.find_map(|it| Some((it, it.source_query().filter(|rows| *rows != call)?)))?;
     costs_round_trip(call, HELPERS).then_some(found)
@@ -41,9 +43,8 @@ fn repeated_query(call: Code<'_>) -> Option<(Repetition<'_>, Code<'_>)> {
 fn costs_round_trip(call: Code<'_>, helpers: usize) -> bool {
     // Only what a helper does before any branch counts, since a cache could take that.
     let always_does = |function: Code<'_>| {
-        let own = function
-            .descendants()
-            .take_while(|it| !matches!(it.syntax(), syntax::ir::NodeKind::If { .. }));
+        let own =
+            function.descendants().take_while(|it| !matches!(it.syntax(), NodeKind::If { .. }));
         own.filter(|it| it.function_id() == function.function_id() && it.node().as_call().is_some())
             .any(|it| costs_round_trip(it, helpers - 1))
     };

@@ -225,12 +225,11 @@ impl<'p> Finder<'p> {
             })
         };
         let is_awaited_elsewhere =
-            source.bare_text().contains(&format!("await {}(", source.code(call.callee.span)));
-        (is_awaited_elsewhere || is_tried())
-            && self.coroutine(call).is_some_and(|callee| {
-                holds(callee, |it| matches!(it, NodeKind::Await(_)))
-                    && !holds(callee, |it| matches!(it, NodeKind::Try { .. }))
-            })
+            || source.bare_text().contains(&format!("await {}(", source.code(call.callee.span)));
+        self.coroutine(call).is_some_and(|callee| {
+            holds(callee, |it| matches!(it, NodeKind::Await(_)))
+                && !holds(callee, |it| matches!(it, NodeKind::Try { .. }))
+        }) && (is_awaited_elsewhere() || is_tried())
     }
 
     /// The asynchronous function that `call` is sure to reach.

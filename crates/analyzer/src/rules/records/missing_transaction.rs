@@ -4,7 +4,7 @@ use cycle::{Kind, Severity};
 use semantic::project::Project;
 use semantic::records::Access;
 use syntax::file::File;
-use syntax::ir::{Name, NodeKind};
+use syntax::ir::{Name, Node, NodeKind};
 use syntax::text::pattern::patterns;
 
 use crate::faults::candidate::Candidate;
@@ -55,7 +55,7 @@ When the first write is right without the second, or every caller opens a transa
 const HELP: &str = "Make both writes in one transaction.";
 
 patterns! {
-    TRANSACTION = r"(?i)transact|atomic|\b(tx|trx|txn)\b|\bbegin\b|\bcommit\b|\.batch\(|\bsession\b\s*[,})]";
+    TRANSACTION = r"(?i)transact|atomic|\b(tx|trx|txn)\b|\bbegin\b|\bcommit\b|\b(Mono|Flux)\b|\.batch\(|\bsession\b\s*[,})]";
     ASIDE = r"(^|_)(log|audit|event|history|notification|activity|metric|stat|usage|cache|session|token)(_|$)";
 }
 
@@ -100,16 +100,20 @@ fn find<'p>(project: &'p Project<'p>, file: &'p File) -> Vec<Candidate<'p>> {
     (0..module.functions.len()).filter_map(fault).collect()
 }
 
-/// Whether the block that holds the first write also holds the second.
+/// Whether a way leads from the first to the second.
 fn follows(first: &Access<'_>, second: &Access<'_>) -> bool {
     let around = first.place.file.module.ancestors(first.place.span);
-    let is_apart = |at: usize| {
-        matches!(
-            around[at].kind,
-            NodeKind::If { .. } | NodeKind::Switch { .. } | NodeKind::Try { .. }
-        ) && around.get(at + 1).is_some_and(|it| !it.span.contains(second.place.span))
+    let is_apart = |pair: &[&Node]| {
+        let (choice, branch) = (pair[0], pair[1]);
+        let mut leaves = false;
+        branch.walk(&mut |it| {
+            leaves |= matches!(it.kind, NodeKind::Return(_)) && it.span.end >= first.place.span.end
+        });
+        matches!(choice.kind, NodeKind::If { .. } | NodeKind::Switch { .. } | NodeKind::Try { .. })
+            && !branch.span.contains(second.place.span)
+            && (leaves || choice.span.contains(second.place.span))
     };
-    !(0..around.len()).any(is_apart)
+    !around.windows(2).any(is_apart)
 }
 
 /// The second uses the first one's result, or a variable by which the first chose its rows.

@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
     check: Check::Flow(FlowCheck {
         kind: "deserialization",
         outcome: "reaches a loader that can run code",
-        misuse: None,
+        misuse: Some("can build any object, and so run code, if its input is ever a stranger's"),
         help: "Use a format that holds only data, such as JSON, or the library's safe loader.",
         fix: None,
     }),

@@ -108,9 +108,17 @@ fn renamed_locals(rule: &Rule, script: &Script<'_>) -> Vec<Edit> {
         "weak-randomness",
         "swallowed-error",
         "disabled-tls-check",
+        "fail-open-check",
+        "lost-owner-check",
+        "missing-owner-check",
+        "plaintext-password",
+        "unbounded-query",
+        "missing-transaction",
+        "unsigned-webhook",
+        "unthrottled-login",
     ]
     .contains(&rule.name)
-        || rule.name.starts_with("quadratic-");
+        || ["quadratic-", "secret-in-"].iter().any(|it| rule.name.starts_with(it));
     if reads_names { locals::to_similar(script) } else { locals::to_meaningless(script) }
 }
 

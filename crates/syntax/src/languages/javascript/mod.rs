@@ -16,7 +16,7 @@ use oxc_span::GetSpan;
 
 use super::ParseError;
 use super::builder::{Builder, Lowering};
-use crate::ir::{Module, Name, Span};
+use crate::ir::{Module, Name, Span, Timing};
 
 /// In the order in which an import without one tries them.
 pub const EXTENSIONS: &[&str] =
@@ -46,6 +46,12 @@ pub fn lower(path: &str, text: &str) -> Result<Module, ParseError> {
         if dialect.is_typescript() && !components::is_component(path) {
             modules::mark_erased_imports(&mut module, dialect.is_typescript_definition());
         }
+        // Its script runs when it is shown, by which time whatever it imports has loaded.
+        let eager = module
+            .imports
+            .iter_mut()
+            .filter(|it| it.timing == Timing::Eager && components::is_component(path));
+        eager.for_each(|it| it.timing = Timing::Lazy);
         Ok(module)
     })
 }

@@ -23,7 +23,7 @@ patterns! {
     INPUT = r"(?x) ^(request\.(args|form|values|cookies|GET|POST|COOKIES|query_params|getParameter|getHeader|getQueryString)
         |req\.(query|body|params)|param|paramValues|header)(\.|$)";
     /// What a framework itself puts into a page, as markup or as a fixed path.
-    SLOT = r"(?x) ^\W*(body|\w*\.(help_text|as_p|as_table|as_ul|media)|pageContext\.request\.contextPath|_csrf\.\w+)\W*(\|\s*safe\s*)?$";
+    SLOT = r"(?x) ^\W*(body|[\w.]*\.(help_text|as_p|as_table|as_ul|media)|pageContext\.request\.contextPath|_csrf\.\w+)\W*(\|\s*safe\s*)?$";
     KEYWORD = r"^(and|or|not|in|is|if|else|empty|true|false|none|null|undefined|True|False|None|safe|raw|unescaped?|noescape|safeHTML|safeHtml)$";
 }
 

@@ -107,10 +107,8 @@ impl<'p> Engine<'p> {
         };
         let arguments = function.params.iter().enumerate().map(operand).collect();
         let is_so_registered = |it| self.project.reads_as(registration, TOP_LEVEL, it);
-        let sink = handler
-            .returns
-            .as_deref()
-            .filter(|_| handler.returns_with.as_ref().is_none_or(is_so_registered));
+        let is_sink = handler.returns_with.as_ref().is_none_or(is_so_registered);
+        let sink = handler.returns.as_deref().map(|kind| if is_sink { kind } else { "disclosure" });
         Given { arguments, sink, ..Given::method_of(Value::default(), registration.span) }
     }
 

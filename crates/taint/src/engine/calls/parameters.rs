@@ -82,9 +82,8 @@ impl<'p> Engine<'p> {
 }
 
 impl Value<'_> {
-    /// A parameter's text is only suspected, which is not worth following into other files.
-    pub(crate) fn without_parameters(&self) -> Self {
-        let is_kept = |it: &&Taint<'_>| it.provenance != Provenance::Parameter;
+    pub(crate) fn without_suspicions(&self) -> Self {
+        let is_kept = |it: &&Taint<'_>| !it.provenance.is_suspicion();
         self.map_taints(&mut |taint| Vec::from_iter(Some(taint).filter(is_kept).cloned()))
     }
 }

@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
+use syntax::Language;
 use syntax::ir::{Constant, Name};
 
 use super::detail::Detail;
 use crate::engine::{Engine, MAX_STEPS};
-use crate::models::Kinds;
+use crate::models::{Kinds, Provenance};
 use crate::values::{
     Callee, Frame, Given, Hit, Input, Operand, Origin, Referent, Safe, Step, StepKind, Taint,
     Value, chain_start,
@@ -31,6 +32,8 @@ struct Shape<'p> {
     /// If it is tainted: whether that taint is structured.
     taint: Option<bool>,
     is_guessed: bool,
+    /// That of all its taints, or else the default.
+    provenance: Provenance,
     fields: Vec<(Name, Shape<'p>)>,
 }
 
@@ -81,7 +84,17 @@ impl<'p> Shape<'p> {
         let mut sure = value.taints.iter().filter(|taint| !taint.is_doubtful);
         let is_guessed =
             value.taints.iter().any(|it| it.is_guessed) && sure.all(|taint| taint.is_guessed);
-        Self { referent, resembles: value.resembles, taint, is_guessed, fields }
+        let shared = value.taints.first().map(|it| it.provenance).filter(|own| {
+            own.is_suspicion() && value.taints.iter().all(|it| it.provenance == *own)
+        });
+        Self {
+            referent,
+            resembles: value.resembles,
+            taint,
+            is_guessed,
+            provenance: shared.unwrap_or_default(),
+            fields,
+        }
     }
 
     fn is_plain(&self) -> bool {
@@ -95,7 +108,11 @@ impl<'p> Shape<'p> {
         let mut value = Value { resembles: self.resembles, ..self.referent.clone().into() };
         if let Some(structured) = self.taint {
             let taint = Taint::new(Origin::Placeholder(*placeholders), structured);
-            value.add_taint(Taint { is_guessed: self.is_guessed, ..taint });
+            value.add_taint(Taint {
+                is_guessed: self.is_guessed,
+                provenance: self.provenance,
+                ..taint
+            });
             *placeholders += 1;
         }
         if !self.fields.is_empty() {
@@ -120,8 +137,8 @@ impl<'p> Engine<'p> {
         let function = &callee.0.module.functions[callee.1];
         let mut operands: Vec<Operand<'p>> = vec![given.receiver.clone()];
         operands.extend(given.match_with(&function.params));
-        if self.calls == 0 && callee.0 != frame.file {
-            operands.iter_mut().for_each(|it| it.value = it.value.without_parameters());
+        if callee.0 != frame.file && callee.0.language != Language::Template {
+            operands.iter_mut().for_each(|it| it.value = it.value.without_suspicions());
         }
         let is_quiet = !function.is_constructor && !operands.iter().any(|it| it.value.is_tainted());
         let detail = match is_quiet {

@@ -43,10 +43,10 @@ impl<'p> Engine<'p> {
         self.doubt_pattern(place, growth);
     }
 
-    /// A search that is only quadratic is common, and matters where the text is a stranger's.
+    /// Polynomial growth is common, and matters where the text may be a stranger's, as in a library.
     fn doubt_pattern(&mut self, place: Place<'p>, growth: Growth) {
-        if growth > Growth::Restarting
-            || growth == Growth::Restarting && self.project.is_published(place.file)
+        if growth == Growth::Exponential
+            || growth > Growth::Linear && self.project.is_published(place.file)
         {
             self.note_misuse(place, KIND, "pattern", true);
         }
