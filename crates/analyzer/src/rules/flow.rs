@@ -59,7 +59,7 @@ impl FlowCheck {
             // What is only suspected adds nothing to a known source, and gives a fix nothing to go by.
             let known: Vec<_> = group.iter().copied().filter(|it| !is_suspicion(it)).collect();
             let (is_fixable, group) = (
-                !known.is_empty() || group[0].is_misuse,
+                !known.is_empty() || group[0].is_misuse && self.misuse.is_none(),
                 if known.is_empty() { &group[..1] } else { &known[..] },
             );
             let file = group[0].site.file;

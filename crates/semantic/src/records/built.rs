@@ -16,10 +16,19 @@ type Step<'p> = (String, &'p Call);
 pub fn access<'p>(
     project: &'p Project<'p>,
     file: &'p File,
+    params: &[Param],
     whole: &WholeChain<'p>,
     later: &[WholeChain<'p>],
 ) -> Option<Access<'p>> {
-    let spelling = spelling(file, &whole.chain);
+    let is_connection = |it: &Param| {
+        it.ty.as_ref().is_some_and(|it| {
+            matches!(file.module.type_name(it), "DB" | "Session" | "AsyncSession" | "PrismaClient")
+        })
+    };
+    let root = whole.chain.root.as_name().map_or("", |it| file.module.original(it));
+    let root =
+        if params.iter().any(|it| it.name == root && is_connection(it)) { "db" } else { root };
+    let spelling = spelling(root, &whole.chain);
     let library = KNOWLEDGE.library.iter().find(|it| {
         it.extension.as_deref().is_none_or(|it| file.language.extensions().contains(&it))
             && it.chain.is_match(&spelling)
@@ -44,10 +53,10 @@ pub fn access<'p>(
     let naming = steps.iter().find(|it| captured.is_none() && matches(&library.named_by, &it.0));
     let model = match naming.and_then(|it| it.1.positional(0)) {
         Some(node)
-            if library
-                .models
-                .as_ref()
-                .is_some_and(|it| !it.is_match(file.source.bare(node.span))) =>
+            if library.models.as_ref().is_some_and(|it| {
+                !it.is_match(file.module.original(file.source.bare(node.span)))
+                    || local(project, file, node).is_some()
+            }) =>
         {
             return None;
         }
@@ -94,8 +103,8 @@ fn steps<'p>(whole: &WholeChain<'p>) -> impl Iterator<Item = Step<'p>> {
 }
 
 /// `db.select().from()`.
-fn spelling(file: &File, chain: &Chain<'_>) -> String {
-    let mut text = chain.root.as_name().map_or("", |it| file.module.original(it)).to_owned();
+fn spelling(root: &str, chain: &Chain<'_>) -> String {
+    let mut text = root.to_owned();
     for link in &chain.links {
         if link.call.is_none_or(|it| it.method().is_some()) {
             text.extend([".", link.name]);
@@ -119,17 +128,19 @@ fn action<'a, 'p>(library: &Library, steps: &'a [Step<'p>]) -> Option<(Action, &
     })
 }
 
+/// The first definition of a function's own variable.
+fn local<'p>(project: &'p Project<'p>, file: &'p File, node: &Node) -> Option<Definition<'p>> {
+    let name = node.as_name()?;
+    let binding = project.local(file, file.module.function_at(node.span), name)?;
+    (binding.scope != TOP_LEVEL).then(|| binding.definitions[0])
+}
+
 /// What `node` names, makes, or is declared to hold.
 fn model<'p>(project: &'p Project<'p>, file: &'p File, node: &'p Node) -> Option<&'p str> {
     let named = |node: &'p Node| {
         node.as_text().or(node.as_call().map_or(node, |it| &it.callee).last_name())
     };
-    let scope = file.module.function_at(node.span);
-    let local = node
-        .as_name()
-        .and_then(|it| project.local(file, scope, it))
-        .filter(|it| it.scope != TOP_LEVEL);
-    let ty = match local.map(|it| it.definitions[0]) {
+    let ty = match local(project, file, node) {
         Some(Definition::Param(param)) => param.ty.as_ref()?,
         Some(Definition::Assigned(_, Assign { ty: Some(ty), .. })) => ty,
         Some(Definition::Assigned(_, assign)) => return Some(named(&assign.value)?),

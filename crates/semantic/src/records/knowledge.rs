@@ -51,7 +51,7 @@ pub struct Library {
     pub chain: Pattern,
     /// Links whose first argument names the model.
     pub named_by: Option<Pattern>,
-    /// Must match the code of such an argument.
+    /// Must match the code of such an argument, which then is no local variable.
     pub models: Option<Pattern>,
     pub one: Option<Pattern>,
     pub many: Pattern,

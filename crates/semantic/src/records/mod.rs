@@ -69,8 +69,9 @@ impl<'p> Project<'p> {
         }
         let chains = function.chains();
         let access = |(index, whole): (usize, &WholeChain<'p>)| {
-            written::access(self, file, whole)
-                .or_else(|| built::access(self, file, whole, &chains[index + 1..]))
+            written::access(self, file, whole).or_else(|| {
+                built::access(self, file, &function.params, whole, &chains[index + 1..])
+            })
         };
         chains.iter().enumerate().filter_map(access).collect()
     }

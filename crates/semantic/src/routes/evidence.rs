@@ -10,7 +10,7 @@ patterns! {
     /// Interfaces that declare requests with the annotations of a server.
     CLIENT_FILE = r"@(FeignClient|RegisterRestClient|HttpExchange|Client)\b|import retrofit2?\.";
     SERVER_FILE = r#"(?x) ["'](express|fastify|hono|koa|@koa/router|koa-router|restify|polka|elysia|@hapi/hapi)["'/]
-        | \b(gin|echo|chi|fiber|mux|httprouter|iris)\.[A-Z] | ServeMux | http\.Handle | \bRouter(::|\(|\ )
+        | \b(gin|echo|chi|fiber|mux|httprouter|iris)\.[A-Z] | gin-gonic | labstack/echo | go-chi | gofiber | ServeMux | http\.Handle | \bRouter(::|\(|\ )
         | io\.javalin | import\ (static\ )?spark\. | actix_web | axum | aiohttp.*\bweb\b | add_url_rule | urlpatterns"#;
     ROUTER_NAME = r"(?i)(app|router?|routes|server|mux|fastify)$";
     /// The frameworks in which a path need not start with a slash.

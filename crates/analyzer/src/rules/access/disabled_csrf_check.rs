@@ -2,6 +2,7 @@
 
 use cycle::{Kind, Severity};
 use semantic::routes::{Form, KNOWLEDGE, Role, Route};
+use syntax::Language;
 use syntax::text::pattern::patterns;
 
 use crate::change::scope::Scope;
@@ -79,9 +80,14 @@ fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
                 Form::Application => file.source.bare_text(),
                 _ => file.source.bare(route.place.span),
             };
-            let is_excused = route.form != Form::Application && !USES_COOKIE.is_match(code)
-                || NO_COOKIE.is_match(code)
-                || KNOWLEDGE.routes.stateless.is_match(code);
+            let is_excused = match route.form {
+                // Spring's guides turn it off wherever a token logs in.
+                Form::Application => {
+                    file.language == Language::Java
+                        && (NO_COOKIE.is_match(code) || KNOWLEDGE.routes.stateless.is_match(code))
+                }
+                _ => !USES_COOKIE.is_match(code) || NO_COOKIE.is_match(code),
+            };
             if !is_excused && !is_old(route) && !found.iter().any(|it| it.place == layer.place) {
                 let message = format!(
                     "{} takes requests that other sites forge, through `{}`",

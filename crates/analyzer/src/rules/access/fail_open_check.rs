@@ -54,9 +54,9 @@ When running without the check is a documented choice, as for a tool on the user
 const HELP: &str = "Refuse the request in that case, or refuse to start without the setting.";
 
 patterns! {
-    SETTING = r"(?i)(env|settings|config)[^\n]*(secret|token|key|password)";
-    PASSES = r"(?i)^[\s{]*((logger|log|console)\.[^\n]*\n\s*)*(return\s+true|(return\s+)?(await\s+)?(\w+\.)?next\((\w+)?\);?(\s*return)?)[\s;}]*$";
-    HANDS_ERROR_ON = r"(?i)next\(e";
+SETTING = r"(?i)(env|settings|config)[^\n]*(secret|token|key|password)";
+PASSES = r"(?i)^[\s{]*((logger|log|console)\.[^\n]*\n\s*)*(return\s+true|(return\s+)?(await\s+)?(\w+\.)?next\(\);?(\s*return)?)[\s;}]*$";
+DECIDES = r"(?i)^(is_?allowed|can_?(access|edit|view|delete)|may_?(access|edit|view|delete))";
 }
 
 fn find<'p>(project: &'p Project<'p>, file: &'p File) -> Vec<Candidate<'p>> {
@@ -64,9 +64,7 @@ fn find<'p>(project: &'p Project<'p>, file: &'p File) -> Vec<Candidate<'p>> {
     let refuses = |span| {
         [&guards.unauthenticated, &guards.forbidden].iter().any(|it| it.is_match(source.bare(span)))
     };
-    let passes = |it: &Node| {
-        PASSES.is_match(source.bare(it.span)) && !HANDS_ERROR_ON.is_match(source.bare(it.span))
-    };
+    let passes = |it: &Node| PASSES.is_match(source.bare(it.span));
     let is_secret = |it: &'p Node| {
         let (file, value) = project.value(file, it);
         it.last_name().is_some()
@@ -91,7 +89,10 @@ fn find<'p>(project: &'p Project<'p>, file: &'p File) -> Vec<Candidate<'p>> {
                     (is_open.then_some(condition.span), "its secret is not set")
                 }
                 NodeKind::Try { handlers, .. } => {
-                    let is_only_guard = || Role::of(&function.name).is_guard();
+                    let is_only_guard = || {
+                        Role::of(&function.name).is_guard()
+                            || DECIDES.is_match(function.name.as_str())
+                    };
                     (
                         handlers.iter().find(|it| passes(it) && is_only_guard()).map(|it| it.span),
                         "it fails to run",

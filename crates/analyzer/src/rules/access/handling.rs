@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use semantic::project::Project;
 use semantic::routes::KNOWLEDGE;
 use syntax::file::{File, Place};
-use syntax::ir::{FunctionId, Name, Node, NodeKind};
+use syntax::ir::{Chain, Definition, FunctionId, Name, Node, NodeKind};
 use syntax::text::pattern::patterns;
 use syntax::text::words::snake;
 
@@ -84,6 +84,36 @@ impl<'p> Stage<'p> {
 
     pub fn has_input(&self, node: &Node) -> bool {
         self.file.module.mentions(node, &|it| self.inputs.contains(it.as_str()))
+    }
+
+    /// As `has_input`, but not what a query or a function of the repository gives for the input.
+    pub fn is_input(&self, project: &'p Project<'p>, node: &'p Node) -> bool {
+        let binding = node
+            .root_name()
+            .and_then(|it| project.local(self.file, self.file.module.function_at(node.span), it));
+        let assigned = binding.iter().flat_map(|it| it.definitions).filter_map(|it| match it {
+            Definition::Assigned(_, assign) => Some(&assign.value),
+            _ => None,
+        });
+        let accesses = project.accesses_within(self.file, self.id);
+        let is_computed = |value: &'p Node| {
+            accesses.iter().any(|it| value.span.contains(it.place.span))
+                || Chain::of(value)
+                    .calls()
+                    .any(|it| project.likely_callee(self.file, it.1).is_some())
+        };
+        self.has_input(node) && !self.names_caller(node) && !assigned.chain([node]).any(is_computed)
+    }
+
+    /// The code of each.
+    pub fn conditions(&self) -> impl Iterator<Item = &'p str> {
+        let mut found = Vec::new();
+        self.file.module.walk_function(self.id, &mut |node| {
+            if let NodeKind::If { condition, .. } = &node.kind {
+                found.push(self.file.source.bare(condition.span));
+            }
+        });
+        found.into_iter()
     }
 
     pub fn names_caller(&self, node: &Node) -> bool {

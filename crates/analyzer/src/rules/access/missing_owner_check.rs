@@ -28,7 +28,7 @@ pub static RULE: Rule = Rule {
 
 const EXPLANATION: &str = r#"A login says who calls, not what is theirs. The rule reports a change to a record that has an owner or a tenant, if
 the request chooses it and the caller's identity reaches no filter, comparison or call on the way. Many reads are
-public, so a read is reported only if the same model is elsewhere read by id and owner. Any check of a role clears it.
+public, so a read is reported only if the same model is elsewhere read by its owner. Any check of a role clears it.
 
 ## Faulty
 
@@ -60,7 +60,7 @@ patterns! {
     ASKS_FOR_ROLE = r"(?i)is_?(admin|staff|superuser)|\broles?\b|permission|\bcan\w*\(|authori[sz]e\(|policy";
     SAVES = r"(?i)\.(save|commit|delete|destroy|remove|update)\w*\(";
     /// Calls that only show or record who called.
-    TELLS = r"(^|_)(log\w*|info|debug|warn\w*|error|print\w*|render\w*|audit|track|flash)(_|$)";
+    TELLS = r"(^|_)(log\w*|info|debug|warn\w*|error|print\w*|render\w*|audit|track|flash|json\w*|send|redirect)(_|$)";
 }
 
 fn check<'p>(table: &Table<'p>) -> Vec<Candidate<'p>> {
@@ -103,8 +103,12 @@ fn fault<'p>(
                 Action::ReadOne => !endpoint.only_reads() && SAVES.is_match(stage.code()),
                 _ => return None,
             };
-            let sibling = sibling(project, access);
-            if sibling.is_none() && !(writes && is_owned(project, access)) {
+            let sibling = sibling(project, access, endpoint.is_guarded());
+            let is_another_user = || {
+                access.subject() == "user"
+                    && access.filter.iter().any(|it| stage.is_input(project, it))
+            };
+            if sibling.is_none() && !(writes && (is_owned(project, access) || is_another_user())) {
                 return None;
             }
             let verb = if writes { "changes" } else { "reads" };
@@ -153,8 +157,12 @@ fn consults_caller<'p>(stage: &Stage<'p>, accesses: &[Access<'p>]) -> bool {
     found
 }
 
-/// A like access to the same model that names its owner.
-fn sibling<'p>(project: &'p Project<'p>, access: &Access<'p>) -> Option<Place<'p>> {
+/// A like access to the same model that names its owner. Behind a login, a list of one's own is like enough.
+fn sibling<'p>(
+    project: &'p Project<'p>,
+    access: &Access<'p>,
+    is_private: bool,
+) -> Option<Place<'p>> {
     let (own, subject) = (access.place.file, access.subject());
     if names_owner(&subject) || subject.is_empty() {
         return None;
@@ -177,10 +185,8 @@ fn sibling<'p>(project: &'p Project<'p>, access: &Access<'p>) -> Option<Place<'p
                 it.action == Action::ReadMany
                     && KNOWLEDGE.guards.identity.is_match(it.place.normalised())
             }
-            _ => {
-                !matches!(it.action, Action::ReadMany | Action::Count)
-                    && (0..words.len()).any(is_own_key)
-            }
+            _ if it.action == Action::ReadMany => is_private,
+            _ => it.action != Action::Count && (0..words.len()).any(is_own_key),
         };
         it.subject() == subject
             && names_owner(&it.criteria)

@@ -2,7 +2,7 @@
 
 use cycle::{Kind, Severity};
 use semantic::routes::{Endpoint, Role, may_guard};
-use syntax::text::paths::{ancestors, parent};
+use syntax::text::paths::{ancestors, parent, stem};
 use syntax::text::words::words;
 
 use super::Table;
@@ -117,7 +117,7 @@ fn guarded_sibling<'p>(table: &Table<'p>, own: &Endpoint<'p>) -> Option<Endpoint
         (1, &|it| it.path == own.path && !own.only_reads() && it.is_guarded()),
         (2, &|it| is_alike(it) && section(it) == section(own)),
         (2, &|it| is_alike(it) && it.place.file == file),
-        (4, &|it| is_alike(it) && is_mostly_private),
+        (3, &|it| is_alike(it) && (is_mostly_private || !own.only_reads())),
     ];
     let members = |(least, holds): Circle<'_, 'p>| {
         Some(Vec::from_iter(others.iter().filter(|it| holds(it)))).filter(|it| it.len() >= least)
@@ -136,6 +136,7 @@ fn neighbours<'p>(table: &Table<'p>, path: &'p str) -> Vec<&'p str> {
     let (name, extension) = (cycle::files::file_name(path), cycle::files::extension(path));
     let is_peer = |it: &&str| {
         (cycle::files::file_name(it) == name
+            || matches!(stem(it), "route" | "actions") && cycle::files::extension(it) == extension
             || parent(it) == parent(path) && cycle::files::extension(it) == extension)
             && *it != path
             && !table.project.is_test(it)

@@ -55,7 +55,7 @@ impl Purpose {
 /// `is_used` says that the code takes the value as the secret itself. Otherwise it may as well be
 /// a label, or the name of the place where the secret is kept.
 pub fn judge(value: &str, purpose: Purpose, is_used: bool) -> Option<Confidence> {
-    let shortest = if purpose == Purpose::Signing && is_used { 4 } else { 6 };
+    let shortest = if purpose == Purpose::Signing && is_used { 3 } else { 6 };
     if value.len() < shortest || !value.is_ascii() || KNOWLEDGE.values.not_secret.is_match(value) {
         return None;
     }

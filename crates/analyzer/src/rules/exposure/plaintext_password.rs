@@ -53,7 +53,7 @@ const HELP: &str =
 patterns! {
     HASHES = r"(?i)hash|crypt|argon|digest|md5|sha\d|pbkdf|encode|(set|make)_password|AbstractUser|contrib\.auth";
     PASSWORD = r"(?i)\b(password|passwd)\b";
-    USER = r"(?i)^(user|account|member|admin|customer)s?(model)?$";
+    USER = r"(?i)(^|_)(user|account|member|admin|customer)s?(model)?$";
 }
 
 fn check<'p>(table: &Table<'p>) -> Vec<Candidate<'p>> {

@@ -1,6 +1,7 @@
 //! Passwords, keys and tokens that are written to a log.
 
 use cycle::{Kind, Severity};
+use semantic::project::Project;
 use syntax::file::{File, Place};
 use syntax::ir::{Node, NodeKind, Operator, TOP_LEVEL};
 use syntax::text::pattern::patterns;
@@ -19,7 +20,7 @@ pub static RULE: Rule = Rule {
     summary: "A password, a key or a token is written to a log",
     fixable: false,
     explanation: EXPLANATION,
-    check: Check::EachSide(|side| in_each_file(side, |_, file| find(file))),
+    check: Check::EachSide(|side| in_each_file(side, find)),
 };
 
 const EXPLANATION: &str = r#"Logs are kept longer, copied further and read by more people than the database. The rule reports a logger that is given
@@ -47,23 +48,33 @@ When the name misleads, or showing the value once is the purpose of a script.
 const HELP: &str = "Leave the value out, or log only whether it is set.";
 
 patterns! {
-    LOGGER = r"(?i)(^|\.)_?(log|logger|logging|console|slog|logrus|tracing)\.(.*\.)?(log|info|debug|trace|warn|error|exception|print|fatal)\w*!?$";
+    LOGGER = r"(?i)(^|\.)_?(log|logger|logging|console|slog|logrus|tracing)\.";
+    LEVEL = r"(?i)^(log|info|debug|trace|warn|error|exception|print|fatal)";
     SECRET = r"(^|_)(password|passwd|secret|(secret|api|private)_key|(access|refresh|auth|bearer|reset|session|api|jwt)_token)$";
     NO_VALUE = r"^(has|is|no|needs?|use|show|requires?|with|missing|masked|redacted|hashed)_";
     MAY_LOG = r"(?i)passw|secret|_?key|_?token";
 }
 
-fn find(file: &File) -> Vec<Candidate<'_>> {
+fn find<'p>(project: &'p Project<'p>, file: &'p File) -> Vec<Candidate<'p>> {
     let mut found = Vec::new();
     if !MAY_LOG.is_match(file.source.bare_text()) {
         return found;
     }
     file.module.walk_function(TOP_LEVEL, &mut |node| {
         let Some(call) = node.as_call() else { return };
-        let Some(secret) = call.arguments.iter().find_map(|it| secret_in(&it.value)) else {
+        if !call.callee.last_name().is_some_and(|it| LEVEL.is_match(it.as_str()))
+            || !semantic::names::spelled(node).is_some_and(|it| LOGGER.is_match(it))
+        {
             return;
+        }
+        let built = |it: &'p Node| {
+            Some(project.value(file, it))
+                .filter(|it| it.0 == file && it.1.last_name().is_none())
+                .and_then(|it| secret_in(it.1))
         };
-        if semantic::names::spelled(node).is_some_and(|it| LOGGER.is_match(it)) {
+        if let Some(secret) =
+            call.arguments.iter().find_map(|it| secret_in(&it.value).or_else(|| built(&it.value)))
+        {
             let message = format!("`{}` is written to the log", excerpt(&file.source, secret.span));
             found.push(Candidate::warning(Place { file, span: node.span }, message, HELP));
         }

@@ -4,7 +4,7 @@ use cycle::Severity;
 use syntax::file::{File, Place};
 use syntax::ir::NodeKind;
 
-use super::code::{Code, Files, Program, Repetition};
+use super::code::{Code, Files, Program, Repetition, Size};
 use crate::faults::candidate::Candidate;
 
 /// How many calls deep a query is looked for.
@@ -35,8 +35,11 @@ fn repeated_query(call: Code<'_>) -> Option<(Repetition<'_>, Code<'_>)> {
     };
     let mut varying =
         around.into_iter().filter(|it| (it.varies(call) || it.over.is_none()) && !is_paging(it));
-    let found =
-        varying.find_map(|it| Some((it, it.source_query().filter(|rows| *rows != call)?)))?;
+    let found = varying.find_map(|it| {
+        let given =
+            || it.over.filter(|list| list.size() >= Size::Grows && call.is_in_application());
+        Some((it, it.source_query().or_else(given).filter(|rows| *rows != call)?))
+    })?;
     costs_round_trip(call, HELPERS).then_some(found)
 }
 

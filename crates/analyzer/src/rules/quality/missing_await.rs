@@ -179,6 +179,21 @@ impl<'p> Finder<'p> {
             };
             let call = node.as_call().filter(|_| source.starts_line(statement.span.start))?;
             if is_written_in(self.file, "js") {
+                if let Some(NodeKind::Function(each)) = call.positional(0).map(|it| &it.kind)
+                    && call.callee.last_name().is_some_and(|it| it == "forEach")
+                    && is_async(self.file, function)
+                    && holds(&self.file.module.functions[*each], |it| {
+                        matches!(it, NodeKind::Await(_))
+                    })
+                {
+                    return Some(self.describe(
+                        id,
+                        node,
+                        call,
+                        "and cannot be: it drops what its callback returns",
+                        false,
+                    ));
+                }
                 if lazy.contains(&node.span) {
                     return Some(self.describe(id, node, call, "so it never runs", true));
                 }

@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
     explanation: EXPLANATION,
     check: Check::Flow(FlowCheck {
         kind: "cookie",
-        outcome: "lets a cookie travel without TLS",
+        outcome: "lets a cookie travel without TLS, or be read by scripts",
         misuse: None,
         help: "Set the cookie's `Secure` flag, and `HttpOnly` unless scripts must read it. For \
                local work without TLS, take the flag from a setting.",

@@ -109,6 +109,7 @@ fn renamed_locals(rule: &Rule, script: &Script<'_>) -> Vec<Edit> {
         "swallowed-error",
         "disabled-tls-check",
         "fail-open-check",
+        "self-granted-right",
         "lost-owner-check",
         "missing-owner-check",
         "plaintext-password",
