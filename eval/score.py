@@ -15,6 +15,15 @@ from typing import Any
 HERE = Path(__file__).parent
 FLOW_CWES = {22, 78, 79, 89, 90, 94, 502, 601, 643}
 
+# A finding matches a label of its own CWE, or of another in one of these groups.
+RELATED_CWES = [
+    {16, 215, 489, 942}, {20, 915}, {22, 23, 29, 36, 73}, {77, 78, 88}, {79, 80, 83, 87}, {89, 564, 943}, {90, 91, 643},
+    {94, 95, 917, 1336}, {200, 209, 256, 312, 532, 538, 548}, {252, 390, 391}, {259, 321, 798},
+    {284, 285, 287, 306, 636, 639, 862, 863}, {295, 345, 347}, {307, 400, 770}, {326, 327, 328, 916}, {330, 338},
+    {362, 367, 662}, {611, 776}, {614, 1004}, {730, 1333},
+]  # fmt: skip
+NEAR_LINES = 10
+
 Json = dict[str, Any]
 
 
@@ -88,6 +97,40 @@ def score_cases(args: argparse.Namespace) -> Json:
     return tally
 
 
+def answers(finding: Json, label: dict[str, str], near: int = NEAR_LINES) -> bool:
+    cwes = set(map(int, label["cwe"].split(",")))
+    if not any(finding["cwe"] in group and group & cwes for group in (cwes, *RELATED_CWES)):
+        return False
+    first, _, last = label["lines"].partition("-")
+    lines = [it["line"] or 0 for it in (finding, *finding["trace"]) if it["path"] in label["path"].split(",")]
+    return any(not first or int(first) - near <= line <= int(last or first) + near for line in lines)
+
+
+def score_labelled(args: argparse.Namespace) -> Json:
+    labels = read_table(args.table)
+    require_clones(args.repos, labels)
+    trees: dict[tuple[str, str, str], list[dict[str, str]]] = defaultdict(list)
+    for label in labels:
+        trees[label["set"], label["repo"], label["faulty"]].append(label)
+    tally: dict[str, Counter[str]] = defaultdict(Counter)
+    for (name, repo, commit), own in trees.items():
+        repos = sorted({it[1] for it in trees if it[0] == name}, key=str.lower)
+        count = tally[f"{name}, set aside" if repo in repos[2::3] else name]
+        findings = review(args.binary, clone_of(args.repos, repo), "--all", "--to", commit) or []
+        findings = [it for it in findings if it["severity"] != "suggestion"]
+        faults = [it for it in own if it["expect"] == "found"]
+        count["reported"] += len(findings)
+        for label in own:
+            near = [it for it in findings if answers(it, label)]
+            if label in faults:
+                count.update(faults=1, found=bool(near), blocked=any(it["severity"] == "critical" for it in near))
+            else:
+                # The finding of a real fault nearby springs no trap.
+                is_sprung = any(answers(it, label, 0) or not any(answers(it, fault) for fault in faults) for it in near)
+                count.update(traps=1, sprung=is_sprung)
+    return {name: {key: int(value) for key, value in count.items()} for name, count in sorted(tally.items())}
+
+
 def score_ordinary(args: argparse.Namespace) -> Json:
     rows = read_table(args.table)
     require_clones(args.repos, rows)
@@ -150,6 +193,9 @@ def main() -> None:
     cases.add_argument("--table", type=Path, default=HERE / "cases.tsv")
     cases.add_argument("--kind", choices=["security", "performance", "data-loss", "breaking", "architecture"])
     cases.set_defaults(score=score_cases)
+    labelled = commands.add_parser("labelled", help="whole trees with faults that others have labelled")
+    labelled.add_argument("--table", type=Path, required=True)
+    labelled.set_defaults(score=score_labelled)
     ordinary = commands.add_parser("ordinary", help="how often everyday commits are blocked")
     ordinary.add_argument("--table", type=Path, default=HERE / "ordinary.tsv")
     ordinary.set_defaults(score=score_ordinary)

@@ -21,6 +21,7 @@ mod output;
 mod project_tests;
 mod repeatable;
 mod reports;
+mod routes;
 mod sandbox;
 mod secrets;
 mod selections;

@@ -44,7 +44,7 @@ fn every_key_is_always_present() {
         assert_eq!(
             keys(document),
             "version run mode outcome base tree cycles score critical_count findings waived coverage \
-             grounds unstaged usage tests fixes decisions question undone error"
+             grounds routes unstaged usage tests fixes decisions question undone error"
         );
         assert_eq!((&document["version"], &document["question"]), (&json!(1), &Value::Null));
     }

@@ -43,9 +43,9 @@ fn a_fixer_cannot_hide_a_script_by_its_first_line() {
 fn scripts_templates_and_schemas_that_nobody_read_keep_a_run_from_row_one() {
     let unread = [
         ("bin/deploy", "#!/bin/sh\n"),
-        ("db/schema.prisma", "model A {}\n"),
+        ("db/schema.graphql", "type A { b: Int }\n"),
         ("views/a.erb", "<%= raw q %>\n"),
-        ("web/a.html", "{{ q|safe }}\n"),
+        ("web/a.twig", "{{ q|raw }}\n"),
     ];
     let sandbox = adding(&unread);
     let run = sandbox.json(&["run", "--threshold", "5"], 0);

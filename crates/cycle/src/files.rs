@@ -19,8 +19,8 @@ const SKILL_FOLDERS: [&str; 6] = [
     ".cursor/skills/",
     ".opencode/skill",
 ];
-/// No one writes lines of this length on average.
-const MINIFIED_LINE_BYTES: usize = 500;
+/// No one writes so many statements and blocks to the average line.
+const MINIFIED_MARKS: usize = 10;
 
 /// As in `LICENSE-MIT` and `README.de.txt`, more may follow the name.
 const NOTE_NAMES: &str = "authors changelog changes contributing contributors copying copyright \
@@ -86,7 +86,7 @@ fn is_bundle(path: &str, text: &str) -> bool {
     let head = &text[..text.floor_char_boundary(400)];
     let has_banner = head.starts_with("/*!")
         || head.starts_with("/*") && ["@license", "@version"].iter().any(|it| head.contains(it));
-    text.len() > MINIFIED_LINE_BYTES * (4 + text.matches('\n').count())
+    text.matches([';', '{']).count() > MINIFIED_MARKS * (4 + text.matches('\n').count())
         || text
             .trim_end()
             .rsplit('\n')
@@ -138,6 +138,7 @@ mod tests {
             is_generated("a.js", &"a=b;".repeat(2000))
                 && !is_generated("a.js", &"a = b;\n".repeat(2000))
         );
+        assert!(!is_generated("a.js", &format!("const logo = '{}';", "A".repeat(90_000))));
         assert!(is_generated("a.js", "run();\n//# sourceMappingURL=a.js.map\n"));
         assert!(
             is_generated("static/chart.js", "/*! Chart v1 */")

@@ -21,6 +21,14 @@ pub fn around(tree: &dyn Tree, path: &str) -> Option<Package> {
     let json = read_json(tree, &manifest)?;
     let name = json["name"].as_str().filter(|_| !is_application(&json))?;
     let root = parent(&manifest);
+    let is_member =
+        !root.is_empty() && ancestors(root).any(|it| tree.contains(&join(it, "package.json")));
+    let is_presented = ["description", "license", "repository", "files", "publishConfig"]
+        .iter()
+        .any(|it| !json[it].is_null());
+    if is_member && !is_presented {
+        return None;
+    }
     let entries: Vec<(&str, Vec<&str>)> = match &json["exports"] {
         Value::Null => {
             let fields = ["source", "module", "main", "types", "typings"];
