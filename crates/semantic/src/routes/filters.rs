@@ -20,7 +20,7 @@ use crate::names::Symbol;
 const INTERCEPTORS: [&str; 3] = ["middleware", "proxy", "hooks.server"];
 
 syntax::patterns! {
-VERIFIES = r"\bawait\b|(?i:verify)|\b(auth|withAuth|NextAuth|\w+Middleware)\b";
+VERIFIES = r"\bawait\b|(?i:verify)|\b(auth|withAuth|NextAuth|\w+Middleware)(\(| as )";
 }
 
 impl<'p> Survey<'p> {

@@ -34,7 +34,11 @@ impl<'p> Engine<'p> {
             // What was too much for one entry point would be so for each that reaches it.
             self.steps = if is_complete { 0 } else { MAX_STEPS - MAX_STEPS / 4000 };
             let given = self.entry_operands(&mut Frame::new(file, TOP_LEVEL, None), (file, id));
+            let is_handler = !given.arguments.is_empty();
             self.run_entry((file, id), given);
+            if !is_handler {
+                self.run_with_open_parameters(file, id);
+            }
             if self.steps > MAX_STEPS {
                 is_complete = false;
                 self.summaries = Summaries::default();
@@ -69,8 +73,7 @@ impl<'p> Engine<'p> {
                 return self.handler_operands(callee, handler, frame.place(decorator.span));
             }
         }
-        let open = (frame.function() == TOP_LEVEL).then(|| self.open_operands(callee.0, callee.1));
-        open.flatten().unwrap_or_else(|| Given::method_of(Value::default(), function.span))
+        Given::method_of(Value::default(), function.span)
     }
 
     pub(crate) fn handler_operands(

@@ -2,8 +2,9 @@
 //! what an unknown framework calls.
 
 use semantic::project::mentions::offsets;
+use syntax::Language;
 use syntax::file::{File, Place};
-use syntax::ir::{Function, FunctionId};
+use syntax::ir::{Function, FunctionId, NodeKind};
 
 use crate::engine::Engine;
 use crate::models::Provenance;
@@ -12,11 +13,20 @@ use crate::values::{Frame, Given, Operand, Taint, Value};
 const SOURCE: &str = "#parameter";
 
 impl<'p> Engine<'p> {
+    /// In a run of its own, since a suspected parameter must not spoil a check on real input.
+    pub(crate) fn run_with_open_parameters(&mut self, file: &'p File, id: FunctionId) {
+        let Some(given) = self.open_operands(file, id) else { return };
+        let known = self.flows.len();
+        self.run_entry((file, id), given);
+        let found = self.flows.split_off(known);
+        self.flows.extend(found.into_iter().filter(|it| it.provenance == Provenance::Parameter));
+    }
+
     /// What the function is given if it may hand a stranger's text to a sink.
-    pub(crate) fn open_operands(&mut self, file: &'p File, id: FunctionId) -> Option<Given<'p>> {
+    fn open_operands(&mut self, file: &'p File, id: FunctionId) -> Option<Given<'p>> {
         let function = &file.module.functions[id];
         let is_open = !function.params.is_empty()
-            && !function.is_private
+            && file.language != Language::Template && !function.is_private
 // A decorator brings its own callers, such as the person at a command line.
 && function.decorators.iter().all(|it| it.as_call().is_none())
             && self.calls_sink(file, id)
@@ -51,7 +61,13 @@ impl<'p> Engine<'p> {
         });
         let mut found = false;
         file.module.walk_function(id, &mut |node| {
-            let name = node.as_call().and_then(|it| it.callee.last_name());
+            let name = match &node.kind {
+                NodeKind::Call(call) => call.callee.last_name(),
+                NodeKind::Assign(assign) if assign.target.as_name().is_none() => {
+                    assign.target.last_name()
+                }
+                _ => None,
+            };
             found |= name.is_some_and(|it| names.contains(file.module.original(it)));
         });
         found

@@ -1,5 +1,6 @@
 //! JavaScript functions that go down into an object by keys of which they refuse none.
 
+use semantic::names::Symbol;
 use syntax::Language;
 use syntax::file::{File, Place};
 use syntax::ir::{Function, FunctionId, Name, Node, NodeKind, TOP_LEVEL};
@@ -15,16 +16,31 @@ patterns! {
 
 impl<'p> Engine<'p> {
     pub(crate) fn check_prototypes(&mut self, file: &'p File) {
-        if file.language != Language::JavaScript || REFUSES.is_match(file.source.bare_text()) {
+        if file.language != Language::JavaScript {
             return;
         }
         for (id, function) in file.module.functions.iter().enumerate() {
             if id != TOP_LEVEL
                 && let Some(write) = unguarded_write(file, id, function)
+                && !self.refuses_keys(file, id)
             {
                 self.note_misuse(Place { file, span: write.span }, "prototype", "copy", true);
             }
         }
+    }
+
+    /// In its own code, or in a list or a helper that it names.
+    fn refuses_keys(&self, file: &'p File, id: FunctionId) -> bool {
+        let refuses = |file: &File, span| REFUSES.is_match(file.source.bare(span));
+        let mut found = refuses(file, file.module.functions[id].span);
+        file.module.walk_function(id, &mut |node| {
+            found |= match node.as_name().map(|_| self.project.resolve(file, node)) {
+                Some(Symbol::Function(file, id)) => refuses(file, file.module.functions[id].span),
+                Some(Symbol::Value(file, value)) => refuses(file, value.span),
+                _ => false,
+            };
+        });
+        found
     }
 }
 
