@@ -34,7 +34,7 @@ def read_table(path: Path) -> list[dict[str, str]]:
 
 def clone_of(repos: Path, repo: str) -> Path:
     folder = repos / repo.replace("/", "+")
-    return folder / "repo" if (folder / "repo" / "HEAD").exists() else folder
+    return folder / "repo" if any((folder / "repo" / it).exists() for it in ("HEAD", ".git")) else folder
 
 
 def require_clones(repos: Path, rows: list[dict[str, str]]) -> None:

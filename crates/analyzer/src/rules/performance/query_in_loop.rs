@@ -33,14 +33,12 @@ fn repeated_query(call: Code<'_>) -> Option<(Repetition<'_>, Code<'_>)> {
     let is_paging = |it: &Repetition<'_>| {
         matches!(it.code.syntax(), NodeKind::Loop(it) if it.each.is_none()) && call.is_limited()
     };
-    let mut varying =
-        around.into_iter().filter(|it| (it.varies(call) || it.over.is_none()) && !is_paging(it));
-    let found = varying.find_map(|it| {
-        let given =
-            || it.over.filter(|list| list.size() >= Size::Grows && call.is_in_application());
-        Some((it, it.source_query().or_else(given).filter(|rows| *rows != call)?))
-    })?;
-    costs_round_trip(call, HELPERS).then_some(found)
+    let found = around.into_iter().find_map(|it| {
+    let given = || it.over.filter(|list| call.is_in_application() && list.size() >= Size::Grows);
+    let rows = it.source_query().or_else(given).filter(|rows| *rows != call)?;
+    ((it.over.is_none() || it.varies(call)) && !is_paging(&it)).then_some((it, rows))
+})?;
+costs_round_trip(call, HELPERS).then_some(found)
 }
 
 fn costs_round_trip(call: Code<'_>, helpers: usize) -> bool {
