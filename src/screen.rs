@@ -19,6 +19,8 @@ const SPINNER_DELAY: Duration = Duration::from_millis(200);
 
 pub struct Screen {
     format: Format,
+    /// Standard output is for a program to read.
+    has_data: bool,
     page: Page,
     narrator: RefCell<Narrator>,
     spinner: RefCell<Option<ProgressBar>>,
@@ -37,11 +39,16 @@ impl Screen {
         let page = Page::new(terminal.size_checked().map(|(_, columns)| columns.into()).or(stated));
         Self {
             format,
+            has_data: format != Format::Text,
             page,
             narrator: RefCell::new(Narrator::new(page)),
             spinner: RefCell::default(),
             delivery: RefCell::new(Delivery::new(output, folder)),
         }
+    }
+
+    pub fn beside_data(self, has_data: bool) -> Self {
+        Self { has_data: self.has_data || has_data, ..self }
     }
 
     pub fn page(&self) -> Page {
@@ -65,9 +72,9 @@ impl Screen {
             return;
         }
         let text = self.transcribed(text);
-        let _ = match self.format {
-            Format::Text => writeln!(anstream::stdout(), "{text}"),
-            _ => writeln!(anstream::stderr(), "{text}"),
+        let _ = match self.has_data {
+            false => writeln!(anstream::stdout(), "{text}"),
+            true => writeln!(anstream::stderr(), "{text}"),
         };
     }
 

@@ -196,6 +196,9 @@ pub struct ReviewArgs {
     /// Review this revision in place of the working tree, with `--from` or `--all`
     #[arg(long, value_name = "B", requires = "old", help_heading = WHICH)]
     pub to: Option<String>,
+    /// Print the built-in fixes of the criticals as a patch for `git apply`, and change nothing
+    #[arg(long, conflicts_with = "format")]
+    pub diff: bool,
     #[command(flatten)]
     pub shared: SharedArgs,
 }

@@ -26,7 +26,8 @@ pub fn dispatch(cli: Cli) -> Exit {
         Command::Show { output, .. } => output.clone(),
         _ => OutputArgs::default(),
     };
-    let screen = Screen::new(&output, &cli.folder);
+    let prints_patch = matches!(&cli.command, Command::Review(args) if args.diff);
+    let screen = Screen::new(&output, &cli.folder).beside_data(prints_patch);
     let failure = Exit::of_failure(matches!(cli.command, Command::Hook(_)));
     execute(cli, &output, &screen).unwrap_or_else(|error| {
         screen.complain(&error);

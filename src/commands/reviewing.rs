@@ -44,6 +44,20 @@ pub fn review(workspace: &Workspace, args: ReviewArgs, screen: &Screen) -> Resul
     }
     let reviewed = workspace.review(&request, screen)?;
     screen.say(&text::verdict(screen.page(), &reviewed));
+    if args.diff
+        && let Some(review) = &reviewed.review
+        && let Some(revisit) =
+            workspace.revisit(&reviewed.request, &reviewed.comparison.base, review)?
+    {
+        let (patch, left_out) = revisit.patch(review)?;
+        reports::print(patch.as_bytes())?;
+        for path in left_out {
+            screen.say(&format!(
+                "The fix of {} is not shown, since a secret lies beside it",
+                text::safe(&path)
+            ));
+        }
+    }
     screen.publish(&Document::of_review(&reviewed).within(workspace))?;
     Ok(if reviewed.is_blocked() { Exit::Blocked } else { Exit::Passed })
 }

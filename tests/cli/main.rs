@@ -18,6 +18,7 @@ mod ignored_files;
 mod modes;
 mod ordinary_input;
 mod output;
+mod preview;
 mod project_tests;
 mod repeatable;
 mod reports;

@@ -126,6 +126,7 @@ HARMS: dict[str, Callable[[str], bool]] = {
     "sql": lambda text: not is_sql_token(text) and leaves_quotes("'")(text),
     "sql-unquoted": is_sql_syntax,
     "sql-ordering": is_sql_syntax,
+    "sql-name": is_sql_syntax,
     "sql-double-quoted": leaves_quotes('"'),
     "sql-backquoted": leaves_quotes("`"),
     "command": runs_command,

@@ -69,6 +69,26 @@ pub(crate) fn unified<'a>(
     files.into_iter().map(|file| header(file) + &body(sides, file)).collect()
 }
 
+/// For `git apply`, with less context where more would hold a secret. `None` if the least does.
+pub(crate) fn appliable(path: &str, before: &str, after: &str) -> Option<String> {
+    let hidden = [masked(before), masked(after)];
+    let [old, new, hidden_old, hidden_new] =
+        [before, after, &hidden[0], &hidden[1]].map(|it| Vec::from_iter(it.split_inclusive('\n')));
+    let diff = TextDiff::configure()
+        .algorithm(Algorithm::Patience)
+        .newline_terminated(true)
+        .diff_slices(&old, &new);
+    let is_open = |it: &similar::DiffOp| {
+        old.get(it.old_range()) == hidden_old.get(it.old_range())
+            && new.get(it.new_range()) == hidden_new.get(it.new_range())
+    };
+    let context =
+        [3, 2, 1].into_iter().find(|it| diff.grouped_ops(*it).iter().flatten().all(is_open))?;
+    let names = header(&ChangedFile { old: Some(path.to_owned()), new: Some(path.to_owned()) });
+    let plain = names.lines().map(|it| &it[4..]).collect::<Vec<_>>().join(" ");
+    Some(format!("diff --git {plain}\n{names}{}", diff.unified_diff().context_radius(context)))
+}
+
 pub(crate) fn header(file: &ChangedFile) -> String {
     let name = |side: &str, path: &Option<String>| match path {
         Some(path) if path.contains(char::is_control) => format!("{:?}", format!("{side}/{path}")),

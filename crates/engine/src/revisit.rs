@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
-use cycle::Result;
 use cycle::change::{BYTE_ORDER_MARK, Tree};
+use cycle::{Result, Severity};
 use similar::{Algorithm, DiffTag};
 use worktree::git::Base;
 
 use crate::config::{BUILTIN, Sources};
-use crate::diff::Lines;
+use crate::diff::{self, Lines};
 use crate::request::Request;
 use crate::review::Review;
 use crate::secrets::{self, masked};
@@ -62,6 +62,22 @@ impl Revisit {
         let name = self.sides.new_name(path)?;
         let (old, new) = (self.sides.old.text(path)?, self.sides.new.text(name)?);
         Some((name, line_now(&Lines::compare(&old, &new), line)))
+    }
+
+    /// The built-in fixes of the criticals, untested, and the files that it leaves out because a secret
+    /// lies beside a fix: shown it would leak, and masked the patch would not apply.
+    pub fn patch(&self, review: &Review) -> Result<(String, Vec<String>)> {
+        let ids: Vec<_> =
+            review.with_severity(Severity::Critical).map(|it| it.id.as_str()).collect();
+        let (mut patch, mut left_out) = (String::new(), Vec::new());
+        for (path, bytes) in analyzer::fix(self.sides.change(), &self.settings, &ids)?.files {
+            let before = self.sides.new.verbatim(&path).unwrap_or_default();
+            match diff::appliable(&path, &before, &String::from_utf8_lossy(&bytes)) {
+                Some(text) => patch += &text,
+                None => left_out.push(path),
+            }
+        }
+        Ok((patch, left_out))
     }
 
     /// By finding id. Each applies alone to the reviewed tree, and none has been tested.

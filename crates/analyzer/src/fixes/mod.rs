@@ -14,6 +14,7 @@ mod markup;
 mod options;
 mod origins;
 mod parameters;
+pub mod paths;
 pub mod position;
 mod programs;
 mod python;
@@ -77,6 +78,11 @@ pub fn edited(source: &Source, span: Span, edits: &[Edit]) -> String {
         done = edit.span.end;
     }
     text + source.code(Span::new(done, span.end))
+}
+
+fn usual_quote(source: &Source) -> char {
+    let count = |quote| source.bare_text().matches(quote).count();
+    if count('\'') > count('"') { '\'' } else { '"' }
 }
 
 /// A fix of the language's own for the flows, all of one kind, that end at one place.

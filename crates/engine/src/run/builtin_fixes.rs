@@ -1,4 +1,4 @@
-//! The built-in fixes, which stand or fall one by one.
+//! The built-in fixes, of which only those that fail are given up.
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
@@ -80,20 +80,34 @@ impl Run<'_> {
 
     /// All together first: that usually holds, and costs one run of the tests.
     pub(super) fn apply_builtin_fixes(&mut self, plan: Plan, sides: &Sides) -> Result<Verdict> {
-        let mut verdict = self.transact(plan.work(), sides, &plan.findings)?;
+        let verdict = self.transact(plan.work(), sides, &plan.findings)?;
         if verdict.is_kept() || plan.findings.len() == 1 {
             return Ok(verdict);
         }
-        for finding in plan.findings {
+        Ok(self.bisect(&plan.findings)?.unwrap_or(verdict))
+    }
+
+    /// For fixes that fail together. Gives the verdict on the last attempt, if there was one.
+    fn bisect(&mut self, findings: &[Finding]) -> Result<Option<Verdict>> {
+        let (first, second) = findings.split_at(findings.len() / 2);
+        let (mut last, mut is_culprit_found) = (None, false);
+        for half in [first, second] {
+            // If the first half holds, the second is known to fail.
+            if half.len() > 1 && last.is_some() && !is_culprit_found {
+                return Ok(self.bisect(half)?.or(last));
+            }
             let sides = self.sides()?;
-            if let Some(single) = self.plan_builtin_fixes(&sides, &[finding])? {
-                verdict = self.transact(single.work(), &sides, &single.findings)?;
-                if verdict == Verdict::KeptFailing {
-                    break;
-                }
+            let Some(plan) = self.plan_builtin_fixes(&sides, half)? else { continue };
+            let mut verdict = self.transact(plan.work(), &sides, &plan.findings)?;
+            is_culprit_found = !verdict.is_kept();
+            if is_culprit_found && plan.findings.len() > 1 {
+                verdict = self.bisect(&plan.findings)?.unwrap_or(verdict);
+            }
+            if last.insert(verdict) == &Verdict::KeptFailing {
+                break;
             }
         }
-        Ok(verdict)
+        Ok(last)
     }
 }
 

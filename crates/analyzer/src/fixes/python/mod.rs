@@ -1,5 +1,6 @@
 //! The fixes that only Python's libraries need.
 
+mod redirects;
 mod writer;
 
 use semantic::project::Project;
@@ -16,6 +17,10 @@ use crate::fixes::{
 
 const STOCK_LOADERS: [&str; 6] =
     ["Loader", "CLoader", "UnsafeLoader", "CUnsafeLoader", "FullLoader", "CFullLoader"];
+
+syntax::patterns! {
+REPLACED_SENDER = r"\b(send_file,\s*)send_from_directory\b";
+}
 
 const LISTS: ListSyntax = ListSyntax {
     append: |list, values| match values {
@@ -35,6 +40,7 @@ pub fn fix(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
             argument_list(&command, &flow.callee).or_else(|| quoted(&command, &flow.callee))?
         }
         "deserialization" => safe_loader(file, flow.sink.call()?, &flow.callee)?,
+        "redirect" => redirects::same_site(flows)?,
         "xml" => switch_off(flow.sink, &["resolve_entities"], "False")?,
         "random" => system_random(file, flow.sink.call()?)?,
         _ => return None,
@@ -124,7 +130,7 @@ fn is_statement(file: &File, node: &Node) -> bool {
             })
 }
 
-/// Removes the import of `os` once the fixes have replaced its last use.
+/// Removes the imports of `os` and `send_file` once the fixes have replaced their last use.
 pub fn tidy(before: &File, after: &File) -> Vec<Edit> {
     let source = &after.source;
     let is_unused = uses_of(before, "os") > 0
@@ -132,7 +138,12 @@ pub fn tidy(before: &File, after: &File) -> Vec<Edit> {
     let starts = after.module.functions[TOP_LEVEL].body.iter().map(|it| it.span.start);
     let imports = starts.filter(|&at| is_unused && source.whole_lines(Span::at(at)) == "import os");
     let line = |at| Span::new(source.line_start(at), source.line_end(at) + 1);
-    imports.map(|at| Edit::replace(line(at), "")).collect()
+    let replaced = REPLACED_SENDER.captures(source.text.as_bytes()).and_then(|it| it.get(1));
+    let replaced =
+        replaced.filter(|_| uses_of(before, "send_file") > 0 && uses_of(after, "send_file") == 0);
+    let spans =
+        imports.map(line).chain(replaced.map(|it| Span::new(it.start() as u32, it.end() as u32)));
+    spans.map(|it| Edit::replace(it, "")).collect()
 }
 
 /// Not where the file teaches a loader tags of its own, which the safe one would refuse.

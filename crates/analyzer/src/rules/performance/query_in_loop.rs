@@ -34,11 +34,12 @@ fn repeated_query(call: Code<'_>) -> Option<(Repetition<'_>, Code<'_>)> {
         matches!(it.code.syntax(), NodeKind::Loop(it) if it.each.is_none()) && call.is_limited()
     };
     let found = around.into_iter().find_map(|it| {
-    let given = || it.over.filter(|list| call.is_in_application() && list.size() >= Size::Grows);
-    let rows = it.source_query().or_else(given).filter(|rows| *rows != call)?;
-    ((it.over.is_none() || it.varies(call)) && !is_paging(&it)).then_some((it, rows))
-})?;
-costs_round_trip(call, HELPERS).then_some(found)
+        let given =
+            || it.over.filter(|list| call.is_in_application() && list.size() >= Size::Grows);
+        let rows = it.source_query().or_else(given).filter(|rows| *rows != call)?;
+        ((it.over.is_none() || it.varies(call)) && !is_paging(&it)).then_some((it, rows))
+    })?;
+    costs_round_trip(call, HELPERS).then_some(found)
 }
 
 fn costs_round_trip(call: Code<'_>, helpers: usize) -> bool {

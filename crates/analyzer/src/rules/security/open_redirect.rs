@@ -9,14 +9,14 @@ pub static RULE: Rule = Rule {
     severity: Severity::Critical,
     cwe: Some(601),
     summary: "Request data chooses the site that a redirect leads to",
-    fixable: false,
+    fixable: true,
     explanation: EXPLANATION,
     check: Check::Flow(FlowCheck {
         kind: "redirect",
         outcome: "chooses where a redirect leads",
         misuse: None,
-        help: "Parse the target and accept it only if it has no host, or a host from a fixed list. \
-               A leading slash is not enough: `//host` is another site.",
+        help: "Resolve the target against your own origin as a browser does, and accept it only if the origin stays the same. \
+               A leading slash or an empty host is not enough: `//host`, `///host` and `/\\host` are other sites.",
         fix: None,
     }),
 };

@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Critical,
     cwe: Some(22),
     summary: "Request data chooses a path in the file system",
-    fixable: false,
+    fixable: true,
     explanation: EXPLANATION,
     check: Check::Flow(FlowCheck {
         kind: "path",
@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule {
         misuse: None,
         help: "Keep only the last part of the name, or resolve the whole path and check that it is \
                still inside the intended directory.",
-        fix: None,
+        fix: Some(crate::fixes::paths::contain),
     }),
 };
 
