@@ -63,9 +63,17 @@ pub fn is_vendored(path: &str) -> bool {
     // Only Go reserves `vendor`. Elsewhere it may be about sellers.
     let is_go = extension(path) == "go";
     folders(path).any(|it| VENDOR_FOLDERS.contains(&it) || is_go && it == "vendor")
+        || extension(path) == "js" && is_served_library(path)
         || BUNDLE_ENDINGS.iter().any(|end| path.ends_with(end))
         || SKILL_FOLDERS.iter().any(|it| path.starts_with(it))
         || file_name(path).starts_with("repomix-output.")
+}
+
+/// As in `static/js/libs/chart.js`.
+fn is_served_library(path: &str) -> bool {
+    let mut outwards = folders(path)
+        .skip_while(|it| !is_among("plugins libs vendor vendors third-party third_party", it));
+    outwards.any(|it| is_among("static public", it))
 }
 
 pub fn is_lock_file(path: &str) -> bool {
@@ -132,6 +140,9 @@ mod tests {
     fn bundles_and_installed_skills_are_not_the_authors_source() {
         assert!(
             is_vendored("static/2.9f085c6c.chunk.js") && is_vendored(".claude/skills/pdf/fill.py")
+        );
+        assert!(
+            is_vendored("static/js/libs/chart.js") && !is_vendored("plugins/shop/static/cart.js")
         );
         assert!(is_vendored("repomix-output.xml") && !is_vendored("src/skills/pdf.py"));
         assert!(

@@ -3,7 +3,7 @@
 use super::{extension, file_name, is_among, is_source};
 
 const TEST_FOLDERS: &str = "test tests __tests__ __mocks__ __snapshots__ __fixtures__ spec specs \
-    testdata e2e cypress";
+    testdata e2e cypress testutil testutils integration-test integration-tests integration_tests";
 const SAMPLE_FOLDERS: &str = "benchmarks demos docs examples fixtures playground samples";
 const TEST_ENDINGS: [&str; 8] =
     ["_test", "_tests", "_spec", ".test", ".spec", ".cy", ".e2e-spec", ".test-d"];

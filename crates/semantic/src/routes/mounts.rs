@@ -1,5 +1,6 @@
 //! Follows a router up through whatever it is attached to.
 
+use rustc_hash::FxHashSet;
 use syntax::file::{File, Place};
 use syntax::ir::{Node, Span, TOP_LEVEL};
 
@@ -26,7 +27,7 @@ impl<'p> Survey<'p> {
         place: Place<'p>,
         router: Option<&'p Node>,
         way: Way<'p>,
-        taken: &mut Vec<Place<'p>>,
+        taken: &mut FxHashSet<(&'p str, Span)>,
     ) -> Vec<Way<'p>> {
         let cx = Context { project: self.project, file: place.file };
         let lineage = prefixes::lineage(cx, router);
@@ -39,12 +40,12 @@ impl<'p> Survey<'p> {
             for mount in &routes.mounts {
                 let holds = |region: Place<'p>| places.iter().any(|it| region.contains(*it));
                 if mount.place == place
-                    || taken.contains(&mount.place)
+                    || taken.contains(&mount.place.key())
                     || !mount.regions.get_or_init(|| self.regions(mount)).iter().copied().any(holds)
                 {
                     continue;
                 }
-                taken.push(mount.place);
+                taken.insert(mount.place.key());
                 let path = joined([&*mount.prefix, &path]);
                 let applying = mount.layers.iter().filter(|it| path.starts_with(it.0.as_str()));
                 let layers = way.layers.iter().chain(applying.map(|it| &it.1)).cloned().collect();

@@ -124,7 +124,7 @@ impl<'p> Survey<'p> {
         let router = route.declaration.and_then(|it| Some(it.as_call()?.method()?.0));
         let start = Way { path, layers: route.layers.clone(), is_cut: false };
         let mut found = Vec::new();
-        for way in self.ways(route.place, router, start, &mut Vec::new()) {
+        for way in self.ways(route.place, router, start, &mut Default::default()) {
             for (method, answer) in methods::of(route, &address) {
                 let mut endpoint = Endpoint {
                     layers: way.layers.clone(),

@@ -1,6 +1,7 @@
 //! New routes and applications that are exempt from the check for forged requests.
 
 use cycle::{Kind, Severity};
+use rustc_hash::FxHashSet;
 use semantic::routes::{Form, KNOWLEDGE, Role, Route};
 use syntax::Language;
 use syntax::text::pattern::patterns;
@@ -54,7 +55,7 @@ patterns! {
 }
 
 fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
-    let mut found: Vec<Candidate<'p>> = Vec::new();
+    let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
     for &file in scope.new.files.iter().filter(|it| MAY_EXEMPT.is_match(it.source.bare_text())) {
         let before =
             scope.new.counterpart(&file.path).and_then(|it| scope.old.project.file(it).ok());
@@ -88,7 +89,7 @@ fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
                 }
                 _ => !USES_COOKIE.is_match(code) || NO_COOKIE.is_match(code),
             };
-            if !is_excused && !is_old(route) && !found.iter().any(|it| it.place == layer.place) {
+            if !is_excused && !is_old(route) && seen.insert(layer.place.key()) {
                 let message = format!(
                     "{} takes requests that other sites forge, through `{}`",
                     route.title(),

@@ -1,6 +1,7 @@
 //! Supabase tables that its public key can read and write.
 
 use cycle::{Kind, Severity};
+use rustc_hash::FxHashSet;
 use semantic::sql::{self, Step};
 use syntax::Language;
 use syntax::file::{File, Place};
@@ -69,7 +70,7 @@ fn check<'p>(side: &Side<'p>) -> Vec<Candidate<'p>> {
         .map(String::as_str)
         .filter(|it| is_supabase(it) && !side.project.is_test(it));
     let mut open: Vec<(String, Place<'p>)> = Vec::new();
-    let mut protected = Vec::new();
+    let mut protected = FxHashSet::default();
     for file in side.project.files(&Vec::from_iter(paths)) {
         for (span, step) in sql::steps(&file.source.text) {
             match step {
@@ -95,7 +96,7 @@ fn check<'p>(side: &Side<'p>) -> Vec<Candidate<'p>> {
                     table,
                     Place { file, span: Span::new(verb.start() as u32, verb.end() as u32) },
                 )),
-                None => protected.push(table),
+                None => _ = protected.insert(table),
             }
         }
     }

@@ -9,7 +9,7 @@ use super::knowledge::KNOWLEDGE;
 use super::secret::{Confidence, before};
 
 patterns! {
-    COMMENT = r"^\s*(?:#|//|\* |/\*|<!--|-- |;|>>> )";
+    COMMENT = r"^\s*(?:#|//|\* |/\*|<!--|-- |;|>>> )|\s(?:#|//) .*\be\.g\.";
     /// rustfmt puts the brace that closes a top-level module at the start of a line.
     RUST_TESTS = r"(?ms)^#\[cfg\((?:all\()?test\b[^\n]*\n(?:(?:#|//)[^\n]*\n)*(?:pub\S* )?mod \w+ \{ *(?://[^\n]*)?$.*?^\}";
     STARTS_STATEMENT = r"(?:^|\n)[ \t]*[ru]?$";

@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
     explanation: EXPLANATION,
     check: Check::Flow(FlowCheck {
         kind: "hash",
-        outcome: "uses a broken hash",
+        outcome: "uses a hash that is broken, or too quick for a password",
         misuse: None,
         help: "Use Argon2, scrypt or bcrypt for passwords, and SHA-256 or an HMAC of it for \
                anything else.",

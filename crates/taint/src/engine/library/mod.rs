@@ -212,7 +212,7 @@ impl<'p> Engine<'p> {
         let (NodeKind::Field(object, _) | NodeKind::Index(object, _)) = &assign.target.kind else {
             // A framework reads its settings from the variables of a module.
             let name = assign.target.as_name().filter(|_| frame.function() == TOP_LEVEL);
-            if let Some(name) = name.filter(|_| value.constant().is_some()) {
+            if let Some(name) = name.filter(|it| !it.contains(char::is_lowercase)) {
                 self.check_assignment(frame, &format!("#setting.{name}"), value, node.span);
             }
             return;

@@ -1,6 +1,6 @@
 //! Tables and columns that leave `schema.prisma` with no migration to say what becomes of them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cycle::Side;
 use syntax::Language;
@@ -55,7 +55,7 @@ fn stored<'p>(files: &[&'p File]) -> Stored<'p> {
             .captures_iter(file.source.text.as_bytes())
             .filter_map(|it| Some((it.name("name")?.range(), it.name("body")?.range())))
     };
-    let names: Vec<_> =
+    let names: BTreeSet<_> =
         schemas().flat_map(|file| models(file).map(|it| &file.source.text[it.0])).collect();
     let mut all = Stored::new();
     for file in schemas() {
@@ -75,7 +75,7 @@ fn stored<'p>(files: &[&'p File]) -> Stored<'p> {
                         .map_or("", |it| &text[body.start + it.start()..body.start + it.end()])
                 };
                 // A relation is no column. Its model may be in a file that has not changed.
-                let is_relation = names.contains(&part("type"))
+                let is_relation = names.contains(part("type"))
                     || part("rest").contains("@relation")
                     || part("rest").starts_with("[]") && part("type") != "String";
                 let (column, start) = (
