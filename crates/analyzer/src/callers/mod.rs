@@ -62,10 +62,10 @@ fn renderers<'p>(scope: &Scope<'p>) -> BTreeSet<&'p str> {
 }
 
 fn leads_to_edits<'p>(scope: &Scope<'p>) -> BTreeSet<Lead<'p>> {
-    let (old, new) = (&scope.old, &scope.new);
+    let new = &scope.new;
     let files = new.files.par_iter().filter(|it| new.project.resolver(&it.path).is_some());
     let leads = files.flat_map_iter(|&file| {
-        let before = new.counterpart(&file.path).and_then(|path| old.project.file(path).ok());
+        let before = scope.old_version(file);
         edits::between(before, file).into_iter().flat_map(move |edit| {
             let leads = Leads::to_code_of(scope, edit.file, &file.path).to(edit.subject);
             leads

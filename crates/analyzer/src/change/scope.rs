@@ -83,6 +83,11 @@ pub struct Scope<'p> {
 }
 
 impl<'p> Scope<'p> {
+    /// A file of the new side as it was, if it existed and parsed.
+    pub fn old_version(&self, file: &File) -> Option<&'p File> {
+        self.old.project.file(self.new.counterpart(&file.path)?).ok()
+    }
+
     pub fn new(
         change: Change<'p>,
         settings: &'p Settings,

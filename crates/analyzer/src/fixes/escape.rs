@@ -76,8 +76,7 @@ fn stays_text(flow: &Flow<'_>, at: usize, string: &Embedding<'_>) -> bool {
 /// The literals and constants that come before `place` in its function and those around that.
 fn written_before(file: &File, place: Span) -> String {
     let module = &file.module;
-    let scopes = module.scopes(module.function_at(place));
-    let function = scopes.filter(|&it| it != TOP_LEVEL).last().unwrap_or(TOP_LEVEL);
+    let function = module.outermost(module.function_at(place)).unwrap_or(TOP_LEVEL);
     let top = Bindings::of(&module.functions[TOP_LEVEL]);
     let mut text = String::new();
     module.walk_function(function, &mut |node| {

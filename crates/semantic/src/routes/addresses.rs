@@ -53,10 +53,7 @@ impl<'p> Address<'p> {
         }
         let start = file.source.start_of_comments_above(span.start);
         Some(Self {
-            place: Place {
-                file,
-                span: Span::new(span.start, span.end.min(file.source.line_end(span.start))),
-            },
+            place: Place { file, span }.first_line(),
             method,
             path,
             handler: route.function().to_owned(),
@@ -123,13 +120,15 @@ pub(super) fn by_file_name(file: &File) -> Vec<Address<'_>> {
         format!("/{}", folders.filter(|it| !it.starts_with('(')).collect::<Vec<_>>().join("/"));
     let exports = file.module.exports.iter().filter_map(|export| {
         let method = METHODS.into_iter().find(|it| it.to_uppercase() == export.name)?;
-        let Span { start, end } = export.span;
         Some(Address {
-            place: Place { file, span: Span::new(start, end.min(file.source.line_end(start))) },
+            place: Place { file, span: export.span }.first_line(),
             method: Some(method),
             path: Some(path.clone()),
             handler: String::new(),
-            extent: Span::new(file.source.start_of_comments_above(start), end),
+            extent: Span::new(
+                file.source.start_of_comments_above(export.span.start),
+                export.span.end,
+            ),
         })
     });
     exports.collect()

@@ -25,10 +25,7 @@ pub fn is_by_file(file: &File) -> bool {
 pub fn endpoints(cx: Context<'_>) -> Vec<Endpoint<'_>> {
     let file = cx.file;
     let export = |name: &str| cx.project.member(Symbol::Module(file), name);
-    let line = |span: Span| Place {
-        file,
-        span: Span::new(span.start, span.end.min(file.source.line_end(span.start))),
-    };
+    let line = |span: Span| Place { file, span }.first_line();
     let mut found = Vec::new();
     for address in by_file_name(file) {
         let endpoint = Endpoint::new(
@@ -38,6 +35,7 @@ pub fn endpoints(cx: Context<'_>) -> Vec<Endpoint<'_>> {
         );
         found.push((export(&endpoint.method), endpoint));
     }
+    let has_server_actions = SERVER_ACTIONS.is_match(file.source.bare_text());
     for own in &file.module.exports {
         let (name, place) = (own.name.as_str(), line(own.span));
         if let Some((_, rest)) =
@@ -45,7 +43,7 @@ pub fn endpoints(cx: Context<'_>) -> Vec<Endpoint<'_>> {
         {
             let path = joined(["api", parent(rest), stem(rest).trim_end_matches("index")]);
             found.push((export(name), Endpoint::new("any", path, place)));
-        } else if SERVER_ACTIONS.is_match(file.source.bare_text()) {
+        } else if has_server_actions {
             found.push((
                 export(name),
                 Endpoint::new("post", format!("{}#{name}", file.path), place),

@@ -2,7 +2,7 @@
 
 use syntax::Language;
 use syntax::file::File;
-use syntax::ir::{Node, NodeKind, Span, entry};
+use syntax::ir::{Node, Span, entry};
 use syntax::text::paths::{ancestors, join};
 use syntax::text::words::snake;
 
@@ -65,7 +65,8 @@ impl<'p> Survey<'p> {
         let mut patterns = Vec::new();
         for (file, value) in paths.iter().map(|it| self.project.value(rule.place.file, it)) {
             patterns.extend(
-                items(value)
+                value
+                    .items()
                     .iter()
                     .map(|it| self.project.constant_text(file, it))
                     .collect::<Option<Vec<_>>>()?,
@@ -91,7 +92,7 @@ impl<'p> Survey<'p> {
             Symbol::Value(_, config) => entry(config, "matcher"),
             _ => None,
         };
-        let patterns = matcher.map(items);
+        let patterns = matcher.map(Node::items);
         let selects = |it: &Node| it.as_text().is_none_or(|it| covers(it, path));
         let applies = path.contains('#') || patterns.is_none_or(|it| it.iter().any(selects));
         let code = file.source.bare_text();
@@ -101,13 +102,6 @@ impl<'p> Survey<'p> {
         (applies && guards).then(|| {
             Layer::with_role(Context { project, file }, Span::at(0), &name.replace('.', "-"), role)
         })
-    }
-}
-
-fn items(node: &Node) -> &[Node] {
-    match &node.kind {
-        NodeKind::Collection(_, items) => items,
-        _ => std::slice::from_ref(node),
     }
 }
 

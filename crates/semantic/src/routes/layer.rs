@@ -193,11 +193,7 @@ pub fn keyed<'p>(cx: Context<'p>, key: &str, value: &'p Node) -> Vec<Layer<'p>> 
         return Vec::new();
     }
     let mut found = listed(cx, &key, value);
-    let items = match &value.kind {
-        NodeKind::Collection(_, items) => items,
-        _ => std::slice::from_ref(value),
-    };
-    let paths = items.iter().filter_map(|item| Some((item.span, item.as_text()?)));
+    let paths = value.items().iter().filter_map(|item| Some((item.span, item.as_text()?)));
     found.extend(paths.map(|(span, path)| Layer::named(cx, span, path)));
     found
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use syntax::file::{File, Place};
-use syntax::ir::{Node, Span, TOP_LEVEL};
+use syntax::ir::{Node, Span};
 
 use super::context::Context;
 use super::layer::{Layer, callee_name};
@@ -59,8 +59,7 @@ impl<'p> Survey<'p> {
         }
         if ways.is_empty() {
             let module = &place.file.module;
-            let outermost =
-                module.scopes(module.function_at(place.span)).filter(|it| *it != TOP_LEVEL).last();
+            let outermost = module.outermost(module.function_at(place.span));
             let root = lineage.last().map(|it| it.1).or(router).and_then(Node::root_name);
             let is_cut = outermost.is_some_and(|id| {
                 module.functions[id].params.iter().any(|it| Some(&it.name) == root)

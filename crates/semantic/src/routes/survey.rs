@@ -7,7 +7,7 @@ use std::rc::Rc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use syntax::file::{File, Place};
-use syntax::ir::{FunctionId, Node, NodeKind, TOP_LEVEL};
+use syntax::ir::{FunctionId, Node, NodeKind};
 
 use super::addresses::Address;
 use super::context::Context;
@@ -217,8 +217,7 @@ impl<'p> Survey<'p> {
         let mut files = Vec::new();
         for place in places.first().into_iter().chain(places.iter().rev().take(2)) {
             let (file, module) = (place.file, &place.file.module);
-            let outermost =
-                module.scopes(module.function_at(place.span)).filter(|it| *it != TOP_LEVEL).last();
+            let outermost = module.outermost(module.function_at(place.span));
             let function = outermost.map(|it| module.functions[it].name.as_str());
             let word = self.project.resolver(&file.path).map(|it| it.import_word(&file.path));
             files.extend(

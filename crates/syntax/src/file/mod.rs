@@ -85,6 +85,11 @@ impl<'p> Place<'p> {
         self.file.source.normalised(self.span)
     }
 
+    pub fn first_line(self) -> Self {
+        let Span { start, end } = self.span;
+        Self { span: Span::new(start, end.min(self.file.source.line_end(start))), ..self }
+    }
+
     /// The innermost call around it.
     pub fn call(self) -> Option<&'p Call> {
         self.file.module.ancestors(self.span).into_iter().rev().find_map(Node::as_call)

@@ -190,6 +190,14 @@ impl Node {
         if let NodeKind::Constant(Constant::Text(text)) = &self.kind { Some(text) } else { None }
     }
 
+    /// Those of a collection, or else the node alone.
+    pub fn items(&self) -> &[Node] {
+        match &self.kind {
+            NodeKind::Collection(_, items) => items,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
     pub fn as_call(&self) -> Option<&Call> {
         if let NodeKind::Call(call) = &self.kind { Some(call) } else { None }
     }

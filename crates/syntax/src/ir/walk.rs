@@ -125,6 +125,11 @@ impl Module {
         std::iter::successors(Some(id), |&inner| self.functions[inner].parent)
     }
 
+    /// The function that holds this one and lies in no other. The top level has none.
+    pub fn outermost(&self, id: FunctionId) -> Option<FunctionId> {
+        self.scopes(id).take_while(|it| *it != TOP_LEVEL).last()
+    }
+
     /// Such as `Cart.total.round`; empty at the top level.
     pub fn qualified_name(&self, id: FunctionId) -> String {
         let mut parts = Vec::new();

@@ -4,8 +4,10 @@ use std::cell::Cell;
 use std::ops::Deref;
 use std::sync::OnceLock;
 
-use regex::bytes::{Regex, RegexBuilder};
+use regex::bytes::{Match, Regex, RegexBuilder};
 use serde::{Deserialize, Deserializer};
+
+use crate::ir::Span;
 
 /// Matches bytes. Its classes are ASCII, which makes it quick to build.
 pub struct Pattern {
@@ -46,6 +48,10 @@ impl Pattern {
         let groups = matches.filter_map(|it| it.iter().skip(1).flatten().next());
         groups.filter_map(|group| text.get(group.range())).collect()
     }
+}
+
+pub fn span_of(found: Match<'_>) -> Span {
+    Span::new(found.start() as u32, found.end() as u32)
 }
 
 impl Deref for Pattern {

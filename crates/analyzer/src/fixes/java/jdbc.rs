@@ -124,8 +124,7 @@ impl<'f> Fixer<'f> {
     /// `connection.createStatement().executeQuery(text)`.
     fn of_chain(&self, made: &Node) -> Option<Vec<Edit>> {
         let (source, query) = (&self.file.source, Query::of(self.origins, 0)?);
-        let function =
-            self.file.module.scopes(self.function()).filter(|&it| it != TOP_LEVEL).last()?;
+        let function = self.file.module.outermost(self.function())?;
         let code = source.code(self.file.module.functions[function].span);
         // The line tells apart the variables of several fixes in one method.
         let name = match code.matches("createStatement(").count() {

@@ -6,6 +6,7 @@ mod writer;
 use semantic::project::Project;
 use syntax::file::File;
 use syntax::ir::*;
+use syntax::text::pattern::span_of;
 use syntax::text::words::has_word;
 use taint::Flow;
 pub use writer::Python;
@@ -141,8 +142,7 @@ pub fn tidy(before: &File, after: &File) -> Vec<Edit> {
     let replaced = REPLACED_SENDER.captures(source.text.as_bytes()).and_then(|it| it.get(1));
     let replaced =
         replaced.filter(|_| uses_of(before, "send_file") > 0 && uses_of(after, "send_file") == 0);
-    let spans =
-        imports.map(line).chain(replaced.map(|it| Span::new(it.start() as u32, it.end() as u32)));
+    let spans = imports.map(line).chain(replaced.map(span_of));
     spans.map(|it| Edit::replace(it, "")).collect()
 }
 

@@ -57,8 +57,7 @@ patterns! {
 fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
     let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
     for &file in scope.new.files.iter().filter(|it| MAY_EXEMPT.is_match(it.source.bare_text())) {
-        let before =
-            scope.new.counterpart(&file.path).and_then(|it| scope.old.project.file(it).ok());
+        let before = scope.old_version(file);
         let old = scope.old.project.routes(before.as_slice()).routes;
         let is_old = |it: &Route<'p>| {
             let is_moved = || {

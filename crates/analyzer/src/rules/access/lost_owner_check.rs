@@ -54,12 +54,13 @@ const HELP: &str =
 fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
     let mut found = Vec::new();
     for &file in &scope.new.files {
-        let Some(before) = old_version(scope, file) else { continue };
+        let Some(before) = scope.old_version(file) else { continue };
         for id in 0..file.module.functions.len() {
             let accesses = scope.new.project.accesses(file, id);
-            let Some(twin) = twin(file, id, before).filter(|_| !accesses.is_empty()) else {
+            if accesses.is_empty() {
                 continue;
-            };
+            }
+            let Some(twin) = twin(file, id, before) else { continue };
             let earlier = scope.old.project.accesses(before, twin);
             let is_bare = |it: &&Access<'p>| {
                 is_keyed(it)
@@ -98,10 +99,6 @@ fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
     found
 }
 
-fn old_version<'p>(scope: &Scope<'p>, file: &File) -> Option<&'p File> {
-    scope.old.project.file(scope.new.counterpart(&file.path)?).ok()
-}
-
 /// The function of the same name, or with none, the one that starts on the same line of code.
 fn twin(file: &File, id: FunctionId, before: &File) -> Option<FunctionId> {
     let label = |file: &File, id: FunctionId| {
@@ -126,5 +123,5 @@ fn owners_named(file: &File, id: FunctionId, access: &Access<'_>) -> usize {
 
 fn gains_checks(scope: &Scope<'_>) -> bool {
     let count = |file: &File| checks(file.source.bare_text());
-    scope.new.files.iter().any(|file| count(file) > old_version(scope, file).map_or(0, count))
+    scope.new.files.iter().any(|file| count(file) > scope.old_version(file).map_or(0, count))
 }

@@ -6,7 +6,7 @@ use semantic::sql::{self, Step};
 use syntax::Language;
 use syntax::file::{File, Place};
 use syntax::ir::Span;
-use syntax::text::pattern::patterns;
+use syntax::text::pattern::{patterns, span_of};
 
 use crate::change::scope::Side;
 use crate::faults::candidate::Candidate;
@@ -92,10 +92,7 @@ fn check<'p>(side: &Side<'p>) -> Vec<Candidate<'p>> {
             // A loop protects whichever tables it is given.
             open.retain(|it| it.0 != table && !sql::is_computed(&table));
             match verb.filter(|it| it.as_bytes().eq_ignore_ascii_case(b"disable")) {
-                Some(verb) => open.push((
-                    table,
-                    Place { file, span: Span::new(verb.start() as u32, verb.end() as u32) },
-                )),
+                Some(verb) => open.push((table, Place { file, span: span_of(verb) })),
                 None => _ = protected.insert(table),
             }
         }
@@ -104,11 +101,7 @@ fn check<'p>(side: &Side<'p>) -> Vec<Candidate<'p>> {
         let message = format!(
             "The table `{table}` has no row-level security, so the public key reaches all of it"
         );
-        let span = Span::new(
-            place.span.start,
-            place.span.end.min(place.file.source.line_end(place.span.start)),
-        );
-        Candidate::warning(Place { span, ..place }, message, HELP).known_as(table)
+        Candidate::warning(place.first_line(), message, HELP).known_as(table)
     };
     open.into_iter().filter(|it| side.is_changed(&it.1.file.path)).map(describe).collect()
 }

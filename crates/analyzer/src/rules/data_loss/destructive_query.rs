@@ -87,9 +87,9 @@ fn faults_in(values: Values<'_>) -> Vec<Candidate<'_>> {
             continue;
         }
         // A callback is part of the work of the function around it.
-        let outermost = |id| file.module.scopes(id).take_while(|it| *it != TOP_LEVEL).last();
+        let outermost = file.module.outermost(id);
         let related =
-            all.iter().enumerate().filter(|(other, _)| outermost(*other) == outermost(id));
+            all.iter().enumerate().filter(|(other, _)| file.module.outermost(*other) == outermost);
         let related: Steps = related.flat_map(|(_, steps)| steps.iter().cloned()).collect();
         for group in steps.chunk_by(|a, b| a.0 == b.0) {
             let place = Place { file, span: group[0].0 };
@@ -107,7 +107,10 @@ fn faults_in(values: Values<'_>) -> Vec<Candidate<'_>> {
 /// Those that a library builds.
 fn built_in(Values { project, file }: Values<'_>) -> Vec<Candidate<'_>> {
     let (module, tables, mut faults) = (&file.module, &KNOWLEDGE.tables, Vec::new());
-    for (id, _) in module.entries().filter(|_| MAY_WRITE.is_match(file.source.bare_text())) {
+    if !MAY_WRITE.is_match(file.source.bare_text()) || !is_application(file) {
+        return faults;
+    }
+    for (id, _) in module.entries() {
         let accesses = if id == TOP_LEVEL {
             project.accesses(file, id)
         } else {
@@ -155,7 +158,7 @@ fn built_in(Values { project, file }: Values<'_>) -> Vec<Candidate<'_>> {
                 .nth(1)
                 .is_some_and(|it| matches!(it.kind, syntax::ir::NodeKind::Return(_)))
                 && access.library.is_some_and(|it| it.named_by.is_some());
-            if !is_meant && !is_handed_on && is_application(file) {
+            if !is_meant && !is_handed_on {
                 let (verb, severity) = if access.action == Action::Delete {
                     ("deletes", Severity::Critical)
                 } else {

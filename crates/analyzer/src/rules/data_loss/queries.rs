@@ -28,7 +28,7 @@ pub fn may_destroy(file: &File) -> bool {
 pub fn users_of_edited_sql<'p>(scope: &Scope<'p>) -> Vec<&'p File> {
     let (project, mut paths) = (scope.new.project, BTreeSet::new());
     for file in scope.new.files.iter().filter(|it| MAY_DESTROY.is_match(it.source.bare_text())) {
-        let old = scope.new.counterpart(&file.path).and_then(|it| scope.old.project.file(it).ok());
+        let old = scope.old_version(file);
         let Some(kept) = old.map(|it| sql_constants(it)) else { continue };
         for (name, _) in sql_constants(file).difference(&kept) {
             paths.extend(project.mentioning(&file.path, name).iter().map(|it| it.path.as_str()));

@@ -2,8 +2,7 @@
 
 use cycle::{Kind, Severity};
 use syntax::file::Place;
-use syntax::ir::Span;
-use syntax::text::pattern::patterns;
+use syntax::text::pattern::{patterns, span_of};
 
 use crate::change::scope::Side;
 use crate::faults::candidate::Candidate;
@@ -61,7 +60,7 @@ fn check<'p>(side: &Side<'p>) -> Vec<Candidate<'p>> {
     for file in paths.iter().zip(holds).filter(|it| it.1).filter_map(|it| side.project.plain(it.0))
     {
         for words in RESET.find_iter(file.source.text.as_bytes()) {
-            let span = Span::new(words.start() as u32, words.end() as u32);
+            let span = span_of(words);
             if !THROWAWAY.is_match(file.source.before_on_line(span.start)) {
                 let code = file.source.code(span);
                 let message =

@@ -105,11 +105,11 @@ fn candidate<'p>(project: &'p Project<'p>, file: &'p File, fault: &Fault<'_>) ->
     let place = |code: Code<'_>| {
         let file = project.file(&code.file().path).unwrap_or(file);
         // A loop or a function is known by its first line.
-        let mut span = code.span();
+        let place = Place { file, span: code.span() };
         if code.as_function().is_some() || matches!(code.syntax(), syntax::ir::NodeKind::Loop(_)) {
-            span.end = span.end.min(file.source.line_end(span.start));
+            return place.first_line();
         }
-        Place { file, span }
+        place
     };
     let (operation, list) = (&fault.operation, fault.operation.subject.excerpt());
     let head = fault.main.map(|it| {

@@ -3,9 +3,10 @@
 use cycle::{Kind, Severity, files};
 use syntax::file::{File, Place};
 use syntax::ir::Span;
+use syntax::text::pattern::span_of;
 
 use super::knowledge::KNOWLEDGE;
-use super::statements::{is_quoted, span_of};
+use super::statements::is_quoted;
 use super::{fault, is_written_in, new_in_code_and_tests};
 use crate::faults::candidate::Candidate;
 use crate::fixes::{Edit, Fix};

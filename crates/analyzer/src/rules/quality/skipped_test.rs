@@ -2,10 +2,11 @@
 
 use cycle::{Kind, Severity, files};
 use syntax::file::{File, Place};
+use syntax::text::pattern::span_of;
 use syntax::text::words::has_word;
 
 use super::knowledge::KNOWLEDGE;
-use super::statements::{is_quoted, span_of};
+use super::statements::is_quoted;
 use super::{fault, is_written_in, new_in_code_and_tests};
 use crate::change::scope::Scope;
 use crate::faults::candidate::{Candidate, Identity};

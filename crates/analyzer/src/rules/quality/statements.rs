@@ -65,7 +65,3 @@ pub fn is_quoted(file: &File, span: Span) -> bool {
         .last()
         .is_some_and(|it| it.as_text().is_some() || matches!(it.kind, NodeKind::Template(_)))
 }
-
-pub fn span_of(found: regex::bytes::Match<'_>) -> Span {
-    Span::new(found.start() as u32, found.end() as u32)
-}

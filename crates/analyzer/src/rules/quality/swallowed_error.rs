@@ -4,10 +4,10 @@ use cycle::{Kind, Severity};
 use semantic::project::Project;
 use syntax::file::{File, Place};
 use syntax::ir::*;
-use syntax::text::pattern::{Pattern, patterns};
+use syntax::text::pattern::{Pattern, patterns, span_of};
 
 use super::knowledge::KNOWLEDGE;
-use super::statements::{is_explained, rest_of_line, span_of};
+use super::statements::{is_explained, rest_of_line};
 use super::{fault, is_written_in};
 use crate::faults::candidate::Candidate;
 use crate::rules::{Check, Rule};

@@ -77,7 +77,7 @@ fn find<'p>(project: &'p Project<'p>, file: &'p File) -> Vec<Candidate<'p>> {
                 && follows(first, second)
                 && is_related(first, second)
         })?;
-        let outermost = &module.functions[module.scopes(id).filter(|it| *it != 0).last()?];
+        let outermost = &module.functions[module.outermost(id)?];
         let class = outermost.class.iter().flat_map(|it| &module.classes[*it].decorators);
         let mut around =
             class.chain(&outermost.decorators).map(|it| it.span).chain([outermost.span]);

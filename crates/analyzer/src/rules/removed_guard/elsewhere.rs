@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use cycle::files;
 use syntax::file::{File, Place};
-use syntax::ir::{NodeKind, TOP_LEVEL};
+use syntax::ir::NodeKind;
 use syntax::text::paths;
 
 use semantic::project::Project;
@@ -103,8 +103,7 @@ impl<'a, 'p> Elsewhere<'a, 'p> {
         let scope = self.scope;
         let gain = |&file: &&'p File| {
             let count = |file: &File| checks(file.source.bare_text()) as isize;
-            let old =
-                scope.new.counterpart(&file.path).and_then(|it| scope.old.project.file(it).ok());
+            let old = scope.old_version(file);
             (file, count(file) - old.map_or(0, count))
         };
         let gains = self.gains.get_or_init(|| scope.new.files.iter().map(gain).collect());
@@ -185,8 +184,7 @@ impl<'a, 'p> Elsewhere<'a, 'p> {
     /// Whether both are in one top-level function, where the route's own layers tell all.
     fn is_beside(&self, cover: &Cover<'p>, route: &Route<'p>) -> bool {
         let module = &route.place.file.module;
-        let outermost =
-            |span| module.scopes(module.function_at(span)).filter(|id| *id != TOP_LEVEL).last();
+        let outermost = |span| module.outermost(module.function_at(span));
         cover.layers.iter().all(|layer| outermost(layer.place.span) == outermost(route.place.span))
     }
 

@@ -23,9 +23,9 @@ pub static RULE: Rule = Rule {
 
 const EXPLANATION: &str = r#"The engines of JavaScript, Python and Java try every way in which a pattern can read a text. If there are
 exponentially many, forty characters stop a server. The rule decides by the pattern's automaton. Request data
-in an exponential pattern is critical. An exponential or polynomial pattern is a warning wherever it stands,
-and so, in a published package or on request data, is a search that is quadratic because it starts again at
-each character.
+in an exponential pattern is critical. An exponential pattern is a warning wherever else it stands. In a
+published package or on request data, so is a polynomial one, or a search that is quadratic because it starts
+again at each character.
 
 ## Faulty
 

@@ -4,7 +4,7 @@
 use regex::bytes::Captures;
 
 use crate::ir::Span;
-use crate::text::pattern::{Pattern, patterns};
+use crate::text::pattern::{Pattern, patterns, span_of};
 
 pub struct Tag<'t> {
     pub span: Span,
@@ -114,8 +114,4 @@ fn tag<'t>(
 /// `all` are in order, and apart.
 fn is_within(all: &[Span], inner: Span) -> bool {
     all.get(all.partition_point(|it| it.end <= inner.start)).is_some_and(|it| it.contains(inner))
-}
-
-fn span_of(found: regex::bytes::Match<'_>) -> Span {
-    Span::new(found.start() as u32, found.end() as u32)
 }
