@@ -172,6 +172,9 @@ pub struct RunArgs {
     /// Also run the tests before the first review
     #[arg(long)]
     pub test_first: bool,
+    /// Apply and test the edit that is proposed for this finding (repeatable)
+    #[arg(long = "accept", value_name = "ID")]
+    pub accepted: Vec<String>,
     /// The score that approves at once [default: 9.5, in quick mode 8.5]
     #[arg(long, value_name = "N", value_parser = bar)]
     pub threshold: Option<Score>,
@@ -199,6 +202,9 @@ pub struct ReviewArgs {
     /// Print the built-in fixes of the criticals as a patch for `git apply`, and change nothing
     #[arg(long, conflicts_with = "format")]
     pub diff: bool,
+    /// Add the edit that is proposed for this finding to the patch (repeatable)
+    #[arg(long = "accept", value_name = "ID", requires = "diff")]
+    pub accepted: Vec<String>,
     #[command(flatten)]
     pub shared: SharedArgs,
 }

@@ -35,7 +35,8 @@ fn request(workspace: &Workspace, args: SharedArgs) -> Result<Request> {
 }
 
 pub fn review(workspace: &Workspace, args: ReviewArgs, screen: &Screen) -> Result<Exit> {
-    let mut request = Request { mode: args.mode, ..request(workspace, args.shared)? };
+    let mut request =
+        Request { mode: args.mode, accepted: args.accepted, ..request(workspace, args.shared)? };
     match (args.from, args.to) {
         (Some(from), Some(to)) => request.selection = Selection::Range { from, to },
         (None, Some(to)) => request.selection = Selection::All { to: Some(to) },
@@ -69,6 +70,7 @@ pub fn run(workspace: &Workspace, args: RunArgs, screen: &Screen) -> Result<Exit
         tests: args.tests,
         no_tests: args.no_tests,
         test_first: args.test_first,
+        accepted: args.accepted,
         threshold: args.threshold,
         max_cycles: args.max_cycles,
         ..request(workspace, args.shared)?

@@ -184,6 +184,8 @@ pub struct StartRun {
     strict: bool,
     /// You fix what the built-in fixes leave, in place of the configured fixer.
     fix_myself: bool,
+    /// The ids of findings whose `proposal` is to be applied and tested.
+    accept: Vec<String>,
     /// How long to wait before returning `unfinished`. The default is 20.
     wait_seconds: Option<u32>,
 }
@@ -194,6 +196,7 @@ impl StartRun {
             selection: self.base.map_or(Selection::Default, Selection::Base),
             mode: self.mode,
             strict: self.strict,
+            accepted: self.accept,
             fixers: if self.fix_myself { vec![BUILTIN.into(), HOST.into()] } else { Vec::new() },
             ..Request::default()
         }

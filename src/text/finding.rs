@@ -1,10 +1,10 @@
 //! One finding, drawn as a compiler would draw it.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use cycle::{Finding, Severity, Side};
+use cycle::{Finding, Proposal, Severity, Side};
 use engine::{BUILTIN, Review};
 
-use super::{BAD, BUSY, CAUTION, FAINT, Page, paint, safe};
+use super::{BAD, BUSY, CAUTION, FAINT, Page, paint, safe, safe_lines};
 
 /// What `  12 = help: ` takes from each line.
 const GUTTER: usize = 14;
@@ -34,6 +34,12 @@ pub fn in_full(page: Page, finding: &Finding, review: &Review) -> String {
     }
     if let Some(help) = &finding.help {
         group = group.element(Level::HELP.message(beside.wrap(help, "")));
+    }
+    if let Some(Proposal { assumes, diff }) = &finding.proposal {
+        let lead = beside.wrap(&format!("if {assumes}:"), "");
+        let how = format!("apply it with `review-cycle run --accept {}`", finding.id);
+        let text = [lead, safe_lines(diff), beside.wrap(&how, "")].join("\n");
+        group = group.element(Level::HELP.with_name("proposal").message(text));
     }
     if let Some(note) = provenance(finding) {
         group = group.element(Level::NOTE.message(beside.wrap(&note, "")));

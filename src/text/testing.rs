@@ -1,9 +1,9 @@
 //! One run of the project's tests.
 
 use cycle::words::some_of;
-use engine::{Purpose, TestResult, TestRun};
+use engine::{Purpose, Reach, TestResult, TestRun};
 
-use super::{BAD, CAUTION, GOOD, Page, join, mark, quote};
+use super::{BAD, CAUTION, FAINT, GOOD, Page, join, mark, quote};
 
 pub fn results(page: Page, run: &TestRun) -> String {
     let is_baseline = run.purpose == Purpose::WithoutFix;
@@ -24,7 +24,20 @@ pub fn results(page: Page, run: &TestRun) -> String {
     let idle = idle.map(|idle| format!("The {subject} is {extent}untested: {idle}"));
     let changed = (!run.changed_files.is_empty())
         .then(|| format!("Changed while the tests ran: {}", some_of(&run.changed_files)));
-    join(results.chain(idle.chain(changed).map(|text| page.hang(&mark(CAUTION, '!'), &text))))
+    let cautions = idle.chain(changed).map(|text| page.hang(&mark(CAUTION, '!'), &text));
+    join(results.chain(reach(page, run)).chain(cautions))
+}
+
+fn reach(page: Page, run: &TestRun) -> Option<String> {
+    let Reach { ran, missed, unknown } = &run.reach;
+    let (lead, text) = match (&missed[..], &unknown[..]) {
+        _ if run.results.is_empty() || run.failures().next().is_some() => return None,
+        ([], []) if ran.is_empty() => return None,
+        ([], []) => (mark(GOOD, '✓'), "The tests ran the fixed lines".to_owned()),
+        ([], _) => (mark(FAINT, '?'), format!("Not known whether a test ran {}", some_of(unknown))),
+        _ => (mark(CAUTION, '!'), format!("No test ran the fix at {}", some_of(missed))),
+    };
+    Some(page.hang(&lead, &text))
 }
 
 pub fn duration(result: &TestResult) -> String {

@@ -11,6 +11,7 @@ mod commands;
 mod configuration;
 mod crashes;
 mod example;
+mod fixed_lines;
 mod git_hooks;
 mod git_state;
 mod grounds;

@@ -33,8 +33,20 @@ pub struct Report {
     pub coverage: cycle::Coverage,
     /// Those that the change adds or opens.
     pub routes: Vec<cycle::Route>,
+    pub proposals: Vec<Proposed>,
     /// With this, nothing was reviewed.
     pub crash: Option<cycle::Error>,
+}
+
+/// An edit that mends one finding, if what it assumes holds.
+#[derive(Debug)]
+pub struct Proposed {
+    /// The finding's.
+    pub id: String,
+    pub assumes: String,
+    pub path: String,
+    /// The file's whole new contents.
+    pub bytes: Vec<u8>,
 }
 
 #[derive(Debug, Default)]
@@ -53,14 +65,14 @@ pub fn review(change: Change<'_>, settings: &Settings) -> Report {
 /// As [`review`], and tells `watcher` how far it has come.
 pub fn review_watched(change: Change<'_>, settings: &Settings, watcher: Watcher<'_>) -> Report {
     let review = |change: Change<'_>| {
-        scripts::with_aliases(change, settings, |change| review::run(change, settings, watcher))
+        let (found, coverage, routes) = review::run(change, settings, watcher);
+        let proposals = review::apply::proposals(change.new, &found);
+        let findings = found.into_iter().map(|found| found.finding).collect();
+        Report { findings, coverage, routes, proposals, crash: None }
     };
-    let mut report = workers::run(|| match culprit::guarded("reviewer", change, review) {
-        Ok((found, coverage, routes)) => {
-            let findings = found.into_iter().map(|found| found.finding).collect();
-            Report { findings, coverage, routes, crash: None }
-        }
-        Err(error) => Report { crash: Some(error), ..Report::default() },
+    let mut report = workers::run(|| {
+        culprit::guarded("reviewer", change, |it| scripts::with_aliases(it, settings, review))
+            .unwrap_or_else(|error| Report { crash: Some(error), ..Report::default() })
     });
     scripts::restore_in_report(&mut report);
     report
@@ -93,7 +105,7 @@ pub fn added_secrets(change: Change<'_>, settings: &Settings) -> Vec<cycle::Find
     report.findings
 }
 
-/// Fixes those of `ids` that have a safe mechanical fix, in the bytes that `change.new` gives.
+/// Fixes those of `ids` that have a safe fix or an accepted proposal, in the bytes that `change.new` gives.
 pub fn fix(change: Change<'_>, settings: &Settings, ids: &[&str]) -> cycle::Result<Fixes> {
     Ok(fix_in_groups(change, settings, ids, usize::MAX)?.pop().unwrap_or_default())
 }
@@ -115,7 +127,11 @@ fn fix_in_groups(
 ) -> cycle::Result<Vec<Fixes>> {
     let fix = |change: Change<'_>| {
         let (mut found, ..) = review::run(change, settings, &drop);
-        found.retain(|found| ids.contains(&found.finding.id.as_str()));
+        found.retain(|it| {
+            let is_proposal = it.fix.as_ref().is_some_and(|fix| fix.assumes.is_some());
+            ids.contains(&it.finding.id.as_str())
+                && (!is_proposal || settings.accepted.contains(&it.finding.id))
+        });
         let fixes = found.chunks(size).map(|group| review::apply::apply(change.new, group));
         fixes.map(scripts::restored_in_fixes).collect()
     };

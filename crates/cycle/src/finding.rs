@@ -101,6 +101,17 @@ pub struct Finding {
     /// The other reviewers that found the same.
     pub also_by: Vec<String>,
     pub trace: Vec<TraceStep>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub proposal: Option<Proposal>,
+}
+
+/// An edit that would mend a finding, and that only its author can judge.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Proposal {
+    /// What must hold for the edit to be right.
+    pub assumes: String,
+    /// A unified diff, with secrets masked.
+    pub diff: String,
 }
 
 impl Finding {
@@ -123,6 +134,7 @@ impl Finding {
             reviewer: reviewer.to_owned(),
             also_by: Vec::new(),
             trace: Vec::new(),
+            proposal: None,
         }
     }
 

@@ -16,7 +16,9 @@ mod usage;
 pub mod words;
 
 pub use error::{Error, Result};
-pub use finding::{Coverage, Finding, Kind, Omitted, Severity, Side, Skipped, TraceStep, digest};
+pub use finding::{
+    Coverage, Finding, Kind, Omitted, Proposal, Severity, Side, Skipped, TraceStep, digest,
+};
 pub use mode::{Mode, Policy};
 pub use question::{Answer, Decision, Question, Reason, Via};
 pub use route::Route;

@@ -84,7 +84,7 @@ pub(crate) fn appliable(path: &str, before: &str, after: &str) -> Option<String>
     };
     let context =
         [3, 2, 1].into_iter().find(|it| diff.grouped_ops(*it).iter().flatten().all(is_open))?;
-    let names = header(&ChangedFile { old: Some(path.to_owned()), new: Some(path.to_owned()) });
+    let names = edit_header(path);
     let plain = names.lines().map(|it| &it[4..]).collect::<Vec<_>>().join(" ");
     Some(format!("diff --git {plain}\n{names}{}", diff.unified_diff().context_radius(context)))
 }
@@ -115,6 +115,19 @@ fn body(sides: &Sides, file: &ChangedFile) -> String {
     }
     // Text that takes the place of a binary is all new.
     let old = if old.contains('\0') && !new.contains('\0') { String::new() } else { old };
+    hunks(&old, &new)
+}
+
+/// With secrets masked.
+pub(crate) fn of_edit(path: &str, before: &str, after: &str) -> String {
+    edit_header(path) + &hunks(before, after)
+}
+
+fn edit_header(path: &str) -> String {
+    header(&ChangedFile { old: Some(path.to_owned()), new: Some(path.to_owned()) })
+}
+
+fn hunks(old: &str, new: &str) -> String {
     let mut config = TextDiff::configure();
     config.algorithm(Algorithm::Patience);
     if old.lines().count().min(new.lines().count()) > LINE_LIMIT {
@@ -122,8 +135,8 @@ fn body(sides: &Sides, file: &ChangedFile) -> String {
         config.timeout(std::time::Duration::from_secs(2));
     }
     // The real lines are compared, so that a secret which changed still shows as a change.
-    let diff = config.diff_lines(&old, &new);
-    let shown = [masked(&old), masked(&new)];
+    let diff = config.diff_lines(old, new);
+    let shown = [masked(old), masked(new)];
     let [old, new] = shown.each_ref().map(|text| text.tokenize_lines());
     let mut body = String::new();
     for hunk in diff.unified_diff().iter_hunks() {

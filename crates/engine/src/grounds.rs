@@ -4,9 +4,9 @@ use cycle::words::{count, some_of};
 use serde::{Deserialize, Serialize};
 
 use crate::history::History;
-use crate::record::Record;
+use crate::record::{Record, Verdict};
 use crate::review::Review;
-use crate::testing::TestRun;
+use crate::testing::{Purpose, TestRun};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Grounds {
@@ -30,6 +30,9 @@ pub struct Testing {
     pub failed: Option<usize>,
     /// Why all or some of the commands executed no test.
     pub untested: Option<String>,
+    /// The places of kept fixes that no test ran.
+    #[serde(default)]
+    pub missed: Vec<String>,
 }
 
 impl Review {
@@ -54,12 +57,27 @@ impl History {
 
     pub(crate) fn testing_of(&self, tree: &str) -> Option<Testing> {
         self.records.iter().rev().find_map(|record| match record {
-            Record::Tested(run) if run.tree == tree => Some(Testing::from(run)),
+            Record::Tested(run) if run.tree == tree => {
+                Some(Testing { missed: self.missed_fixes(), ..Testing::from(run) })
+            }
             Record::Untested { why, tree: Some(own) } if own == tree => {
                 Some(Testing { untested: Some(why.clone()), ..Testing::default() })
             }
             _ => None,
         })
+    }
+
+    fn missed_fixes(&self) -> Vec<String> {
+        let (mut kept, mut last) = (Vec::new(), &[][..]);
+        for record in &self.records {
+            match record {
+                Record::FixStarted { .. } => last = &[],
+                Record::Tested(run) if run.purpose == Purpose::Fix => last = &run.reach.missed,
+                Record::FixEnded { verdict: Verdict::Kept, .. } => kept.extend_from_slice(last),
+                _ => {}
+            }
+        }
+        kept
     }
 }
 
@@ -73,6 +91,7 @@ impl From<&TestRun> for Testing {
             passed: has_passed.and(run.results.iter().map(|it| it.tally.passed).sum()),
             failed: has_passed.and(failed.sum()),
             untested: (!idle.is_empty()).then(|| some_of(&idle)),
+            missed: Vec::new(),
         }
     }
 }
@@ -88,6 +107,9 @@ impl std::fmt::Display for Testing {
             (Some(false), Some(passed)) => {
                 write!(f, "{} failed, {passed} passed", tests(self.failed))?
             }
+        }
+        if !self.missed.is_empty() {
+            write!(f, "; no test ran the fix at {}", some_of(&self.missed))?;
         }
         let lead = if self.has_passed.is_some() { "; partly untested" } else { "untested" };
         self.untested.iter().try_for_each(|why| write!(f, "{lead}: {why}"))

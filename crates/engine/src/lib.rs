@@ -47,7 +47,7 @@ pub use revisit::{Revisit, Suggestion};
 pub use run::{Reply, Started};
 pub use sides::Comparison;
 pub use spending::Spent;
-pub use testing::{Idle, Purpose, Tally, TestCommand, TestResult, TestRun};
+pub use testing::{Idle, Purpose, Reach, Tally, TestCommand, TestResult, TestRun};
 pub use ui::{Recovery, Ui, Unwatched};
 pub use waivers::{Source, Waived};
 pub use workspace::Workspace;

@@ -23,6 +23,8 @@ pub struct Request {
     pub trust: bool,
     pub budget: Budget,
     pub no_cache: bool,
+    /// The ids of the findings whose proposals are to be applied.
+    pub accepted: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -64,11 +64,12 @@ impl Revisit {
         Some((name, line_now(&Lines::compare(&old, &new), line)))
     }
 
-    /// The built-in fixes of the criticals, untested, and the files that it leaves out because a secret
+    /// The built-in fixes of the criticals and the accepted proposals, untested, and the files that it leaves out because a secret
     /// lies beside a fix: shown it would leak, and masked the patch would not apply.
     pub fn patch(&self, review: &Review) -> Result<(String, Vec<String>)> {
-        let ids: Vec<_> =
-            review.with_severity(Severity::Critical).map(|it| it.id.as_str()).collect();
+        let accepted = review.proposing(&self.settings.accepted)?;
+        let wanted = review.with_severity(Severity::Critical).chain(&accepted);
+        let ids: Vec<_> = wanted.map(|it| it.id.as_str()).collect();
         let (mut patch, mut left_out) = (String::new(), Vec::new());
         for (path, bytes) in analyzer::fix(self.sides.change(), &self.settings, &ids)?.files {
             let before = self.sides.new.verbatim(&path).unwrap_or_default();

@@ -35,6 +35,8 @@ pub struct Finding {
     pub also_by: Vec<String>,
     /// The steps from the cause to the finding.
     pub trace: Vec<TraceStep>,
+    /// An edit that `run --accept` applies, given this finding's id.
+    pub proposal: Option<cycle::Proposal>,
 }
 
 impl From<&cycle::Finding> for Finding {
@@ -57,6 +59,7 @@ impl From<&cycle::Finding> for Finding {
             reviewer: finding.reviewer,
             also_by: finding.also_by,
             trace: list(finding.trace),
+            proposal: finding.proposal,
         }
     }
 }

@@ -59,6 +59,8 @@ pub struct Test {
     pub output: Option<String>,
     /// Files that changed while the tests ran.
     pub changed_files: Vec<String>,
+    /// Which of a fix's lines were run, by this command or another that tested it.
+    pub fixed_lines: engine::Reach,
 }
 
 impl Test {
@@ -74,6 +76,7 @@ impl Test {
             failing: result.tally.failing.iter().cloned().collect(),
             output: (!result.passed).then(|| result.output.clone()),
             changed_files: run.changed_files.clone(),
+            fixed_lines: run.reach.clone(),
         })
     }
 }

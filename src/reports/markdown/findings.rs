@@ -45,6 +45,11 @@ fn in_full(finding: &Finding, review: &Review) -> String {
     parts.push(format!("**Problem{cwe}:** {}", prose(&sentence(&finding.message))));
     parts.extend(source(finding, review));
     parts.extend(finding.help.as_deref().map(help));
+    parts.extend(finding.proposal.as_ref().map(|it| {
+        let how = code(&format!("review-cycle run --accept {}", finding.id));
+        let lead = format!("**Proposal:** If {}, apply this with {how}.", prose(&it.assumes));
+        format!("{lead}\n\n{}", block("diff", it.diff.trim_end()))
+    }));
     if !finding.trace.is_empty() {
         let steps = finding.trace.iter().zip(1..).map(|(step, number)| {
             let (place, when) = (code(&step.place()), when(step.side));

@@ -12,6 +12,8 @@ pub struct Settings {
     pub layers: Vec<(String, GlobSet)>,
     pub forbidden: Vec<ForbiddenImport>,
     pub models: CustomModels,
+    /// The ids of the findings whose proposals count as fixes.
+    pub accepted: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -41,11 +41,13 @@ use taint::Flow;
 pub struct Fix {
     pub path: String,
     pub edits: Vec<Edit>,
+    /// What only the author can confirm, as a clause. Such a fix is a proposal: it waits to be accepted.
+    pub assumes: Option<String>,
 }
 
 impl Fix {
     pub fn to(file: &File, edits: Vec<Edit>) -> Self {
-        Self { path: file.path.clone(), edits }
+        Self { path: file.path.clone(), edits, assumes: None }
     }
 }
 

@@ -3,20 +3,21 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cycle::change::{BYTE_ORDER_MARK, Tree, plain_text};
+use rayon::prelude::*;
 use syntax::Language;
 use syntax::file::File;
 use syntax::languages::javascript::components;
 
 use super::findings::Found;
-use crate::Fixes;
 use crate::fixes::{Edit, Fix, tidy};
+use crate::{Fixes, Proposed};
 
 /// A fix that collides with an earlier one, breaks the file or loses a comment is left out.
 pub fn apply(tree: &dyn Tree, found: &[Found]) -> Fixes {
     let mut fixes = Fixes::default();
     let mut accepted: BTreeMap<&str, BTreeSet<&Edit>> = BTreeMap::new();
     for Found { finding, fix } in found {
-        let Some(Fix { path, edits }) = fix else { continue };
+        let Some(Fix { path, edits, .. }) = fix else { continue };
         let known = accepted.entry(path).or_default();
         let edits: BTreeSet<_> = known.iter().copied().chain(edits).collect();
         if let Some(bytes) = rewritten(tree, path, &edits) {
@@ -26,6 +27,16 @@ pub fn apply(tree: &dyn Tree, found: &[Found]) -> Fixes {
         }
     }
     fixes
+}
+
+/// Each as if it alone were accepted.
+pub fn proposals(tree: &dyn Tree, found: &[Found]) -> Vec<Proposed> {
+    let proposed = |Found { finding, fix }: &Found| {
+        let Fix { path, edits, assumes } = fix.as_ref()?;
+        let (assumes, bytes) = (assumes.clone()?, rewritten(tree, path, &edits.iter().collect())?);
+        Some(Proposed { id: finding.id.clone(), assumes, path: path.clone(), bytes })
+    };
+    found.par_iter().filter_map(proposed).collect()
 }
 
 fn rewritten(tree: &dyn Tree, path: &str, edits: &BTreeSet<&Edit>) -> Option<Vec<u8>> {

@@ -68,6 +68,7 @@ pub fn restore_in_report(report: &mut Report) {
         let own = [finding.path.as_mut(), Some(&mut finding.message), finding.help.as_mut()];
         own.into_iter().flatten().chain(steps).for_each(restore);
     }
+    report.proposals.iter_mut().for_each(|it| restore(&mut it.path));
     let Coverage { reviewed, skipped, unparsed, .. } = &mut report.coverage;
     let skipped = skipped.iter_mut().map(|file| &mut file.path);
     let crash = report.crash.iter_mut().map(|error| &mut error.message);

@@ -130,6 +130,7 @@ fn finding(wire: WireFinding, reviewer: &str, root: &Path) -> Result<Finding, St
         reviewer: reviewer.to_owned(),
         also_by: Vec::new(),
         trace: trace.collect(),
+        proposal: None,
     })
 }
 

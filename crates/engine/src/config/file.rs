@@ -81,6 +81,8 @@ pub(crate) struct TestEntry {
     pub dir: Option<String>,
     /// In place of `test-timeout`.
     pub timeout: Option<Timeout>,
+    /// An LCOV or Cobertura file that the command writes, relative to where it runs.
+    pub coverage: Option<String>,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]

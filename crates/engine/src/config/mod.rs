@@ -179,6 +179,7 @@ impl Sources {
             analyzer: analyzer::Settings {
                 exclude: project.exclude.or(user.exclude).map(|globs| globs.0).unwrap_or_default(),
                 strict: request.strict,
+                accepted: request.accepted.clone(),
                 models: project.models.or(user.models).map(|it| it.0).unwrap_or_default(),
                 layers: project.architecture.layers.into_iter().map(|layer| layer.0).collect(),
                 forbidden: project.architecture.forbidden.into_iter().map(|it| it.0).collect(),

@@ -16,7 +16,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cycle::change::Tree;
 use cycle::machine::Standing;
-use cycle::{Coverage, Finding, Score, Severity, Side};
+use cycle::{Coverage, Error, Finding, Result, Score, Severity, Side};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use guard::Guard;
@@ -65,6 +65,20 @@ impl Review {
         let lines = self.excerpts.get(&side)?.get(path)?;
         let at = lines.binary_search_by_key(&line, |(number, _)| *number).ok()?;
         Some(&lines[at].1)
+    }
+
+    /// The findings with these ids, each of which must have a proposal.
+    pub(crate) fn proposing(&self, ids: &[String]) -> Result<Vec<Finding>> {
+        let find = |id: &String| {
+            let finding = self.findings.iter().find(|it| it.id == *id && it.proposal.is_some());
+            finding.cloned().ok_or_else(|| {
+                Error::new(
+                    format!("no open finding `{id}` has a proposal"),
+                    "`review-cycle review` shows the proposals, each with its id",
+                )
+            })
+        };
+        ids.iter().map(find).collect()
     }
 
     pub(crate) fn standing(&self) -> Standing {

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use cycle::backend::{Reach, Report, Task, Watcher};
-use cycle::{Finding, Result, Score, Usage};
+use cycle::change::Tree;
+use cycle::{Finding, Proposal, Result, Score, Usage};
 
 use super::outsider::{Assignment, Outsider, Reading};
 use super::{Review, coverage, gaps, merging, narrowing, places};
@@ -16,8 +17,8 @@ use crate::secrets::{self, mask_finding};
 use crate::sides::{Focus, Sides};
 use crate::spending::{Meter, Spent, metered};
 use crate::ui::Ui;
-use crate::waivers;
 use crate::workspace::Workspace;
+use crate::{diff, waivers};
 
 const SAVED_REVIEWS: &str = "reviews";
 
@@ -102,9 +103,7 @@ impl<'a> Panel<'a> {
 
         let mut reports = Vec::new();
         if let Some(builtin) = &builtin {
-            let mut findings = builtin.findings.clone();
-            findings.iter_mut().for_each(mask_finding);
-            reports.push(Report { findings, ..Report::default() });
+            reports.push(Report { findings: shown(builtin, sides), ..Report::default() });
         }
         for (_, Reading { mut report, .. }) in readings {
             if report.linted.is_some() {
@@ -198,4 +197,19 @@ impl<'a> Panel<'a> {
         });
         is_wanted && self.settings.policy.mode.reports(finding)
     }
+}
+
+/// The built-in findings, masked and with their proposals.
+fn shown(report: &analyzer::Report, sides: &Sides) -> Vec<Finding> {
+    let proposals: BTreeMap<_, _> = report.proposals.iter().map(|it| (&it.id, it)).collect();
+    let mut findings = report.findings.clone();
+    for finding in &mut findings {
+        mask_finding(finding);
+        finding.proposal = proposals.get(&finding.id).map(|it| {
+            let before = sides.new.verbatim(&it.path).unwrap_or_default();
+            let diff = diff::of_edit(&it.path, &before, &String::from_utf8_lossy(&it.bytes));
+            Proposal { assumes: secrets::masked(&it.assumes), diff }
+        });
+    }
+    findings
 }

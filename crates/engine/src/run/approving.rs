@@ -35,7 +35,7 @@ impl Run<'_> {
                 self.recorder.record(Record::Untested { why, tree })?;
             }
         } else if !self.vouches_for(tree, &commands) {
-            self.test_until_still(&commands, Purpose::Change, Reuse::Passes)?;
+            self.test_until_still(&commands, Purpose::Change, Reuse::Passes, &[])?;
             return Ok(true);
         }
         let review = self.last_review()?;

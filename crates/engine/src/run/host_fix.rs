@@ -14,7 +14,7 @@ use super::test_step::Reuse;
 use crate::record::{Handed, Record};
 use crate::review::Review;
 use crate::sides::Sides;
-use crate::testing::Purpose;
+use crate::testing::{Fixed, Purpose};
 use crate::{cheat, diff, secrets, waivers};
 
 /// The last tree that was handed over with no cheat open. Every later edit is judged from it.
@@ -85,7 +85,7 @@ impl Run<'_> {
             // From the tree before the edit, so that a fixer cannot choose its own tests.
             let before = Sides::between(&self.old, before)?;
             let commands = self.test_commands(&before, &names(&edit.files))?;
-            self.test_until_still(&commands, Purpose::Fix, Reuse::Never)?;
+            self.test_until_still(&commands, Purpose::Fix, Reuse::Never, &Fixed::all(&edit))?;
         } else if !edit.files.is_empty() {
             let why = "a critical is still open".to_owned();
             self.recorder.record(Record::Untested { why, tree: None })?;

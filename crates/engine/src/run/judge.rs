@@ -15,7 +15,7 @@ use crate::config::BUILTIN;
 use crate::record::{Overwriter, Verdict};
 use crate::secrets::masked;
 use crate::sides::Sides;
-use crate::testing::{Accepted, Purpose, TestCommand, TestResult};
+use crate::testing::{Accepted, Fixed, Purpose, TestCommand, TestResult};
 use crate::{cheat, waivers};
 
 impl Run<'_> {
@@ -61,7 +61,7 @@ impl Run<'_> {
         if let Some(why) = self.new_criticals(before, &after, edit)? {
             return Ok(Verdict::rolled_back(why));
         }
-        self.judge_by_tests(&commands, before.new.id())
+        self.judge_by_tests(&commands, edit)
     }
 
     fn new_criticals(&self, before: &Sides, after: &Sides, edit: &Sides) -> Result<Option<String>> {
@@ -87,7 +87,7 @@ impl Run<'_> {
             .then(|| format!("the edit brings a new critical: {}", some_of(&named))))
     }
 
-    fn judge_by_tests(&mut self, commands: &[TestCommand], tree_before: &str) -> Result<Verdict> {
+    fn judge_by_tests(&mut self, commands: &[TestCommand], edit: &Sides) -> Result<Verdict> {
         let fix = self.recorder.history.unfinished_fix();
         let is_builtin = fix.as_ref().is_some_and(|fix| fix.fixer == BUILTIN);
         // A tree says nothing of ignored files.
@@ -96,7 +96,7 @@ impl Run<'_> {
         } else {
             Reuse::Never
         };
-        let Some(with) = self.test(commands, Purpose::Fix, reuse)? else {
+        let Some(with) = self.test(commands, Purpose::Fix, reuse, &Fixed::all(edit))? else {
             return Ok(Verdict::Kept);
         };
         let failures: Vec<TestResult> = with.failures().cloned().collect();
@@ -105,13 +105,13 @@ impl Run<'_> {
             return Ok(Verdict::Kept);
         }
         let known = (self.recorder.history.test_runs().rev().skip(1))
-            .find(|run| run.tree == tree_before && run.covers(commands))
+            .find(|run| run.tree == edit.old.id() && run.covers(commands))
             .cloned();
         let (without, set_aside) = match known {
             Some(run) => (Some(run), Vec::new()),
             None => {
                 let set_aside = self.roll_back()?;
-                (self.test(commands, Purpose::WithoutFix, Reuse::Never)?, set_aside)
+                (self.test(commands, Purpose::WithoutFix, Reuse::Never, &[])?, set_aside)
             }
         };
         if let Some((why, output)) = without.and_then(|without| with.regression_from(&without)) {

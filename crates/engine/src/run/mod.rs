@@ -50,6 +50,9 @@ impl Run<'_> {
         let mut restarts = 0;
         loop {
             interrupt::check()?;
+            if self.apply_accepted()? {
+                continue;
+            }
             let step = self.recorder.history.machine.step().clone();
             let rests_on_review = matches!(step, Step::Fix(_)) || step.may_approve();
             if rests_on_review && self.notice_changed_files()? {

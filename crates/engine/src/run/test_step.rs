@@ -1,5 +1,6 @@
 //! Running the tests within a run, and accounting for what they do to the tree.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use cycle::change::ChangedFile;
@@ -14,7 +15,9 @@ use crate::lexer::lex;
 use crate::record::Record;
 use crate::secrets;
 use crate::sides::Sides;
-use crate::testing::{self, Accepted, Outcome, Purpose, TestCommand, TestResult, TestRun};
+use crate::testing::{
+    self, Accepted, Fixed, Outcome, Purpose, Reach, TestCommand, TestResult, TestRun,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Reuse {
@@ -41,7 +44,7 @@ impl Run<'_> {
 
     pub(super) fn test_change(&mut self) -> Result<()> {
         let commands = self.test_commands(&self.sides()?, &[])?;
-        self.test_until_still(&commands, Purpose::Change, Reuse::Never)
+        self.test_until_still(&commands, Purpose::Change, Reuse::Never, &[])
     }
 
     /// A person or an agent may be back at work before slow tests end, and their edits need tests too.
@@ -50,9 +53,10 @@ impl Run<'_> {
         commands: &[TestCommand],
         purpose: Purpose,
         reuse: Reuse,
+        fixed: &[Fixed],
     ) -> Result<()> {
         for _ in 0..RESTART_LIMIT {
-            match self.test(commands, purpose, reuse)? {
+            match self.test(commands, purpose, reuse, fixed)? {
                 Some(run) if !self.vouches_for(&run.tree, commands) => {}
                 _ => return Ok(()),
             }
@@ -88,7 +92,7 @@ impl Run<'_> {
         if commands.is_empty() {
             commands = failures.into_iter().map(|failure| failure.command).collect();
         }
-        self.test(&commands, Purpose::Change, Reuse::Passes)?;
+        self.test(&commands, Purpose::Change, Reuse::Passes, &[])?;
         Ok(true)
     }
 
@@ -98,6 +102,7 @@ impl Run<'_> {
         commands: &[TestCommand],
         purpose: Purpose,
         reuse: Reuse,
+        fixed: &[Fixed],
     ) -> Result<Option<TestRun>> {
         if commands.is_empty() {
             let why = testing::why_none(&self.panel.settings).to_owned();
@@ -119,11 +124,12 @@ impl Run<'_> {
         let outcome =
             |command: &TestCommand| match known.iter().find(|pass| pass.command == *command) {
                 Some(pass) => {
-                    Ok(Outcome::Ran(TestResult { seconds: 0.0, reused: true, ..pass.clone() }))
+                    let result = TestResult { seconds: 0.0, reused: true, ..pass.clone() };
+                    Ok((Outcome::Ran(result), BTreeMap::new()))
                 }
-                None => testing::run(self.workspace, self.ui, command),
+                None => testing::run(self.workspace, self.ui, command, fixed),
             };
-        let outcomes: Result<Vec<Outcome>> = commands.iter().map(outcome).collect();
+        let outcomes: Result<(Vec<_>, Vec<_>)> = commands.iter().map(outcome).collect();
 
         let changes = Sides::between(&before, self.workspace.working_tree()?)?;
         let created = changes.files.iter().filter(|file| file.old != file.new);
@@ -133,7 +139,9 @@ impl Run<'_> {
         }
         rewrites.retain(|edit| edit.before != edit.after);
 
+        let (outcomes, measured) = outcomes?;
         let mut run = TestRun {
+            reach: Reach::of(fixed, &measured),
             cycle: self.recorder.history.cycles() + u32::from(purpose != Purpose::Change),
             purpose,
             tree: self.workspace.last_look()?.tree.clone(),
@@ -143,7 +151,7 @@ impl Run<'_> {
             rewrites,
             recoded: where_recoded(&changes),
         };
-        for outcome in outcomes? {
+        for outcome in outcomes {
             match outcome {
                 Outcome::Ran(result) => run.results.push(result),
                 Outcome::Idle(idle) => run.idle.push(idle),

@@ -1,10 +1,11 @@
 //! Running one test command.
 
 use cycle::{Error, Result};
-use worktree::child::{self, Ending, Job};
+use worktree::child::{self, Ending, Finished, Job};
 use worktree::repo_path;
 
 use super::output::Output;
+use super::reach::{Fixed, Measured, Probe};
 use super::{Idle, Tally, TestCommand, TestResult};
 use crate::progress::{Progress, during};
 use crate::secrets::masked;
@@ -15,15 +16,17 @@ pub(crate) enum Outcome {
     Idle(Idle),
 }
 
+/// Also gives what could be measured of the `fixed` files.
 pub(crate) fn run(
     workspace: &Workspace,
     ui: &dyn Progress,
     command: &TestCommand,
-) -> Result<Outcome> {
+    fixed: &[Fixed],
+) -> Result<(Outcome, Measured)> {
     // Python would take a rolled-back file of the same size and second for the one it compiled.
     let variables = command.clone().with("PYTHONDONTWRITEBYTECODE", "1").variables;
     let job = Job {
-        script: command.instead.as_ref().unwrap_or(&command.script),
+        script: command.as_run(),
         folder: &repo_path::on_disk(workspace.repo.root()?, &command.dir),
         input: "",
         variables: variables.into_iter().map(|(name, value)| (name, value.into())).collect(),
@@ -31,9 +34,24 @@ pub(crate) fn run(
         capture: false,
         registry: &workspace.store.registry(),
     };
-    let work = || child::run(&job, &|line| ui.progress(&masked(line)));
-    let finished = during(ui, &format!("Testing with {command}"), work)?;
+    let run = |job: &Job<'_>| {
+        let work = || child::run(job, &|line| ui.progress(&masked(line)));
+        outcome(command, during(ui, &format!("Testing with {command}"), work)?)
+    };
+    let root = workspace.repo.root()?;
+    let Some(probe) = Probe::new(&job, root, command.coverage.as_deref(), fixed)? else {
+        return Ok((run(&job)?, Measured::new()));
+    };
+    let variables = job.variables.iter().cloned().chain(probe.variable()).collect();
+    match run(&Job { script: probe.script.as_deref().unwrap_or(job.script), variables, ..job })? {
+        Outcome::Ran(result) if result.passed => Ok((Outcome::Ran(result), probe.measured()?)),
+        // Measuring must not be what fails a fix.
+        _ if probe.script.is_some() => Ok((run(&job)?, Measured::new())),
+        other => Ok((other, Measured::new())),
+    }
+}
 
+fn outcome(command: &TestCommand, finished: Finished) -> Result<Outcome> {
     let output = Output::read(&finished.log);
     let is_missing = match finished.ending {
         Ending::CouldNotStart => !output.has_results(),
@@ -53,7 +71,7 @@ pub(crate) fn run(
             "install what it needs and `review-cycle resume`, or run again with `--test COMMAND` \
              or `--no-tests`",
         )),
-        Ending::Exited(code) if output.ran_none(code, job.script) => idle("ran no test"),
+        Ending::Exited(code) if output.ran_none(code, command.as_run()) => idle("ran no test"),
         ending => {
             let (passed, tally) = (ending == Ending::Exited(0), output.tally());
             let has_ended = matches!(ending, Ending::Exited(_)) && !command.may_stop_early;

@@ -4,6 +4,7 @@ mod detect;
 mod execution;
 mod memory;
 mod output;
+mod reach;
 mod results;
 
 use std::collections::BTreeMap;
@@ -17,6 +18,8 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use execution::{Outcome, run};
 pub(crate) use memory::Accepted;
+pub(crate) use reach::Fixed;
+pub use reach::Reach;
 pub use results::{Idle, Purpose, Tally, TestResult, TestRun};
 
 use crate::config::{Settings, TestEntry};
@@ -35,6 +38,9 @@ pub struct TestCommand {
     /// A failure may keep later tests from running, with no word of that in the output.
     #[serde(default)]
     may_stop_early: bool,
+    /// The LCOV or Cobertura file that it writes, relative to `dir`.
+    #[serde(default)]
+    coverage: Option<String>,
 }
 
 /// The same tests, whatever the shell that started the run had in its environment.
@@ -60,7 +66,12 @@ impl TestCommand {
             is_detected: false,
             instead: None,
             may_stop_early: false,
+            coverage: None,
         }
+    }
+
+    fn as_run(&self) -> &str {
+        self.instead.as_ref().unwrap_or(&self.script)
     }
 
     fn with(mut self, variable: &str, value: &str) -> Self {
@@ -98,6 +109,7 @@ pub(crate) fn commands(
     } else if let Some(entries) = &settings.tests {
         let command = |entry: &TestEntry| TestCommand {
             timeout: entry.timeout.as_ref().map_or(timeout, |own| own.0),
+            coverage: entry.coverage.clone(),
             ..TestCommand::new(&entry.command.0, entry.dir.as_deref().unwrap_or_default())
         };
         let is_touched = |entry: &&TestEntry| entry.paths.is_none() || names_any(entry, touched);

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use worktree::snapshot::Edit;
 
-use super::TestCommand;
+use super::{Reach, TestCommand};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TestRun {
@@ -25,6 +25,9 @@ pub struct TestRun {
     /// A digest of where code changed while the tests ran, if any did.
     #[serde(default)]
     pub(crate) recoded: Option<String>,
+    /// Of the fix that was tested.
+    #[serde(default)]
+    pub reach: Reach,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
