@@ -51,7 +51,7 @@ fn every_key_is_always_present() {
     let finding = &review["findings"][0];
     assert_eq!(
         keys(finding),
-        "id severity kind rule cwe path line end_line column end_column side message help reviewer also_by trace"
+        "id severity kind rule cwe path line end_line column end_column side message help reviewer also_by trace proposal"
     );
     assert_eq!(
         (&finding["cwe"], &finding["line"], &finding["reviewer"]),
