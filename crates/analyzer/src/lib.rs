@@ -9,6 +9,7 @@ mod faults;
 mod fixes;
 mod review;
 mod rules;
+pub mod surroundings;
 
 /// Finding and masking secrets, for whatever prints or stores text.
 pub mod secrets {
