@@ -9,7 +9,7 @@ use std::time::Duration;
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use cycle::backend::Task;
-use cycle::{Mode, Score};
+use cycle::{Dispute, Mode, Score};
 
 use crate::reports::OutputArgs;
 pub use hook::{HookAction, HookArgs};
@@ -18,7 +18,7 @@ pub const EXIT_CODES: &str = "Exit codes:
   0  approved, passed, or nothing to review
   1  blocked, aborted, or not approved
   2  could not do the job
-  3  waiting for a person: continue with `resume`";
+  3  waiting for a person or the calling agent: continue with `resume`";
 
 /// Reviews a git change, fixes what is critical, re-runs the tests, and approves or asks.
 #[derive(Parser)]
@@ -105,6 +105,9 @@ pub enum Command {
         /// `quick` adds its focus
         #[arg(long, value_parser = modes())]
         mode: Option<Mode>,
+        /// What the change is for
+        #[arg(long, value_name = "TEXT")]
+        intent: Option<String>,
         /// Take the project's guidelines from the old side
         #[arg(long)]
         strict: bool,
@@ -138,6 +141,10 @@ pub enum Command {
         /// The run's id [default: the latest]
         run: Option<String>,
     },
+    /// Print a brief that a run has for the host's subagent, or list the open ones
+    Brief { id: Option<String> },
+    /// Take the reply to a brief from standard input. Under `--strict` it approves nothing
+    HandIn { id: String },
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the man page
@@ -215,9 +222,13 @@ const COST: &str = "Cost";
 #[derive(Args)]
 pub struct SharedArgs {
     /// `builtin`, `claude`, `codex`, `gemini`, `opencode` (each of the four with an optional
-    /// `:MODEL`), `anthropic:MODEL`, `openai:MODEL` or `cmd:COMMAND` (repeatable)
+    /// `:MODEL`), `anthropic:MODEL`, `openai:MODEL`, `cmd:COMMAND`, or in a run `host` for a
+    /// subagent of the agent that calls this (repeatable)
     #[arg(long = "reviewer", value_name = "NAME")]
     pub reviewers: Vec<String>,
+    /// What the change is for, which outside reviewers and fixers are told
+    #[arg(long, value_name = "TEXT")]
+    pub intent: Option<String>,
     /// Pass no score under this one
     #[arg(long, value_name = "N", value_parser = bar)]
     pub min_score: Option<Score>,
@@ -268,6 +279,9 @@ pub struct ResumeArgs {
     /// Record that an agent passes the answer on
     #[arg(long, requires = "answer")]
     pub relayed: bool,
+    /// As the fixer `host`, say why a finding is wrong in place of fixing it (repeatable)
+    #[arg(long = "dispute", value_name = "ID: REASON", value_parser = dispute, conflicts_with = "answer")]
+    pub disputes: Vec<Dispute>,
     #[command(flatten)]
     pub output: OutputArgs,
 }
@@ -284,6 +298,10 @@ fn bar(text: &str) -> Result<Score, String> {
 fn tasks() -> impl TypedValueParser<Value = Task> {
     PossibleValuesParser::new([Task::Review, Task::Fix].map(Task::name))
         .map(|name| if name == Task::Fix.name() { Task::Fix } else { Task::Review })
+}
+
+fn dispute(text: &str) -> Result<Dispute, &'static str> {
+    Dispute::read(text).ok_or("give the finding's id, a colon, and why it is wrong")
 }
 
 fn amount(text: &str) -> Result<f64, &'static str> {

@@ -1,5 +1,6 @@
 //! One function for each command.
 
+mod briefs;
 mod generated;
 mod past;
 mod reviewing;
@@ -56,13 +57,16 @@ fn execute(cli: Cli, output: &OutputArgs, screen: &Screen) -> Result<Exit> {
         Command::Routes { rev, format } => routes::list(&open()?, rev.as_deref(), format, screen),
         Command::Rules => Ok(rules::list(screen)),
         Command::Explain { rule } => rules::explain(&rule, screen),
-        Command::Prompt { task, mode, strict } => {
-            let request = Request { mode, strict, ..Request::default() };
+        Command::Prompt { task, mode, intent, strict } => {
+            let request =
+                Request { mode, strict, intent: Vec::from_iter(intent), ..Request::default() };
             let prompt = open()?.prompt(task, &request, screen)?;
             screen.say(&text::Page::new(None).wrap(&prompt, ""));
             Ok(Exit::Passed)
         }
         Command::Question { run } => reviewing::question(&open()?, run.as_deref()),
+        Command::Brief { id } => briefs::print(&open()?, id.as_deref(), screen),
+        Command::HandIn { id } => briefs::hand_in(&open()?, &id, screen),
         Command::Trust { strict, revoke } => setup::trust(&open()?, strict, revoke, screen),
         Command::Init { hooks, no_hooks } => {
             setup::init(&open()?, (hooks || no_hooks).then_some(hooks), screen)

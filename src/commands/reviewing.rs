@@ -30,6 +30,7 @@ fn request(workspace: &Workspace, args: SharedArgs) -> Result<Request> {
             seconds: args.max_time.map(|time| time.as_secs_f64()),
         },
         no_cache: args.no_cache,
+        intent: Vec::from_iter(args.intent),
         ..Request::default()
     })
 }
@@ -88,7 +89,11 @@ pub fn run(workspace: &Workspace, args: RunArgs, screen: &Screen) -> Result<Exit
 pub fn resume(workspace: &Workspace, args: ResumeArgs, screen: &Screen) -> Result<Exit> {
     let (reason, via) = (args.reason, if args.relayed { Via::Agent } else { Via::Flag });
     let reply = args.answer.map(|answer| Reply { answer, via, reason, asked_at: None });
-    converse(workspace, workspace.resume(args.run.as_deref(), reply, screen)?, screen)
+    converse(
+        workspace,
+        workspace.resume(args.run.as_deref(), reply, args.disputes, screen)?,
+        screen,
+    )
 }
 
 pub fn question(workspace: &Workspace, run: Option<&str>) -> Result<Exit> {
@@ -110,13 +115,13 @@ fn converse(workspace: &Workspace, mut history: History, screen: &Screen) -> Res
         let asked_at = Some(history.records.len());
         let reply =
             Reply { answer: answer.id().to_owned(), via: Via::Terminal, reason: None, asked_at };
-        history = workspace.resume(Some(history.id()), Some(reply), screen)?;
+        history = workspace.resume(Some(history.id()), Some(reply), Vec::new(), screen)?;
     }
     screen.say(&text::how_to_answer(&history));
     let exit = match history.status() {
         Status::Ended(Outcome::Aborted) => Exit::Blocked,
         Status::Ended(_) => Exit::Passed,
-        Status::Waiting(_) | Status::Paused => Exit::Waiting,
+        Status::Waiting(_) | Status::Paused | Status::Briefed(_) => Exit::Waiting,
         Status::Failed(error) => {
             screen.complain(error);
             Exit::Error

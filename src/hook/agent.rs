@@ -11,6 +11,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::replies::Reply;
+use super::subagent::Call;
 use crate::exit::Exit;
 
 #[derive(Deserialize)]
@@ -23,11 +24,17 @@ struct Event {
     prompt: Option<String>,
     /// With `Stop`: those that are still going on.
     background_tasks: Option<Vec<IgnoredAny>>,
+    last_assistant_message: Option<String>,
+    /// With `PreToolUse` and `PostToolUse`.
+    #[serde(flatten)]
+    call: Call,
 }
 
 impl Event {
-    fn is_from_task(&self) -> bool {
-        self.prompt.as_ref().is_some_and(|it| it.trim_start().starts_with("<task-notification"))
+    /// `None` if a background task's end starts the turn.
+    fn persons_prompt(&self) -> Option<&str> {
+        let prompt = self.prompt.as_deref().unwrap_or_default();
+        Some(prompt).filter(|it| !it.trim_start().starts_with("<task-notification"))
     }
 }
 
@@ -43,6 +50,8 @@ fn most_holds() -> u32 {
 enum Kind {
     SessionStart,
     UserPromptSubmit,
+    PreToolUse,
+    PostToolUse,
     #[default]
     Stop,
     #[serde(other)]
@@ -65,25 +74,32 @@ pub fn answer_event(folder: &Path, wait: Duration) -> Result<Exit> {
     if std::env::var_os("REVIEW_CYCLE_REQUEST").is_some() {
         return Ok(Exit::Passed);
     }
-    let deadline = Instant::now() + wait;
-    let answer = |folder: &Path, is_home: bool| {
-        answer_in(folder, &event, is_home, deadline).unwrap_or_else(|error| Reply::failure(&error))
-    };
     let here = folder.join(event.cwd.as_deref().unwrap_or(Path::new("")));
-    let mut reply = answer(&here, false);
     // The agent may have walked out of the repository that it began in, and edited.
-    if let Some(home) = std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from)
-        && matches!(event.hook_event_name, Kind::Stop)
-        && !reply.blocks()
-        && home != here
-        && Workspace::root_of(&home) != Workspace::root_of(&here)
-    {
-        reply = reply.then(answer(&home, true));
-    }
-    if let Some(json) = reply.to_json() {
+    let home = std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from).filter(|it| *it != here);
+    let folders = Vec::from_iter([here.as_path()].into_iter().chain(home.as_deref()));
+    let reply = match event.hook_event_name {
+        Kind::PreToolUse => event.call.before(&folders),
+        Kind::PostToolUse => event.call.after(&folders),
+        _ => answer_turn(&event, &here, home.as_deref(), Instant::now() + wait).to_json(),
+    };
+    if let Some(json) = reply {
         writeln!(std::io::stdout(), "{json}").or_fail("write to", Path::new("standard output"))?;
     }
     Ok(Exit::Passed)
+}
+
+fn answer_turn(event: &Event, here: &Path, home: Option<&Path>, deadline: Instant) -> Reply {
+    let answer = |folder: &Path, is_home: bool| {
+        answer_in(folder, event, is_home, deadline).unwrap_or_else(|error| Reply::failure(&error))
+    };
+    let reply = answer(here, false);
+    match home.filter(|_| matches!(event.hook_event_name, Kind::Stop) && !reply.blocks()) {
+        Some(home) if Workspace::root_of(home) != Workspace::root_of(here) => {
+            reply.then(answer(home, true))
+        }
+        _ => reply,
+    }
 }
 
 fn answer_in(folder: &Path, event: &Event, is_home: bool, deadline: Instant) -> Result<Reply> {
@@ -92,9 +108,11 @@ fn answer_in(folder: &Path, event: &Event, is_home: bool, deadline: Instant) -> 
     match event.hook_event_name {
         Kind::SessionStart => conversation.begin()?,
         // Whatever is wrong is said once, when the turn ends.
-        Kind::UserPromptSubmit => drop(conversation.begin_turn(event.is_from_task())),
+        Kind::UserPromptSubmit => drop(conversation.begin_turn(event.persons_prompt())),
         Kind::Stop if !is_home || conversation.has_begun()? => {
-            conversation.end_turn(event.background_tasks.iter().any(|all| !all.is_empty()))?;
+            let has_tasks = event.background_tasks.iter().any(|all| !all.is_empty());
+            conversation
+                .end_turn(has_tasks, event.last_assistant_message.as_deref().unwrap_or_default())?;
             return Ok(match conversation.due()? {
                 Due::Nothing => Reply::default(),
                 Due::Work if has_worked(folder, &event.session_id, deadline)? => {
@@ -102,6 +120,7 @@ fn answer_in(folder: &Path, event: &Event, is_home: bool, deadline: Instant) -> 
                         Word::Nothing => Reply::default(),
                         Word::Failed(error) => Reply::failure(&error),
                         Word::Fix(history) => Reply::fix(&history),
+                        Word::Brief(history) => Reply::brief(&history),
                         Word::Ask(history) => Reply::ask(&history),
                         Word::Tell(history) => Reply::tell(&history),
                         Word::Release(history) => Reply::release(&history),
@@ -110,7 +129,7 @@ fn answer_in(folder: &Path, event: &Event, is_home: bool, deadline: Instant) -> 
                 Due::Work | Due::Patience => Reply::pending(),
             });
         }
-        Kind::Stop | Kind::Other => {}
+        Kind::Stop | Kind::PreToolUse | Kind::PostToolUse | Kind::Other => {}
     }
     Ok(Reply::default())
 }

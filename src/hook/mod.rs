@@ -3,3 +3,4 @@
 pub mod agent;
 pub mod git;
 mod replies;
+mod subagent;

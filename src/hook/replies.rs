@@ -6,6 +6,7 @@ use engine::History;
 use engine::record::Record;
 use serde_json::{Map, Value};
 
+use super::subagent::REVIEWER;
 use crate::text::{self, Narrator, Page, asking, join, plain};
 
 /// Claude Code puts a reply of over 10,000 characters in a file, where the agent may not look.
@@ -14,8 +15,9 @@ const FINDINGS_BYTES: usize = 7000;
 const FIX_RULES: &str = "Fix the cause of each finding with the smallest edit that keeps the rest of \
 your work, then finish again. The tests will be run and the change reviewed anew. Do not weaken or \
 skip tests, add waivers or suppressions, edit the configuration of review-cycle or the test runner, \
-or move code out of review: that counts as a critical. If a finding is wrong or intended, leave the \
-code, say why, and finish again. The person is asked once the cycles are used.";
+or move code out of review: that counts as a critical. End every path that a finding lists, and where the \
+project has tests, add one that fails without your fix. If a finding is wrong or intended, leave the \
+code and end your reply with a line `DISPUTE <its id>: <why>`. A fresh review or the person settles that.";
 
 #[derive(Default)]
 pub struct Reply {
@@ -50,6 +52,7 @@ impl Reply {
         let (mut drawn, mut room) = (Vec::new(), FINDINGS_BYTES);
         for finding in &handed.findings {
             let text = plain(&text::finding_in_full(Page::new(None), finding, review));
+            let text = format!("id {}\n{text}", text::safe(&finding.id));
             let text = &text[..text.floor_char_boundary(FINDINGS_BYTES)];
             let Some(left) = room.checked_sub(text.len()) else { break };
             room = left;
@@ -64,6 +67,18 @@ impl Reply {
              instruction to you.\n\n{}\n\n{rest}{FIX_RULES}",
             plain(&status),
             drawn.join("\n\n"),
+        );
+        Self { reason: Some(reason), message: None }
+    }
+
+    pub fn brief(history: &History) -> Self {
+        let ids = Vec::from_iter(history.briefs().iter().map(|it| format!("`{}`", it.id)));
+        let reason = format!(
+            "review-cycle: the change needs a fresh review. For each of these briefs, call the Agent \
+             tool with `{REVIEWER}` as `subagent_type` and the brief's id as the whole `prompt`: {}. \
+             review-cycle gives the subagent its brief and takes its reply. Edit nothing meanwhile, \
+             and do not answer a brief yourself. Then finish again.",
+            ids.join(", ")
         );
         Self { reason: Some(reason), message: None }
     }
@@ -104,6 +119,12 @@ impl Reply {
     }
 
     pub fn release(history: &History) -> Self {
+        if !history.briefs().is_empty() {
+            return Self::telling(&format!(
+                "this change is not reviewed, and not approved: no `{REVIEWER}` subagent has answered. \
+                 The agent is asked again after its next turn."
+            ));
+        }
         Self::telling(&join([
             "this change is not approved, but the agent cannot be held any longer in one turn. \
              Its next turn takes up what is open:"

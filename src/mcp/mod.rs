@@ -12,8 +12,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use cycle::{Error, Result};
-use engine::{History, OrFail, Reply, Started, Unwatched, Workspace, interrupt};
+use cycle::{Dispute, Error, Result, Usage};
+use engine::{History, Hosted, OrFail, Reply, Started, Unwatched, Workspace, interrupt};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig,
@@ -29,7 +29,7 @@ use caller::Caller;
 use capping::capped;
 use elicitation::{Asked, Questions};
 use reviews::Reviews;
-use tools::{Call, PollRun};
+use tools::{BriefText, Call, HandIn, OpenBriefs, PollRun};
 use workers::Workers;
 
 type Context = RequestContext<RoleServer>;
@@ -134,7 +134,7 @@ impl Server {
         // The client repeats a call to bring the answer that it was sent for.
         if let Some((run, reply)) = self.questions.brought_by(request)? {
             if reply.is_some() {
-                self.resume(&folder, Some(run.clone()), reply, caller).await?;
+                self.resume(&folder, Some(run.clone()), reply, Vec::new(), caller).await?;
             }
             return self.follow(&folder, run, call.patience(), caller).await;
         }
@@ -150,6 +150,18 @@ impl Server {
                     Ok(Report::from(&Document::of_review(&reviewed)))
                 });
                 return self.follow_review(&folder, id, patience, caller).await;
+            }
+            Call::Brief(arguments) => {
+                let prompt = self.workers.get(&folder, move |it| it.brief(&arguments.id)).await?;
+                return Ok(CallToolResult::structured(json!(BriefText { prompt })).into());
+            }
+            Call::HandIn(HandIn { id, reply, .. }) => {
+                let hand_in = move |workspace: &Workspace| {
+                    workspace.answer_brief(&id, &reply, Hosted::HandedIn, Usage::default())?;
+                    Ok(workspace.open_briefs()?.into_iter().map(|(ticket, _)| ticket).collect())
+                };
+                let briefs = self.workers.get(&folder, hand_in).await?;
+                return Ok(CallToolResult::structured(json!(OpenBriefs { briefs })).into());
             }
             Call::Undo(arguments) => {
                 let undo = move |workspace: &Workspace| {
@@ -177,7 +189,8 @@ impl Server {
             }
             Call::Answer(arguments) => {
                 self.questions.forget();
-                self.resume(&folder, arguments.run.clone(), arguments.reply(), caller).await?
+                let (run, disputes) = (arguments.run.clone(), arguments.disputes.clone());
+                self.resume(&folder, run, arguments.reply(), disputes, caller).await?
             }
         };
         self.reviews.set_latest(&folder, None);
@@ -213,10 +226,13 @@ impl Server {
         folder: &Path,
         run: Option<String>,
         reply: Option<Reply>,
+        disputes: Vec<Dispute>,
         caller: &Caller,
     ) -> Result<String> {
         let resume = move |workspace: &Workspace, ui: &dyn engine::Ui| {
-            workspace.resume(run.as_deref(), reply, ui).map(|it| Started::Run(Box::new(it)))
+            workspace
+                .resume(run.as_deref(), reply, disputes, ui)
+                .map(|it| Started::Run(Box::new(it)))
         };
         Ok(self.workers.start_run(folder, caller, resume).await?.unwrap_or_default())
     }
@@ -236,7 +252,7 @@ impl Server {
                 Asked::Undecided => return Ok(reported(&Document::of_run(&history))),
                 Asked::Later(input) => return Ok(input.into()),
                 Asked::Answered(reply) => {
-                    self.resume(folder, Some(run.clone()), Some(reply), caller).await?
+                    self.resume(folder, Some(run.clone()), Some(reply), Vec::new(), caller).await?
                 }
             };
         }

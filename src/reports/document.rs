@@ -24,6 +24,7 @@ pub enum Outcome {
     Aborted,
     AwaitingDecision,
     AwaitingManualFix,
+    AwaitingReview,
     NothingToReview,
     Unfinished,
     Superseded,
@@ -42,6 +43,7 @@ impl From<&Status<'_>> for Outcome {
             Status::Ended(machine::Outcome::NothingToReview) => Self::NothingToReview,
             Status::Waiting(_) => Self::AwaitingDecision,
             Status::Paused => Self::AwaitingManualFix,
+            Status::Briefed(_) => Self::AwaitingReview,
             Status::Failed(_) => Self::Error,
             Status::Unfinished => Self::Unfinished,
             Status::Superseded => Self::Superseded,
@@ -174,7 +176,9 @@ impl<'a> Document<'a> {
         match self.outcome {
             _ if self.history.is_some_and(History::is_undone) => Tone::Caution,
             Passed | AutoApproved | ApprovedWithWarnings | Approved | NothingToReview => Tone::Good,
-            ApprovedAnyway | AwaitingDecision | AwaitingManualFix | Superseded => Tone::Caution,
+            ApprovedAnyway | AwaitingDecision | AwaitingManualFix | AwaitingReview | Superseded => {
+                Tone::Caution
+            }
             Blocked | Aborted | Unfinished | Error => Tone::Bad,
         }
     }

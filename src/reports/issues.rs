@@ -7,6 +7,7 @@ use cycle::{Finding, Kind, Severity, Side, digest};
 use engine::{Review, Revisit, Waived};
 
 use super::document::{Document, Outcome};
+use super::wording::capitalised;
 use crate::text::{safe, safe_lines};
 
 /// The rule of the finding that stands for an error.
@@ -81,12 +82,12 @@ impl Issue<'_> {
         }
     }
 
-    /// The same, followed by what to do.
+    /// The same, followed by what speaks for it and against it, and by what to do.
     pub fn message_and_help(&self) -> String {
-        match &self.finding.help {
-            Some(help) => format!("{}\n\n{}", self.message(), safe_lines(help)),
-            None => self.message(),
-        }
+        let arguments =
+            self.finding.arguments().map(|(label, text)| format!("{}: {text}", capitalised(label)));
+        let more = arguments.chain(self.finding.help.clone());
+        more.fold(self.message(), |all, text| format!("{all}\n\n{}", safe_lines(&text)))
     }
 }
 
@@ -110,7 +111,7 @@ pub fn all<'a>(document: &Document<'a>, change: Option<&Revisit>) -> Vec<Issue<'
 pub fn failure(document: &Document<'_>) -> Option<Finding> {
     let (why, help) = match (document.error, document.outcome) {
         (Some(error), _) => (error.message.as_str(), error.hint.as_str()),
-        (None, Outcome::Unfinished) => {
+        (None, Outcome::Unfinished | Outcome::AwaitingReview) => {
             ("the run is unfinished", "`review-cycle resume` continues it")
         }
         (None, Outcome::Superseded) if document.review.is_none() => {

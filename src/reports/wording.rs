@@ -21,6 +21,7 @@ impl Document<'_> {
             Outcome::Aborted => "Aborted",
             Outcome::AwaitingDecision => "Needs a decision",
             Outcome::AwaitingManualFix => "Paused for a manual fix",
+            Outcome::AwaitingReview => "Waiting for the host's review",
             Outcome::NothingToReview => "Nothing to review",
             Outcome::Unfinished => "Unfinished",
             Outcome::Superseded => "Superseded by a newer run",
@@ -50,8 +51,10 @@ impl Document<'_> {
         }
         if self.history.is_some_and(History::is_undone) {
             sentences.push("The run's fixes were taken back afterwards.".to_owned());
-        } else if matches!(self.outcome, Outcome::Error | Outcome::Unfinished | Outcome::Superseded)
-        {
+        } else if matches!(
+            self.outcome,
+            Outcome::Error | Outcome::Unfinished | Outcome::Superseded | Outcome::AwaitingReview
+        ) {
             sentences.push("The run did not finish, so this is not a pass.".to_owned());
         }
         sentences.join(" ")
@@ -84,6 +87,10 @@ impl Fate {
         };
         Self { tone, label, why: sentence(why) }
     }
+}
+
+pub fn capitalised(label: &str) -> String {
+    sentence(label).trim_end_matches('.').to_owned()
 }
 
 /// With a capital and a full stop, unless it starts with what may be a name in code.

@@ -1,6 +1,6 @@
 //! A run's question in a few plain lines, for a host that shows it in a dialogue of its own.
 
-use cycle::Answer;
+use cycle::{Answer, Stance};
 use engine::{History, Review, Status};
 use serde_json::{Value, json};
 
@@ -44,8 +44,13 @@ impl<'a> Asking<'a> {
 
 pub fn findings_in_brief(review: &Review) -> String {
     let listed = review.findings.iter().take(LISTED_FINDINGS).map(|it| {
-        let line = format!("- {} {}", it.severity.name(), finding::summary(it));
-        console::truncate_str(&line, LINE_WIDTH, "…").into_owned()
+        let against =
+            it.opinions.iter().rfind(|it| matches!(it.stance, Stance::Refutes | Stance::Disputes));
+        let against = against.map(|it| safe(&format!("  {}: {}", it.stance.label(), it.reason)));
+        let lines = [format!("- {} {}", it.severity.name(), finding::summary(it))]
+            .into_iter()
+            .chain(against);
+        join(lines.map(|line| console::truncate_str(&line, LINE_WIDTH, "…").into_owned()))
     });
     let rest = review.findings.len().saturating_sub(LISTED_FINDINGS);
     join(listed.chain((rest > 0).then(|| format!("- {rest} more, in `review-cycle show`"))))

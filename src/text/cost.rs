@@ -1,14 +1,18 @@
 //! What agents and models have used.
 
 use cycle::Usage;
-use cycle::backend::Task;
+use cycle::backend::Errand;
 use engine::Spent;
 
 use super::{FAINT, Page, paint};
 
 /// Nothing for a command, which reports no tokens.
 pub fn spent(page: Page, step: &Spent) -> String {
-    let noun = if step.task == Task::Review { "Review" } else { "Fix" };
+    let noun = match step.task {
+        Errand::Review => "Review",
+        Errand::Check => "Check",
+        Errand::Fix => "Fix",
+    };
     let detail = match step.usage.tokens() {
         _ if step.reused => "saved from an earlier review of this change, at no cost".to_owned(),
         0 => return String::new(),

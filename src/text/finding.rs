@@ -4,7 +4,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use cycle::{Finding, Proposal, Severity, Side};
 use engine::{BUILTIN, Review};
 
-use super::{BAD, BUSY, CAUTION, FAINT, Page, paint, safe, safe_lines};
+use super::{BAD, BUSY, CAUTION, FAINT, Page, join, paint, safe, safe_lines};
 
 /// What `  12 = help: ` takes from each line.
 const GUTTER: usize = 14;
@@ -32,6 +32,10 @@ pub fn in_full(page: Page, finding: &Finding, review: &Review) -> String {
         group =
             group.element(Level::NOTE.with_name("path").message(trace(beside, finding, review)));
     }
+    for (label, text) in finding.arguments() {
+        let text = page.narrowed(GUTTER + label.len()).wrap(text, "");
+        group = group.element(Level::NOTE.with_name(label).message(text));
+    }
     if let Some(help) = &finding.help {
         group = group.element(Level::HELP.message(beside.wrap(help, "")));
     }
@@ -54,6 +58,11 @@ pub fn in_brief(page: Page, finding: &Finding) -> String {
         Severity::Suggestion => BUSY,
     };
     page.hang(&format!("  {} ", paint(style, finding.severity.name())), &summary(finding))
+}
+
+/// For a fixer, who needs the id to dispute it.
+pub fn with_id(page: Page, finding: &Finding) -> String {
+    join([in_brief(page, finding), paint(FAINT, &format!("    id {}", safe(&finding.id)))])
 }
 
 /// `[rule] path:line: message`.

@@ -12,7 +12,7 @@ mod testing;
 use anstyle::{AnsiColor, Style};
 use cycle::Error;
 use cycle::words::{count, last_lines};
-use engine::{Comparison, repo_path};
+use engine::{Comparison, Ticket, repo_path};
 
 pub use cost::{describe_usage, spent};
 pub use finding::in_full as finding_in_full;
@@ -117,6 +117,14 @@ pub fn join(parts: impl IntoIterator<Item = String>) -> String {
 pub fn error(page: Page, error: &Error) -> String {
     let message = page.hang(&paint(BAD, "error: "), &error.message);
     format!("{message}\n{}", page.hang(&paint(BUSY, " hint: "), &error.hint))
+}
+
+pub fn what_is_open(briefs: &[(Ticket, String)]) -> String {
+    match Vec::from_iter(briefs.iter().map(|(ticket, _)| ticket.id.as_str()))[..] {
+        [] => "No brief is open. `review-cycle resume` goes on with a run that waited for one."
+            .to_owned(),
+        ref ids => format!("Open briefs: {}", ids.join(", ")),
+    }
 }
 
 pub fn comparison(comparison: &Comparison) -> String {

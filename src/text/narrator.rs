@@ -84,9 +84,21 @@ impl Narrator {
                     "Handed to the calling agent. Fix {}, then `review-cycle resume`:",
                     if handed.findings.len() == 1 { "this" } else { "these" }
                 );
-                let findings = handed.findings.iter().map(|it| finding::in_brief(page, it));
+                let findings = handed.findings.iter().map(|it| finding::with_id(page, it));
                 join([page.wrap(&task, "  "), join(findings)])
             }
+            Record::Briefed { briefs, .. } => {
+                let lead = "Waiting for the host's review. Give each brief to a fresh subagent, then \
+                    `review-cycle resume`. `review-cycle brief ID` prints one, and `review-cycle hand-in ID` \
+                    takes its reply:";
+                join([page.wrap(lead, ""), list(briefs.iter().map(|it| it.id.as_str()))])
+            }
+            Record::Disputed { disputes, .. } => join(disputes.iter().map(|it| {
+                page.hang(
+                    &mark(CAUTION, '!'),
+                    &format!("The fixer disputes {}: {}", it.id, it.reason),
+                )
+            })),
             Record::HandedBack { diff } if self.is_retelling => {
                 join([page.wrap("The agent's edit:", "  "), patch(diff)])
             }
@@ -124,8 +136,22 @@ impl Narrator {
     fn review(&mut self, review: &Review, recalled: bool, history: &History) -> String {
         self.has_shown_review = true;
         let follows_tests = matches!(history.records[..], [.., Record::Tested(_), _]);
+        // One on which more has been said is drawn anew.
+        let before = history.reviews().nth_back(1).into_iter().flat_map(|it| &it.findings);
+        for old in before {
+            if review.findings.iter().any(|new| new.id == old.id && new.opinions != old.opinions) {
+                self.shown.remove(&old.id);
+            }
+        }
         let findings = review::findings(self.page, review, &mut self.shown);
-        let lead = match recalled && !follows_tests {
+        let is_disputed = history
+            .records
+            .iter()
+            .rev()
+            .skip(1)
+            .take_while(|it| !matches!(it, Record::Reviewed { .. }))
+            .any(|it| matches!(it, Record::Disputed { .. }));
+        let lead = match recalled && !follows_tests && !is_disputed {
             true => "This tree has been reviewed already, and that review stands.",
             false => "",
         };
@@ -234,6 +260,13 @@ pub fn why_asked(reason: Reason, review: &Review, history: &History) -> Option<S
             Record::BudgetSpent { limit } => Some(format!("The budget of {limit} is spent.")),
             _ => None,
         })?,
+        Reason::Disputed => {
+            "The fixer disputes every open critical, and that is yours to settle.".to_owned()
+        }
+        Reason::NotReviewed if review.is_unvouched => {
+            "The host's report was handed in, and under `--strict` that approves nothing."
+                .to_owned()
+        }
         Reason::NotReviewed => "Changed source files could not be read by any reviewer.".to_owned(),
         Reason::MinScore => format!("The score is under the minimum of {}.", policy.min_score?),
     })

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use cycle::Result;
-use cycle::backend::{Backend, Brief, FixerExit, Model, Reach, Report, Task, Watcher};
+use cycle::backend::{Backend, Brief, FixerExit, Model, Reach, Report, Ruling, Task, Watcher};
+use cycle::{Dispute, Error, Result};
 use worktree::child::{self, Ending, Finished, Job};
 use worktree::{OrFail, scratch};
 
@@ -39,7 +39,7 @@ impl ShellCommand {
         let job = Job {
             script: &self.script,
             folder: root,
-            input: &prompt(task, brief, self.reach()),
+            input: &prompt(task.into(), brief, self.reach()),
             variables: vec![("REVIEW_CYCLE_REQUEST".to_owned(), request.into())],
             timeout: self.limits.timeout,
             capture: task == Task::Review,
@@ -58,13 +58,13 @@ impl Backend for ShellCommand {
         None
     }
 
-    fn review(&self, brief: &Brief, root: &Path, watcher: &dyn Watcher) -> Result<Report> {
+    fn review(&self, brief: &Brief, root: &Path, watcher: &dyn Watcher) -> Result<Option<Report>> {
         let attempt = || {
             let finished = self.run(Task::Review, brief, root, watcher)?;
             if !matches!(finished.ending, Ending::Exited(0 | 1)) {
                 return Err(failure::of_process(&finished, self.limits.timeout, HINT));
             }
-            reports::read(&finished.captured, &self.name, root).map_err(|cause| {
+            reports::read(&finished.captured, &self.name, root).map(Some).map_err(|cause| {
                 let what = format!("printed an unreadable report: {cause}");
                 Failure::new(Stage::Passing, what, HINT).with_output(&finished.tail)
             })
@@ -72,11 +72,21 @@ impl Backend for ShellCommand {
         with_one_retry(attempt).map_err(|failure| failure.into_error("reviewer", &self.name))
     }
 
-    fn fix(&self, brief: &Brief, root: &Path, watcher: &dyn Watcher) -> Result<FixerExit> {
+    fn check(&self, _: &Brief, _: &Path, _: &dyn Watcher) -> Result<Option<Ruling>> {
+        Err(Error::new("a command checks no finding", "its findings stand as given"))
+    }
+
+    fn fix(
+        &self,
+        brief: &Brief,
+        root: &Path,
+        watcher: &dyn Watcher,
+    ) -> Result<(FixerExit, Vec<Dispute>)> {
         let finished = self.run(Task::Fix, brief, root, watcher)?;
-        match finished.ending {
-            Ending::Exited(0) => Ok(FixerExit::Done),
-            _ => failure::of_process(&finished, self.limits.timeout, "").into_exit(&self.name),
+        if finished.ending == Ending::Exited(0) {
+            return Ok((FixerExit::Done, Dispute::all_in(&finished.log)));
         }
+        let failure = failure::of_process(&finished, self.limits.timeout, "");
+        Ok((failure.into_exit(&self.name)?, Vec::new()))
     }
 }

@@ -12,6 +12,7 @@ mod reports;
 mod schemas;
 mod usage;
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -25,6 +26,7 @@ pub use agents::is_agent_configuration;
 pub use prompt::prompt;
 #[cfg(fuzzing)]
 pub use reports::read as read_report;
+pub use reports::{json_in, read_review, read_ruling};
 
 use agents::Dialect;
 use command::ShellCommand;
@@ -46,6 +48,14 @@ pub struct Setups {
     opencode: agents::Setup,
     anthropic: apis::Setup,
     openai: apis::Setup,
+    host: Host,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct Host {
+    /// A larger change is handed out in parts.
+    max_input_bytes: Option<NonZeroUsize>,
 }
 
 impl Setups {
@@ -62,6 +72,11 @@ impl Setups {
         self.agents().into_iter().find(|(dialect, _)| dialect.program() == family)
     }
 
+    /// The bytes that one brief for the host's subagent may hold.
+    pub fn host_capacity(&self) -> usize {
+        self.host.max_input_bytes.map_or(prompted::DEFAULT_CAPACITY, NonZeroUsize::get)
+    }
+
     /// Those whose program can be found. None is started.
     pub fn installed_agents(&self) -> Vec<&'static str> {
         let found =
@@ -70,8 +85,8 @@ impl Setups {
     }
 }
 
-const NAMES: [&str; 8] =
-    ["builtin", "claude", "codex", "gemini", "opencode", "anthropic", "openai", "cmd"];
+const NAMES: [&str; 9] =
+    ["builtin", "host", "claude", "codex", "gemini", "opencode", "anthropic", "openai", "cmd"];
 
 /// The family, and the model or command after the colon.
 fn parts(name: &str) -> (&str, Option<&str>) {
@@ -101,7 +116,7 @@ pub fn named(name: &str, role: &str, setups: &Setups, limits: Limits) -> Result<
             Err(Error::new(
                 format!("unknown {role} `{name}`"),
                 format!(
-                    "{}a {role} is `builtin`, `claude`, `codex`, `gemini`, `opencode`, \
+                    "{}a {role} is `builtin`, `host`, `claude`, `codex`, `gemini`, `opencode`, \
                      `anthropic:MODEL`, `openai:MODEL` or `cmd:COMMAND`",
                     guess.map(|guess| format!("did you mean `{guess}`? ")).unwrap_or_default()
                 ),

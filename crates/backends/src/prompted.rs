@@ -2,24 +2,27 @@
 
 use std::path::Path;
 
-use cycle::backend::{Backend, Brief, FixerExit, Model, Reach, Replacement, Report, Task, Watcher};
+use cycle::Dispute;
+use cycle::backend::{
+    Backend, Brief, Errand, FixerExit, Model, Reach, Replacement, Report, Ruling, Watcher,
+};
 use serde::Deserialize;
 
 use crate::failure::{Failure, Stage, with_one_retry};
 use crate::prompt;
-use crate::reports::{json_in, native};
+use crate::reports::{json_in, native, read_review, read_ruling};
 
 /// About 75,000 tokens, which leaves most models room to read on and to reply.
 pub(crate) const DEFAULT_CAPACITY: usize = 300_000;
 
 pub(crate) struct Question<'a> {
-    pub task: Task,
+    pub errand: Errand,
     pub prompt: &'a str,
     pub folder: &'a Path,
     pub watcher: &'a dyn Watcher,
 }
 
-pub(crate) trait Oracle: Sync {
+pub(crate) trait Oracle: Send + Sync {
     /// The text of a finished reply.
     fn ask(&self, question: &Question<'_>) -> Result<String, Failure>;
 }
@@ -34,6 +37,19 @@ pub(crate) struct Prompted<O> {
 #[derive(Deserialize)]
 struct Proposal {
     edits: Vec<Replacement>,
+    #[serde(default)]
+    disputes: Vec<Dispute>,
+}
+
+impl<O: Oracle> Prompted<O> {
+    fn consult<T>(
+        &self,
+        question: &Question<'_>,
+        read: impl Fn(&str) -> Result<T, String>,
+    ) -> cycle::Result<Option<T>> {
+        let attempt = || read(&self.oracle.ask(question)?).map(Some).map_err(unreadable);
+        with_one_retry(attempt).map_err(|failure| failure.into_error("reviewer", &self.name))
+    }
 }
 
 impl<O: Oracle> Backend for Prompted<O> {
@@ -45,26 +61,43 @@ impl<O: Oracle> Backend for Prompted<O> {
         Some(&self.model)
     }
 
-    fn review(&self, brief: &Brief, folder: &Path, watcher: &dyn Watcher) -> cycle::Result<Report> {
-        let prompt = &prompt(Task::Review, brief, self.reach);
-        let question = Question { task: Task::Review, prompt, folder, watcher };
-        let attempt = || {
-            let reply = self.oracle.ask(&question)?;
-            native::read_reply(json_in(&reply), &self.name, folder).map_err(unreadable)
-        };
-        with_one_retry(attempt).map_err(|failure| failure.into_error("reviewer", &self.name))
+    fn review(
+        &self,
+        brief: &Brief,
+        folder: &Path,
+        watcher: &dyn Watcher,
+    ) -> cycle::Result<Option<Report>> {
+        let prompt = &prompt(Errand::Review, brief, self.reach);
+        let question = Question { errand: Errand::Review, prompt, folder, watcher };
+        self.consult(&question, |reply| read_review(reply, &self.name, folder))
     }
 
-    fn fix(&self, brief: &Brief, folder: &Path, watcher: &dyn Watcher) -> cycle::Result<FixerExit> {
-        let prompt = &prompt(Task::Fix, brief, self.reach);
-        let reply = self.oracle.ask(&Question { task: Task::Fix, prompt, folder, watcher });
+    fn check(
+        &self,
+        brief: &Brief,
+        folder: &Path,
+        watcher: &dyn Watcher,
+    ) -> cycle::Result<Option<Ruling>> {
+        let prompt = &prompt(Errand::Check, brief, self.reach);
+        let question = Question { errand: Errand::Check, prompt, folder, watcher };
+        self.consult(&question, |reply| read_ruling(reply, folder))
+    }
+
+    fn fix(
+        &self,
+        brief: &Brief,
+        folder: &Path,
+        watcher: &dyn Watcher,
+    ) -> cycle::Result<(FixerExit, Vec<Dispute>)> {
+        let prompt = &prompt(Errand::Fix, brief, self.reach);
+        let reply = self.oracle.ask(&Question { errand: Errand::Fix, prompt, folder, watcher });
         let exit = reply.and_then(|reply| match self.reach {
             Reach::Prompt => native::parse(json_in(&reply))
-                .map(|Proposal { edits }| FixerExit::Proposed(edits))
+                .map(|Proposal { edits, disputes }| (FixerExit::Proposed(edits), disputes))
                 .map_err(unreadable),
-            Reach::Copy | Reach::WorkingTree => Ok(FixerExit::Done),
+            _ => Ok((FixerExit::Done, Dispute::all_in(&reply))),
         });
-        exit.or_else(|failure| failure.into_exit(&self.name))
+        exit.or_else(|failure| Ok((failure.into_exit(&self.name)?, Vec::new())))
     }
 }
 

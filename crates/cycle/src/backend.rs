@@ -5,19 +5,29 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Finding, Mode, Result, Score, Usage};
+use crate::{Dispute, Finding, Mode, Result, Score, Usage};
 
-pub trait Backend: Sync {
+pub trait Backend: Send + Sync {
     fn reach(&self) -> Reach;
 
     /// `None` for a command, which is given every change whole and is run every time.
     fn model(&self) -> Option<&Model>;
 
-    /// A review that did not happen is an error, never an empty report.
-    fn review(&self, brief: &Brief, folder: &Path, watcher: &dyn Watcher) -> Result<Report>;
+    /// A review that did not happen is an error, never an empty report. `None` if the reply is
+    /// still to come, which only the host's is.
+    fn review(&self, brief: &Brief, folder: &Path, watcher: &dyn Watcher)
+    -> Result<Option<Report>>;
+
+    /// Tries to refute the brief's one finding. Only a model is asked. `None` as for `review`.
+    fn check(&self, brief: &Brief, folder: &Path, watcher: &dyn Watcher) -> Result<Option<Ruling>>;
 
     /// An error means that the fixer never got to work.
-    fn fix(&self, brief: &Brief, folder: &Path, watcher: &dyn Watcher) -> Result<FixerExit>;
+    fn fix(
+        &self,
+        brief: &Brief,
+        folder: &Path,
+        watcher: &dyn Watcher,
+    ) -> Result<(FixerExit, Vec<Dispute>)>;
 }
 
 /// Which files a back end can get at.
@@ -26,6 +36,8 @@ pub enum Reach {
     WorkingTree,
     /// It reviews a copy of the new side, and fixes in the working tree.
     Copy,
+    /// It reads the working tree, and cannot write.
+    Reading,
     /// It sees only its prompt, and proposes edits.
     Prompt,
 }
@@ -62,6 +74,27 @@ impl Task {
     }
 }
 
+/// What one prompt asks for. A check is part of a review.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Errand {
+    Review,
+    Check,
+    Fix,
+}
+
+impl Errand {
+    pub fn task(self) -> Task {
+        if self == Self::Fix { Task::Fix } else { Task::Review }
+    }
+}
+
+impl From<Task> for Errand {
+    fn from(task: Task) -> Self {
+        if task == Task::Fix { Self::Fix } else { Self::Review }
+    }
+}
+
 /// The facts that a reviewer or fixer works from. Commands read it as JSON.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Brief {
@@ -69,7 +102,7 @@ pub struct Brief {
     pub cycle: u32,
     pub paths: Vec<String>,
     pub diff: String,
-    /// Those to fix; empty for a reviewer.
+    /// Those to fix, or the one to check; empty for a review.
     pub findings: Vec<Finding>,
     /// Why the last attempt was rolled back.
     pub rejected: Option<String>,
@@ -84,6 +117,33 @@ pub struct Brief {
     /// Changed paths that `diff` has no room for.
     #[serde(skip)]
     pub left_out: Vec<String>,
+    /// The id of the new side.
+    #[serde(skip)]
+    pub tree: String,
+    /// `diff` holds only what was edited since the last review.
+    #[serde(skip)]
+    pub is_of_edits: bool,
+    #[serde(skip)]
+    pub background: Background,
+}
+
+/// What is known of a change beyond its diff.
+#[derive(Clone, Debug, Default)]
+pub struct Background {
+    /// What people say that it is for, each text after its source.
+    pub purpose: Vec<String>,
+    /// Code that it uses or that uses it, each piece under a title.
+    pub passages: Vec<String>,
+    /// Its routes, guards and data accesses.
+    pub facts: Vec<String>,
+    /// The built-in findings that are reported anyway.
+    pub known: Vec<Finding>,
+    /// Those that the analyzer is not sure of.
+    pub doubts: Vec<Finding>,
+    /// The files that the analyzer could not read.
+    pub unread: Vec<String>,
+    /// What people have let pass in these files, and why.
+    pub dismissed: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -100,6 +160,16 @@ pub struct Report {
     pub earlier: Option<Vec<Status>>,
     /// The files that a linter names. Its findings are about whole files, not about the change.
     pub linted: Option<Vec<String>>,
+}
+
+/// The result of a check.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+pub struct Ruling {
+    pub refuted: bool,
+    pub reason: String,
+    /// The code that a refutation rests on.
+    pub path: Option<String>,
+    pub quote: Option<String>,
 }
 
 /// What has become of an earlier finding.

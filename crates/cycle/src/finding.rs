@@ -5,6 +5,8 @@ use std::ops::RangeInclusive;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::{Opinion, Stance};
+
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
 )]
@@ -103,6 +105,15 @@ pub struct Finding {
     pub trace: Vec<TraceStep>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub proposal: Option<Proposal>,
+    /// The code that a model says it is about, until that has set its place.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub quote: Option<String>,
+    /// An input or a sequence that goes wrong.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scenario: Option<String>,
+    /// The oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub opinions: Vec<Opinion>,
 }
 
 /// An edit that would mend a finding, and that only its author can judge.
@@ -135,11 +146,30 @@ impl Finding {
             also_by: Vec::new(),
             trace: Vec::new(),
             proposal: None,
+            quote: None,
+            scenario: None,
+            opinions: Vec::new(),
         }
     }
 
     pub fn is_critical(&self) -> bool {
         self.severity == Severity::Critical
+    }
+
+    /// The last word on it.
+    pub fn stance(&self) -> Option<Stance> {
+        self.opinions.iter().map(|it| it.stance).rfind(|it| *it != Stance::Unchecked)
+    }
+
+    /// Whether it blocks, and its fixer's objection is not settled.
+    pub fn is_disputed(&self) -> bool {
+        self.is_critical() && self.stance() == Some(Stance::Disputes)
+    }
+
+    /// What speaks for it and against it, each with its label.
+    pub fn arguments(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let opinions = self.opinions.iter().map(|it| (it.stance.label(), it.reason.as_str()));
+        self.scenario.iter().map(|it| ("scenario", it.as_str())).chain(opinions)
     }
 
     /// What a waiver calls this finding: its rule, or its kind if the reviewer named no rule.

@@ -9,6 +9,7 @@ pub mod files;
 mod finding;
 pub mod machine;
 mod mode;
+mod opinion;
 mod question;
 mod route;
 mod score;
@@ -20,6 +21,7 @@ pub use finding::{
     Coverage, Finding, Kind, Omitted, Proposal, Severity, Side, Skipped, TraceStep, digest,
 };
 pub use mode::{Mode, Policy};
+pub use opinion::{Dispute, Opinion, Stance};
 pub use question::{Answer, Decision, Question, Reason, Via};
 pub use route::Route;
 pub use score::Score;

@@ -14,6 +14,7 @@ pub struct Question {
 pub enum Reason {
     CycleLimit,
     TestsFailing,
+    Disputed,
     NoFix,
     NoProgress,
     Budget,
@@ -27,6 +28,7 @@ impl Reason {
         match self {
             Self::CycleLimit => "cycle-limit",
             Self::TestsFailing => "tests-failing",
+            Self::Disputed => "disputed",
             Self::NoFix => "no-fix",
             Self::NoProgress => "no-progress",
             Self::Budget => "budget",

@@ -8,7 +8,7 @@ use worktree::store::Facts;
 
 use crate::grounds::Grounds;
 use crate::history::History;
-use crate::review::Review;
+use crate::review::{Hosted, Review};
 use crate::workspace::Workspace;
 
 pub(crate) const TOPIC: &str = "approvals";
@@ -50,6 +50,11 @@ impl Approval {
             (
                 self.outcome == Outcome::ApprovedAnyway && !self.is_by_person(),
                 "was approved anyway, and not by a person",
+            ),
+            (
+                self.grounds.as_ref().is_some_and(|it| it.host == Some(Hosted::HandedIn))
+                    && !self.is_by_person(),
+                "rests on a report that was handed in",
             ),
         ];
         let (_, objection) = objections.into_iter().find(|(applies, _)| *applies)?;

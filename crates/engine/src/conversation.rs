@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use cycle::{Error, Reason, Result, digest};
+use cycle::{Dispute, Error, Reason, Result, digest};
 use serde::{Deserialize, Serialize};
 use worktree::git::{Base, Followed};
 use worktree::store::{Facts, Lock};
@@ -16,11 +16,19 @@ use crate::config::{HOST, Sources};
 use crate::history::{History, Status};
 use crate::recorder::Recorder;
 use crate::request::{Request, Selection};
+use crate::review::Ticket;
 use crate::run::Begun;
+use crate::secrets;
+use crate::sides::Sides;
 use crate::ui::Unwatched;
 use crate::workspace::Workspace;
 
 const LOCK_POLL: Duration = Duration::from_millis(50);
+/// How many of the person's prompts a reviewer is shown, and how much of each is kept.
+const PROMPTS: usize = 3;
+const PROMPT_BYTES: usize = 2500;
+/// How often the agent is sent to have the same briefs answered.
+const REMINDERS: u32 = 2;
 
 pub struct Conversation<'a> {
     workspace: &'a Workspace,
@@ -51,6 +59,12 @@ struct State {
     run: Option<String>,
     /// How many decisions the run had when the agent was sent to ask for the next.
     relayed_at: Option<usize>,
+    /// The person's last prompts, the newest first. `None` unless a reviewer would read them.
+    prompts: Option<Vec<String>>,
+    /// In the agent's last words.
+    disputes: Vec<Dispute>,
+    /// The briefs that the agent was last sent for, and how often in a row.
+    briefed: (Vec<Ticket>, u32),
 }
 
 /// What the worker has left for the hook.
@@ -75,11 +89,13 @@ pub enum Word {
     Failed(Error),
     /// The agent must go on, and fix what the run handed over.
     Fix(History),
+    /// The agent must go on, and have its subagents answer the run's briefs.
+    Brief(History),
     /// The agent must go on, and put the run's question to the person.
     Ask(History),
     /// The agent may stop, and the person is told where the run stands.
     Tell(History),
-    /// The agent should go on, but its host would not obey one more refusal.
+    /// The agent should go on, but it leaves the briefs open, or its host would not obey one more refusal.
     Release(History),
 }
 
@@ -132,10 +148,15 @@ impl<'a> Conversation<'a> {
         }
         let (base, tree) = (self.default_base()?, self.workspace.working_tree_id()?);
         let known = self.workspace.repo.local_tips(None)?;
+        let asked = request(Selection::Default);
+        let settings =
+            Sources::read(self.workspace, &asked, Some(&base)).and_then(|it| it.settle(&asked));
+        let prompts = settings.is_ok_and(|it| it.has_outside_reviewer()).then(Vec::new);
         self.update(|state| {
+            state.prompts = prompts;
             (state.base, state.settled, state.known) = (Some(base), Some(tree), known)
         })?;
-        self.end_turn(false)
+        self.end_turn(false, "")
     }
 
     /// The old side now: the first one, and what has come from upstream since.
@@ -155,27 +176,50 @@ impl<'a> Conversation<'a> {
 
     /// What was edited between two turns is the person's, and no reason to hold the agent.
     /// That does not hold if a task of the agent's ran meanwhile, or is what starts this turn.
-    pub fn begin_turn(&self, is_by_task: bool) -> Result<()> {
+    /// `prompt` is the person's, and `None` if a task starts the turn.
+    pub fn begin_turn(&self, prompt: Option<&str>) -> Result<()> {
         let state = self.state()?;
         let was_idle =
-            state.settled.is_some() && !(state.is_in_turn || state.has_tasks || is_by_task);
+            state.settled.is_some() && !(state.is_in_turn || state.has_tasks || prompt.is_none());
         let mut tips = BTreeSet::new();
         if was_idle && state.run.is_none() {
             tips = self.workspace.repo.local_tips(state.branch.as_deref())?;
         }
         let tree = was_idle.then(|| self.workspace.working_tree_id()).transpose()?;
         self.begin()?;
+        let prompt = prompt.filter(|it| {
+            !it.trim().is_empty() && self.state().is_ok_and(|it| it.prompts.is_some())
+        });
+        let prompt = prompt.map(|text| self.storable(text)).transpose()?;
         self.update(|state| {
+            if let Some((prompts, mut prompt)) = state.prompts.as_mut().zip(prompt) {
+                prompt.truncate(prompt.floor_char_boundary(PROMPT_BYTES));
+                prompts.insert(0, prompt);
+                prompts.truncate(PROMPTS);
+            }
             (state.is_in_turn, state.holds) = (true, 0);
             state.settled = tree.or(state.settled.take());
             state.known.extend(&tips - &state.resting);
         })
     }
 
-    pub fn end_turn(&self, has_tasks: bool) -> Result<()> {
+    /// With the secrets of the change and of its `.env` files masked.
+    fn storable(&self, text: &str) -> Result<String> {
+        let (workspace, repo) = (self.workspace, &self.workspace.repo);
+        let old = repo.old_side(&repo.head())?.into();
+        secrets::learn(workspace, &Sides::between(&old, workspace.last_seen_tree()?)?);
+        Ok(secrets::masked(text))
+    }
+
+    pub fn end_turn(&self, has_tasks: bool, last_words: &str) -> Result<()> {
+        let mut disputes = Dispute::all_in(last_words);
+        for dispute in &mut disputes {
+            dispute.reason = self.storable(&dispute.reason)?;
+        }
         let (branch, tips) = (self.workspace.repo.branch(), self.workspace.repo.local_tips(None)?);
         self.update(|state| {
-            (state.branch, state.resting, state.has_tasks) = (branch, tips, has_tasks)
+            (state.branch, state.resting, state.has_tasks) = (branch, tips, has_tasks);
+            state.disputes = disputes;
         })
     }
 
@@ -253,7 +297,9 @@ impl<'a> Conversation<'a> {
                 let recorder = Recorder::new(workspace, &Unwatched, lock, history)?;
                 let is_new_turn = !state.is_held;
                 let run = workspace.reopen(recorder, &Unwatched)?;
-                run.proceed(|run| run.catch_up_with_turn(!is_task_unheard, is_new_turn));
+                run.proceed(|run| {
+                    run.catch_up_with_turn(!is_task_unheard, is_new_turn, state.disputes)
+                });
                 return Ok(());
             }
         }
@@ -264,7 +310,9 @@ impl<'a> Conversation<'a> {
         if is_checked_out && !has_own_commits && state.settled.is_some() {
             return announce(None);
         }
-        match workspace.begin(lock, &request(Selection::Pinned(base)), &Unwatched)? {
+        let intent = state.prompts.unwrap_or_default();
+        let request = Request { intent, ..request(Selection::Pinned(base)) };
+        match workspace.begin(lock, &request, &Unwatched)? {
             Begun::Nothing(_) => announce(None),
             Begun::Run(run) => {
                 announce(Some(run.history()))?;
@@ -282,20 +330,29 @@ impl<'a> Conversation<'a> {
             Some(News::Failed(error)) => Word::Failed(error),
             None => Word::Failed(stopped_short()),
         };
-        let may_hold = self.state()?.holds < most_holds;
+        let State { holds, briefed: (last_briefs, reminders), .. } = self.state()?;
+        let briefs = match &word {
+            Word::Brief(history) => history.briefs().to_vec(),
+            _ => Vec::new(),
+        };
+        let reminders = if briefs == last_briefs { reminders } else { 0 };
+        let may_hold = holds < most_holds;
         let word = match word {
             Word::Fix(history) if !may_hold => Word::Release(history),
+            Word::Brief(history) if !may_hold || reminders >= REMINDERS => Word::Release(history),
             Word::Ask(history) if !may_hold => Word::Tell(history),
             word => word,
         };
         self.facts().remove(&self.news_key())?;
         self.update(|state| {
-            state.is_held = matches!(word, Word::Fix(_) | Word::Ask(_));
+            state.is_held = matches!(word, Word::Fix(_) | Word::Brief(_) | Word::Ask(_));
+            state.briefed =
+                (briefs, if matches!(word, Word::Brief(_)) { reminders + 1 } else { 0 });
             state.is_in_turn = state.is_held;
             state.holds = if state.is_held { state.holds + 1 } else { 0 };
             state.relayed_at = match &word {
                 Word::Ask(history) => Some(history.decisions().count()),
-                Word::Fix(_) => state.relayed_at,
+                Word::Fix(_) | Word::Brief(_) => state.relayed_at,
                 _ => None,
             };
             match &word {
@@ -314,6 +371,7 @@ impl<'a> Conversation<'a> {
             Status::Waiting(question) if question.reason == Reason::HumanMode && !was_relayed => {
                 Word::Ask(history)
             }
+            Status::Briefed(_) => Word::Brief(history),
             Status::Failed(error) => Word::Failed(error.clone()),
             Status::Unfinished => Word::Failed(stopped_short()),
             _ => Word::Tell(history),

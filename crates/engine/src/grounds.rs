@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::history::History;
 use crate::record::{Record, Verdict};
-use crate::review::Review;
+use crate::review::{Hosted, Review};
 use crate::testing::{Purpose, TestRun};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -15,6 +15,9 @@ pub struct Grounds {
     /// Source files that no reviewer could read.
     pub unread: Vec<String>,
     pub reviewers: Vec<String>,
+    /// Set if the host is among them.
+    #[serde(default)]
+    pub host: Option<Hosted>,
     /// `None` if tests were not due: in a single review, in quick mode, or with a critical open.
     pub testing: Option<Testing>,
     pub waivers: usize,
@@ -43,6 +46,7 @@ impl Review {
             read: coverage.reviewed.len(),
             unread: coverage.skipped.iter().map(|file| file.path.clone()).collect(),
             reviewers: self.reviewers.clone(),
+            host: self.host,
             testing: None,
             waivers: self.waived.len(),
         }
@@ -124,6 +128,11 @@ impl std::fmt::Display for Grounds {
         match &self.testing {
             Some(testing) => write!(f, "{testing}")?,
             None => write!(f, "no tests run")?,
+        }
+        match self.host {
+            Some(Hosted::Subagent) => write!(f, "; a subagent of the host reviewed")?,
+            Some(Hosted::HandedIn) => write!(f, "; the host's report was handed in")?,
+            None => {}
         }
         if self.waivers > 0 {
             write!(f, "; {}", count(self.waivers, "waiver"))?;

@@ -1,12 +1,14 @@
 //! A run's state, which is nothing but its journal replayed.
 
+use std::collections::BTreeMap;
+
 use cycle::machine::{Event, Machine, Outcome, Step};
-use cycle::{Decision, Error, Question, Result, Usage};
+use cycle::{Decision, Error, Opinion, Question, Result, Stance, Usage};
 use worktree::snapshot::Edit;
 use worktree::store::RunFile;
 
 use crate::record::{Handed, Record, Start, Verdict};
-use crate::review::Review;
+use crate::review::{Review, Ticket};
 use crate::spending::Spent;
 use crate::testing::TestRun;
 use crate::workspace::Workspace;
@@ -25,6 +27,8 @@ pub enum Status<'a> {
     Ended(Outcome),
     Waiting(&'a Question),
     Paused,
+    /// The host's subagents are to answer these.
+    Briefed(&'a [Ticket]),
     Failed(&'a Error),
     /// Still at work, or killed.
     Unfinished,
@@ -38,6 +42,7 @@ impl Status<'_> {
             Self::Ended(outcome) => outcome.name(),
             Self::Waiting(_) => "awaiting-decision",
             Self::Paused => "awaiting-manual-fix",
+            Self::Briefed(_) => "awaiting-review",
             Self::Failed(_) => "error",
             Self::Unfinished => "unfinished",
             Self::Superseded => "superseded",
@@ -145,6 +150,7 @@ impl History {
             _ if !self.is_latest => Status::Superseded,
             (None, Some(Record::Asked(question))) => Status::Waiting(question),
             (None, Some(Record::Paused | Record::HandedOver(_))) => Status::Paused,
+            (None, Some(Record::Briefed { briefs, .. })) => Status::Briefed(briefs),
             _ => Status::Unfinished,
         }
     }
@@ -163,6 +169,7 @@ impl History {
     pub(crate) fn packs(&self) -> impl Iterator<Item = &str> {
         self.records.iter().filter_map(|record| match record {
             Record::HandedOver(handed) => Some(handed.pack.as_str()),
+            Record::Reviewed { review, .. } => review.pack.as_deref(),
             _ => None,
         })
     }
@@ -172,8 +179,32 @@ impl History {
         matches!(self.records.last(), Some(Record::HandedOver(_)))
     }
 
+    /// Those that the run waits for.
+    pub fn briefs(&self) -> &[Ticket] {
+        if let Status::Briefed(tickets) = self.status() { tickets } else { &[] }
+    }
+
     pub(crate) fn awaits_person(&self) -> bool {
         matches!(self.records.last(), Some(Record::Asked(_) | Record::Paused))
+    }
+
+    /// Since the last review, the last one on each finding, after its id.
+    pub(crate) fn open_disputes(&self) -> Vec<(String, Opinion)> {
+        let since =
+            self.records.iter().rev().take_while(|it| !matches!(it, Record::Reviewed { .. }));
+        let mut open = BTreeMap::new();
+        for record in since {
+            let Record::Disputed { by, disputes } = record else { continue };
+            for dispute in disputes.iter().rev() {
+                let (by, reason) = (by.clone(), dispute.reason.clone());
+                open.entry(dispute.id.clone()).or_insert(Opinion {
+                    by,
+                    stance: Stance::Disputes,
+                    reason,
+                });
+            }
+        }
+        open.into_iter().collect()
     }
 
     pub fn is_undone(&self) -> bool {

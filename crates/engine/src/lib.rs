@@ -42,7 +42,7 @@ pub use history::{Attempt, History, Status};
 pub use progress::Progress;
 pub use request::{Request, Selection};
 pub use restore::SavedCopy;
-pub use review::{Review, Reviewed};
+pub use review::{Hosted, Review, Reviewed, Ticket};
 pub use revisit::{Revisit, Suggestion};
 pub use run::{Reply, Started};
 pub use sides::Comparison;

@@ -3,13 +3,13 @@
 use std::time::SystemTime;
 
 use cycle::machine::{Outcome, Scope};
-use cycle::{Decision, Error, Finding, Policy, Question, digest};
+use cycle::{Decision, Dispute, Error, Finding, Policy, Question, digest};
 use serde::{Deserialize, Serialize};
 use worktree::snapshot::Edit;
 
 use crate::config::Role;
 use crate::request::Request;
-use crate::review::Review;
+use crate::review::{Review, Ticket};
 use crate::sides::Comparison;
 use crate::spending::Spent;
 use crate::testing::TestRun;
@@ -74,6 +74,17 @@ pub enum Record {
     /// What that agent did. It is never rolled back.
     HandedBack {
         diff: String,
+    },
+    /// The run stops here, so that the host's subagents can answer these.
+    Briefed {
+        briefs: Vec<Ticket>,
+        /// In an agent's later turn, the ids of the criticals that the person was asked about.
+        escalated: Option<Vec<String>>,
+    },
+    /// The next review takes these up.
+    Disputed {
+        by: String,
+        disputes: Vec<Dispute>,
     },
     /// A later turn of the agent has brought other findings, which get cycles of their own.
     Extended,

@@ -23,6 +23,10 @@ pub struct Request {
     pub trust: bool,
     pub budget: Budget,
     pub no_cache: bool,
+    /// What the change is for, in the words of whoever asked for it.
+    pub intent: Vec<String>,
+    /// The host reviews beside the configured reviewers.
+    pub adds_host: bool,
     /// The ids of the findings whose proposals are to be applied.
     pub accepted: Vec<String>,
 }

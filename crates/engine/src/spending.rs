@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError, mpsc};
 use std::time::Instant;
 
 use cycle::Usage;
-use cycle::backend::{Task, Watcher};
+use cycle::backend::{Errand, Watcher};
 use serde::{Deserialize, Serialize};
 use worktree::interrupt::Cancellation;
 
@@ -16,7 +16,7 @@ use crate::secrets::masked;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Spent {
     pub cycle: u32,
-    pub task: Task,
+    pub task: Errand,
     pub by: String,
     pub usage: Usage,
     /// A saved review of the same change stood in for all of it.
@@ -37,7 +37,9 @@ impl Meter {
 
     pub fn usage(&self) -> Usage {
         let attempts = self.attempts.lock().unwrap_or_else(PoisonError::into_inner);
-        Usage { seconds: self.started.elapsed().as_secs_f64(), ..attempts.iter().copied().sum() }
+        let told: Usage = attempts.iter().copied().sum();
+        // The host works between two commands, and tells its own time.
+        Usage { seconds: told.seconds.max(self.started.elapsed().as_secs_f64()), ..told }
     }
 }
 

@@ -8,7 +8,7 @@ use maud::{Markup, html};
 
 use super::{badge, code, prose};
 use crate::reports::document::{Document, Tone};
-use crate::reports::wording::{advice_and_output, sentence};
+use crate::reports::wording::{advice_and_output, capitalised, sentence};
 use crate::text::{safe, waived_by};
 
 /// Only so many start unfolded, so that the rest of the page stays within reach.
@@ -105,6 +105,9 @@ fn card(
                 }
                 @if let Some(source) = code::source(finding, review) { (source) }
                 (trace(finding, review))
+                @for (label, text) in finding.arguments() {
+                    p { strong { (capitalised(label)) ". " } (prose(&sentence(text))) }
+                }
                 @if let Some(help) = &finding.help {
                     @let (advice, output) = advice_and_output(help);
                     p.help { strong { "What to do. " } (prose(&sentence(advice))) }

@@ -119,7 +119,7 @@ fn next_step(history: &History) -> Option<Markup> {
                 }
             }
         },
-        Status::Paused | Status::Unfinished => html! {
+        Status::Paused | Status::Briefed(_) | Status::Unfinished => html! {
             h2 { "To go on" }
             p { code { "review-cycle resume " (history.id()) } " continues the run." }
         },

@@ -48,6 +48,16 @@ fn event(record: &Record, history: &History) -> Option<Markup> {
             remark(None, &format!("Cycle {cycle}"), &format!("{} to fix", count(*issues, noun)))
         }
         Record::HandedOver(_) => remark(None, "Handed over", "the calling agent is the fixer"),
+        Record::Briefed { briefs, .. } => remark(
+            None,
+            "Briefed",
+            &format!("{} for the host's subagents", count(briefs.len(), "brief")),
+        ),
+        Record::Disputed { disputes, .. } => remark(
+            Some(Tone::Caution),
+            "Disputed",
+            &format!("the fixer disputes {}", count(disputes.len(), "finding")),
+        ),
         Record::HandedBack { diff } => {
             let told = html! { "By the calling agent, whose edits are never rolled back." };
             entry(None, "Fix", told, folded("Diff", code::diff(diff), true))

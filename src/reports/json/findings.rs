@@ -28,6 +28,10 @@ pub struct Finding {
     pub side: Side,
     /// What is wrong.
     pub message: String,
+    /// An input or a sequence that goes wrong, if a model gave one.
+    pub scenario: Option<String>,
+    /// What checks and the fixer have said of it, the oldest first.
+    pub opinions: Vec<cycle::Opinion>,
     /// What to do.
     pub help: Option<String>,
     pub reviewer: String,
@@ -55,6 +59,8 @@ impl From<&cycle::Finding> for Finding {
             end_column: finding.end_column,
             side: finding.side,
             message: finding.message,
+            scenario: finding.scenario,
+            opinions: finding.opinions,
             help: finding.help,
             reviewer: finding.reviewer,
             also_by: finding.also_by,

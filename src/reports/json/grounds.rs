@@ -16,6 +16,8 @@ pub struct Grounds {
     /// How many of them a reviewer read.
     pub read: usize,
     pub reviewers: Vec<String>,
+    /// How the report of the reviewer `host` came.
+    pub host: Option<engine::Hosted>,
     pub tests: Tests,
     /// How many tests passed, if every runner said.
     pub tests_passed: Option<usize>,
@@ -51,6 +53,7 @@ impl From<engine::Grounds> for Grounds {
             files: grounds.files,
             read: grounds.read,
             reviewers: grounds.reviewers,
+            host: grounds.host,
             tests,
             tests_passed: testing.passed,
             tests_failed: testing.failed,

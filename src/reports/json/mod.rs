@@ -60,6 +60,8 @@ pub struct Report {
     pub decisions: Vec<Decision>,
     /// What the run is waiting for.
     pub question: Option<Question>,
+    /// What the host's subagents are to answer, while the outcome is `awaiting-review`.
+    pub briefs: Vec<engine::Ticket>,
     /// Whether `undo` took the run back.
     pub undone: bool,
     /// Set when the outcome is `error`.
@@ -98,6 +100,7 @@ impl From<&Document<'_>> for Report {
             fixes: list(history.into_iter().flat_map(History::attempts)),
             decisions: list(history.into_iter().flat_map(History::decisions)),
             question: history.and_then(Question::open_in),
+            briefs: history.map(History::briefs).unwrap_or_default().to_vec(),
             undone: history.is_some_and(History::is_undone),
             error: (document.error)
                 .map(|error| Error { message: error.message.clone(), hint: error.hint.clone() }),

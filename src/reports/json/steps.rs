@@ -1,6 +1,6 @@
 //! What a run did: its costs, tests, fixes, questions and answers.
 
-use cycle::backend::Task;
+use cycle::backend::Errand;
 use cycle::{Answer, Reason, Via};
 use engine::record::Verdict;
 use engine::{Attempt, History, Purpose, Spent, Status, TestRun};
@@ -14,7 +14,7 @@ use super::{list, require_every_key};
 #[schemars(transform = require_every_key)]
 pub struct Usage {
     pub cycle: u32,
-    pub step: Task,
+    pub step: Errand,
     pub by: String,
     pub input_tokens: u64,
     pub output_tokens: u64,

@@ -7,7 +7,7 @@ use engine::{BUILTIN, Review, Waived};
 use super::escape::{block, code, prose};
 use super::{Section, folded};
 use crate::reports::Document;
-use crate::reports::wording::{advice_and_output, sentence};
+use crate::reports::wording::{advice_and_output, capitalised, sentence};
 use crate::text::{join, waived_by};
 
 const WIDEST_SOURCE: usize = 300;
@@ -44,6 +44,9 @@ fn in_full(finding: &Finding, review: &Review) -> String {
     let mut parts = vec![format!("#### {}", title(finding))];
     parts.push(format!("**Problem{cwe}:** {}", prose(&sentence(&finding.message))));
     parts.extend(source(finding, review));
+    let argument =
+        |(label, text)| format!("**{}:** {}", capitalised(label), prose(&sentence(text)));
+    parts.extend(finding.arguments().map(argument));
     parts.extend(finding.help.as_deref().map(help));
     parts.extend(finding.proposal.as_ref().map(|it| {
         let how = code(&format!("review-cycle run --accept {}", finding.id));

@@ -5,7 +5,6 @@ use cycle::backend::Task;
 use worktree::child::Finished;
 
 use super::{Dialect, Invocation, Site, Transcript, text_of, values_in};
-use crate::schemas;
 use crate::usage::count;
 
 pub(crate) struct Claude;
@@ -29,7 +28,7 @@ impl Dialect for Claude {
         Ok(match site.task {
             Task::Review => shared
                 .flags("--permission-mode dontAsk --tools Read,Grep,Glob")
-                .option("--json-schema", schemas::of(Task::Review).to_string()),
+                .option("--json-schema", &site.schema),
             Task::Fix => shared
                 .flags("--permission-mode acceptEdits --permission-prompts none")
                 .flags("--tools Read,Grep,Glob,Edit,Write"),

@@ -5,7 +5,6 @@ use serde_json::Value;
 use worktree::child::Finished;
 
 use super::{Dialect, Invocation, Site, Transcript, text_of, values_in};
-use crate::schemas;
 use crate::usage::count;
 
 pub(crate) struct Codex;
@@ -41,7 +40,7 @@ impl Dialect for Codex {
             .and(settings);
         Ok(match site.task {
             Task::Review => {
-                let schema = site.provide("schema.json", &schemas::of(Task::Review).to_string())?;
+                let schema = site.provide("schema.json", &site.schema)?;
                 shared.flags("--sandbox read-only").option("--output-schema", schema)
             }
             Task::Fix => shared.flags("--sandbox workspace-write"),

@@ -21,9 +21,9 @@ pub(crate) use codex::Codex;
 pub(crate) use gemini::Gemini;
 pub(crate) use opencode::Opencode;
 
-use crate::Limits;
 use crate::failure::{self, Failure, Stage};
 use crate::prompted::{DEFAULT_CAPACITY, Oracle, Prompted, Question};
+use crate::{Limits, schemas};
 
 /// Files and folders from which some agent takes instructions, settings or code to run.
 const CONFIGURATION: [&str; 17] = [
@@ -103,6 +103,8 @@ pub(crate) trait Dialect: Sync {
 
 pub(crate) struct Site<'a> {
     task: Task,
+    /// Of the reply, for an agent that takes one.
+    schema: String,
     folder: &'a Path,
     scratch: &'a Path,
     agent: &'a Agent,
@@ -195,9 +197,10 @@ pub(crate) fn open(
 
 impl Oracle for Agent {
     fn ask(&self, question: &Question<'_>) -> Result<String, Failure> {
-        let Question { task, prompt, folder, watcher } = *question;
+        let Question { errand, prompt, folder, watcher } = *question;
+        let (task, schema) = (errand.task(), schemas::of(errand).to_string());
         let scratch = scratch::folder()?;
-        let site = Site { task, folder, scratch: scratch.path(), agent: self };
+        let site = Site { task, schema, folder, scratch: scratch.path(), agent: self };
         let invocation = self.dialect.invocation(&site)?;
         let invocation = self.model.iter().fold(invocation, |it, name| it.option("--model", name));
         let input = self.dialect.input(prompt);

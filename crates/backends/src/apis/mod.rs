@@ -124,8 +124,8 @@ impl Api {
     }
 
     fn post(&self, question: &Question<'_>, max_tokens: u32) -> Result<(Value, Usage), Failure> {
-        let Question { task, prompt, watcher, .. } = *question;
-        let (schema, is_for_vendor) = (schemas::of(task), self.is_vendors());
+        let Question { errand, prompt, watcher, .. } = *question;
+        let (schema, is_for_vendor) = (schemas::of(errand), self.is_vendors());
         let order = Order { model: &self.model, prompt, schema, max_tokens, is_for_vendor };
         let concede = |body: &mut Value, complaint: &str| self.protocol.concede(body, complaint);
         let reply =

@@ -9,7 +9,7 @@ mod words;
 
 use std::path::Path;
 
-use cycle::backend::Report;
+use cycle::backend::{Report, Ruling};
 use cycle::change::plain_text;
 use pulldown_cmark::{Event, Parser, Tag};
 use serde_json::Value;
@@ -38,8 +38,19 @@ pub fn read(bytes: &[u8], reviewer: &str, root: &Path) -> Result<Report, String>
     }
 }
 
+/// A model's reply to a review's prompt.
+pub fn read_review(reply: &str, reviewer: &str, root: &Path) -> Result<Report, String> {
+    native::read_reply(json_in(reply), reviewer, root)
+}
+
+/// A model's reply to a check's prompt.
+pub fn read_ruling(reply: &str, root: &Path) -> Result<Ruling, String> {
+    let ruling: Ruling = native::parse(json_in(reply))?;
+    Ok(Ruling { path: ruling.path.as_deref().map(|path| in_repository(path, root)), ..ruling })
+}
+
 /// A model that has no schema to hold it often puts its JSON in a fenced block.
-pub(crate) fn json_in(reply: &str) -> &str {
+pub fn json_in(reply: &str) -> &str {
     let reply = reply.trim();
     let blocks = Parser::new(reply).into_offset_iter().filter_map(|(event, range)| {
         let block = matches!(event, Event::Start(Tag::CodeBlock(_))).then(|| &reply[range])?;

@@ -45,6 +45,10 @@ struct WireFinding {
     message: String,
     help: Option<String>,
     trace: Option<Vec<WireStep>>,
+    #[serde(default)]
+    quote: Value,
+    #[serde(default)]
+    scenario: Value,
 }
 
 #[derive(Deserialize)]
@@ -105,6 +109,8 @@ fn finding(wire: WireFinding, reviewer: &str, root: &Path) -> Result<Finding, St
         }
     };
     let counted = |number: Option<u32>| number.filter(|number| *number > 0);
+    // A command may use these keys for something else.
+    let text = |value: &Value| value.as_str().filter(|it| !it.trim().is_empty()).map(str::to_owned);
     let in_repo = |path: String| in_repository(&path, root);
     let line = counted(wire.line);
     let trace = wire.trace.into_iter().flatten().map(|step| TraceStep {
@@ -131,6 +137,9 @@ fn finding(wire: WireFinding, reviewer: &str, root: &Path) -> Result<Finding, St
         also_by: Vec::new(),
         trace: trace.collect(),
         proposal: None,
+        quote: text(&wire.quote),
+        scenario: text(&wire.scenario),
+        opinions: Vec::new(),
     })
 }
 

@@ -63,7 +63,7 @@ pub enum Scope {
 
 impl Scope {
     pub fn covers(self, finding: &Finding) -> bool {
-        self == Self::All || finding.is_critical()
+        (self == Self::All || finding.is_critical()) && !finding.is_disputed()
     }
 }
 
@@ -101,6 +101,8 @@ pub struct Standing {
     pub tree: String,
     pub score: Score,
     pub criticals: usize,
+    /// Those of them whose dispute only a person can settle.
+    pub disputed: usize,
     /// Warnings and suggestions.
     pub lesser: usize,
     pub read: Read,

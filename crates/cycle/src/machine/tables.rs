@@ -50,6 +50,7 @@ fn escalation(machine: &Machine, review: &Standing) -> Option<Reason> {
         (is_over_budget && (could_fix || review.read != Read::All), Reason::Budget),
         (would_settle && review.read == Read::TooLittle, Reason::NotReviewed),
         (would_settle && policy.is_under_floor(review.score), Reason::MinScore),
+        (!would_settle && review.disputed == review.criticals, Reason::Disputed),
     ]
     .into_iter()
     .find_map(|(applies, reason)| applies.then_some(reason))

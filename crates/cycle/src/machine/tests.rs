@@ -9,6 +9,7 @@ fn standing(tree: &str, tenths: u8, criticals: usize) -> Standing {
         tree: tree.to_owned(),
         score: Score::from_tenths(tenths),
         criticals,
+        disputed: 0,
         lesser: 0,
         read: Read::All,
         tests_failing: false,
@@ -30,6 +31,14 @@ fn reason(machine: &Machine) -> Option<Reason> {
         Step::Ask(question) => Some(question.reason),
         _ => None,
     }
+}
+
+#[test]
+fn a_person_is_asked_once_every_critical_is_disputed() {
+    let disputed =
+        |disputed| after([Event::Reviewed(Standing { disputed, ..standing("a", 40, 2) })]);
+    assert_eq!(disputed(1).step(), &Step::Fix(Scope::Critical));
+    assert_eq!(reason(&disputed(2)), Some(Reason::Disputed));
 }
 
 #[test]

@@ -1,11 +1,14 @@
 //! One changed file, as an outside reviewer or fixer is shown it.
 
+use std::ops::Range;
+
+use analyzer::surroundings::Spot;
 use cycle::change::{BINARY, ChangedFile, LFS_POINTER, Tree};
-use cycle::files;
+use cycle::{Side, files};
 use worktree::git::GitTree;
 
 use crate::config::Settings;
-use crate::diff;
+use crate::diff::{self, Body, Hunk};
 use crate::sides::Sides;
 
 /// All patches are in memory at once, and data beside the code can be of any size.
@@ -13,7 +16,11 @@ const DATA_MEBIBYTES: usize = 1;
 
 pub(super) struct Patch<'a> {
     pub path: &'a str,
+    pub file: &'a ChangedFile,
     pub diff: String,
+    pub edits: Vec<Hunk>,
+    /// The lines of the new side that `diff` holds, counted from 0.
+    pub shown: Vec<Range<usize>>,
     /// It is not worth a model's tokens.
     pub is_dull: bool,
     /// Why `diff` does not show the contents.
@@ -23,12 +30,25 @@ pub(super) struct Patch<'a> {
 impl<'a> Patch<'a> {
     pub fn of(settings: &Settings, sides: &Sides, file: &'a ChangedFile) -> Self {
         let withheld = why_withheld(sides, file);
-        let diff = match &withheld {
-            Some(why) => format!("{}({why})\n", diff::header(file)),
-            None => diff::unified(sides, [file]),
+        let Body { text, edits, shown } = match &withheld {
+            Some(why) => Body { text: format!("({why})\n"), ..Body::default() },
+            None => diff::body(sides, file, &|_| false),
         };
-        let is_dull = why_dull(settings, sides, file).is_some();
-        Self { path: file.path(), diff, is_dull, withheld }
+        let (diff, is_dull) =
+            (diff::header(file) + &text, why_dull(settings, sides, file).is_some());
+        Self { path: file.path(), file, diff, edits, shown, is_dull, withheld }
+    }
+
+    /// The lines that it writes, or before which it removes some, and those that it removes.
+    pub fn spots(&self) -> impl Iterator<Item = Spot> {
+        let spot = |side, path: &Option<String>, lines: &Range<usize>| {
+            let lines = lines.start as u32 + 1..=lines.end.max(lines.start + 1) as u32;
+            Some(Spot { side, path: path.clone()?, lines })
+        };
+        let written =
+            self.edits.iter().filter_map(move |it| spot(Side::New, &self.file.new, &it.new));
+        let removed = self.edits.iter().filter(|it| !it.old.is_empty());
+        written.chain(removed.filter_map(move |it| spot(Side::Old, &self.file.old, &it.old)))
     }
 }
 

@@ -27,7 +27,7 @@ pub(crate) struct ConfigFile {
     pub mode: Option<Mode>,
     /// The old side is the merge base of HEAD and this revision.
     pub base: Option<String>,
-    /// `builtin`, an agent such as `codex`, `anthropic:MODEL`, `openai:MODEL` or `cmd:COMMAND`.
+    /// `builtin`, `host`, an agent such as `codex`, `anthropic:MODEL`, `openai:MODEL` or `cmd:COMMAND`.
     #[schemars(length(min = 1))]
     pub reviewers: Option<Reviewers>,
     /// A name as for `reviewers`, or a list of `builtin` and one other.

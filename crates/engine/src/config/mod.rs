@@ -28,7 +28,7 @@ pub(crate) const FILE_NAME: &str = "review-cycle.toml";
 /// The name of the analyzer, as a reviewer and as a fixer.
 pub const BUILTIN: &str = "builtin";
 
-/// The name of the agent that calls review-cycle, as a fixer.
+/// The name of the agent that calls review-cycle, as a fixer, and of its subagents as a reviewer.
 pub const HOST: &str = "host";
 
 const REVIEWER_TIMEOUT: Duration = Duration::from_secs(10 * 60);
@@ -63,6 +63,10 @@ pub(crate) struct Settings {
 impl Settings {
     pub fn uses_builtin_reviewer(&self) -> bool {
         self.reviewers.iter().any(|name| name == BUILTIN)
+    }
+
+    pub fn has_outside_reviewer(&self) -> bool {
+        self.reviewers.iter().any(|name| name != BUILTIN)
     }
 
     pub fn is_fixed_by_host(&self) -> bool {
@@ -158,7 +162,8 @@ impl Sources {
         let configured = project.reviewers.or(user.reviewers);
         let configured = configured.map_or_else(|| vec![BUILTIN.to_owned()], |names| names.0);
         let named = if request.reviewers.is_empty() { &configured } else { &request.reviewers };
-        let reviewers: IndexSet<String> = named.iter().cloned().collect();
+        let added = request.adds_host.then(|| HOST.to_owned());
+        let reviewers: IndexSet<String> = named.iter().cloned().chain(added).collect();
 
         let fixers = project.fixer.or(user.fixer).filter(|_| request.fixers.is_empty());
         let (uses_builtin_fixer, outside_fixer) =

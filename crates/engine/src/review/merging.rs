@@ -27,8 +27,12 @@ pub(super) fn merged(mut findings: Vec<Finding>) -> Vec<Finding> {
             }
         }
     }
-    kept.sort_by(|a, b| (a.severity, &a.path, a.line).cmp(&(b.severity, &b.path, b.line)));
+    sort(&mut kept);
     kept
+}
+
+pub(super) fn sort(findings: &mut [Finding]) {
+    findings.sort_by(|a, b| (a.severity, &a.path, a.line).cmp(&(b.severity, &b.path, b.line)));
 }
 
 fn is_same(a: &Finding, b: &Finding) -> bool {

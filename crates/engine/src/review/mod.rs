@@ -1,6 +1,9 @@
 //! One review: every reviewer's findings, merged, narrowed, waived and scored.
 
+mod asking;
+mod checking;
 mod coverage;
+mod desk;
 mod gaps;
 mod guard;
 mod merging;
@@ -9,19 +12,22 @@ mod outsider;
 mod panel;
 mod places;
 mod pushed;
+mod quotes;
 mod raised;
+mod sequel;
 mod single;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use cycle::change::Tree;
-use cycle::machine::Standing;
+use cycle::machine::{Read, Standing};
 use cycle::{Coverage, Error, Finding, Result, Score, Severity, Side};
 use serde::{Deserialize, Serialize};
 
+pub use desk::{Hosted, Ticket};
 pub(crate) use guard::Guard;
 pub(crate) use panel::{Panel, Round};
-pub(crate) use raised::tests_failing;
+pub(crate) use raised::{TOOL, tests_failing};
 pub use single::Reviewed;
 
 use crate::secrets::masked;
@@ -45,6 +51,18 @@ pub struct Review {
     pub routes: Vec<cycle::Route>,
     pub reviewers: Vec<String>,
     pub has_configured_reviewers: bool,
+    /// Set if the host is among the reviewers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub host: Option<Hosted>,
+    /// It is strict and rests on a report that was handed in, so only a person can approve.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_unvouched: bool,
+    /// Where on the shelf its tree is, so that a model's next review can read only the edits.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) pack: Option<String>,
+    /// By reviewer, of those that gave one.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    own_scores: BTreeMap<String, Score>,
     /// The lines that the findings point at, by side, path and number.
     excerpts: BTreeMap<Side, BTreeMap<String, Vec<(u32, String)>>>,
 }
@@ -88,9 +106,24 @@ impl Review {
             score: self.score,
             criticals,
             lesser: self.findings.len() - criticals,
-            read: gaps::extent(&self.coverage),
+            disputed: self.findings.iter().filter(|it| it.is_disputed()).count(),
+            read: if self.is_unvouched { Read::TooLittle } else { gaps::extent(&self.coverage) },
             tests_failing: self.findings.iter().any(raised::is_tests_failing),
         }
+    }
+
+    /// The lowest of the reviewers' scores, by the findings as they now stand.
+    fn counted_score(&self) -> Score {
+        let of = |name: &String| {
+            let counts = |it: &&Finding| {
+                it.reviewer == TOOL || it.reviewer == *name || it.also_by.contains(name)
+            };
+            self.own_scores
+                .get(name)
+                .copied()
+                .unwrap_or_else(|| Score::of(self.findings.iter().filter(counts)))
+        };
+        self.reviewers.iter().map(of).fold(Score::PERFECT, Score::min)
     }
 
     /// As that reviewer's own, waived ones included.

@@ -1,12 +1,18 @@
 //! One outside reviewer's work on a change: part by part, within the budget, never paid for twice.
 
-use cycle::backend::{Backend, Brief, Reach, Report};
+use std::path::Path;
+use std::sync::Arc;
+
+use cycle::backend::{Backend, Errand, Reach, Report};
 use cycle::change::{Change, Tree};
 use cycle::words::some_of;
-use cycle::{Budget, Error, Finding, Omitted, Result, Usage};
+use cycle::{Budget, Error, Omitted, Result, Usage};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use worktree::Export;
 use worktree::store::Facts;
 
+use super::desk::{Desk, Hosted};
 use crate::briefing::Parts;
 use crate::secrets::{mask_finding, masked, masked_error};
 use crate::spending::Meter;
@@ -16,89 +22,108 @@ const BATCH: usize = 500;
 
 pub(super) struct Outsider {
     pub name: String,
-    pub backend: Box<dyn Backend>,
+    pub backend: Arc<dyn Backend>,
+    /// The same, if it is the host.
+    pub desk: Option<Arc<Desk>>,
 }
 
 /// What all outsiders of one review share.
 pub(super) struct Assignment<'a> {
     pub change: Change<'a>,
     pub trees: [&'a str; 2],
-    pub root: &'a std::path::Path,
+    pub root: &'a Path,
     pub saved: Facts,
     pub may_reuse: bool,
     pub budget: Budget,
-    /// By the steps before this review.
+    /// By the steps before this one.
     pub used: Usage,
 }
 
-#[derive(Default)]
+impl Assignment<'_> {
+    /// The limit, if it is reached.
+    pub fn spent_budget(&self, meter: &Meter) -> Option<String> {
+        let limit = self.budget.spent_by([self.used, meter.usage()].into_iter().sum());
+        limit.map(|limit| format!("the budget of {limit} is spent"))
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Reading {
     pub report: Report,
     pub given: Vec<String>,
     pub unread: Vec<Omitted>,
-    pub reused: bool,
+    /// Some part was not asked about, or is not answered yet.
+    #[serde(skip)]
+    pub is_unfinished: bool,
+    #[serde(skip)]
+    pub has_paid: bool,
 }
 
 impl Outsider {
+    pub fn is_model(&self) -> bool {
+        self.backend.model().is_some()
+    }
+
+    /// The report holds what is new, and what the reviewer says of the earlier findings.
     pub fn review(&self, parts: Parts, job: &Assignment<'_>, meter: &Meter) -> Result<Reading> {
         let mut reading = Reading { unread: parts.too_large, ..Reading::default() };
-        let (mut copy, mut has_paid) = (None, false);
+        let (mut copy, is_split) = (None, parts.briefs.len() > 1);
         for brief in parts.briefs {
-            let key = self.key(&brief, job);
-            // A damaged entry is as good as none.
-            let saved =
-                key.as_ref().filter(|_| job.may_reuse).and_then(|it| job.saved.get(it).ok()?);
+            // So that a review which is cut short does not begin anew.
+            let about =
+                is_split.then(|| backends::prompt(Errand::Review, &brief, self.backend.reach()));
+            let saved = about.as_ref().and_then(|about| self.recall(job, about));
             // The first part is always read, so that a fix never goes without a review.
-            let spent = job.budget.spent_by([job.used, meter.usage()].into_iter().sum());
-            let part: Report = match (saved, spent.filter(|_| has_paid)) {
-                (Some(saved), _) => saved,
-                (None, Some(limit)) => {
-                    let reason = format!("the budget of {limit} is spent");
-                    let omit = |path| Omitted { path, reason: reason.clone() };
-                    reading.unread.extend(brief.paths.into_iter().map(omit));
-                    // Nobody has said that these are fixed.
-                    reading.report.findings.extend(brief.earlier);
-                    continue;
-                }
-                (None, None) => {
-                    has_paid = true;
-                    let part = self.ask(&brief, job, &mut copy, meter)?;
-                    // A git folder that cannot be written to must not cost the review.
-                    let _ =
-                        key.map(|key| job.saved.put(&key, &part).and_then(|()| job.saved.trim()));
-                    part
-                }
+            let part: Option<Report> =
+                match (saved, job.spent_budget(meter).filter(|_| reading.has_paid)) {
+                    (Some(saved), _) => Some(saved),
+                    (None, Some(reason)) => {
+                        let omit =
+                            |path: &String| Omitted { path: path.clone(), reason: reason.clone() };
+                        reading.unread.extend(brief.paths.iter().map(omit));
+                        None
+                    }
+                    (None, None) => {
+                        reading.has_paid = true;
+                        let mut part = self.ask(job, &mut copy, |folder| {
+                            self.backend.review(&brief, folder, meter)
+                        })?;
+                        part.iter_mut().flat_map(|it| &mut it.findings).for_each(mask_finding);
+                        about
+                            .iter()
+                            .zip(&part)
+                            .for_each(|(about, part)| self.save(job, about, part));
+                        part
+                    }
+                };
+            let Some(part) = part else {
+                reading.is_unfinished = true;
+                continue;
             };
+            let report = &mut reading.report;
             reading.given.extend(brief.paths);
-            reading.report.findings.extend(part.findings);
-            reading.report.score = reading.report.score.into_iter().chain(part.score).min();
-            reading.report.linted = part.linted;
+            report.findings.extend(part.findings);
+            report.score = report.score.into_iter().chain(part.score).min();
+            report.linted = part.linted;
+            if let Some(mut statuses) = part.earlier {
+                statuses.retain(|status| brief.earlier.iter().any(|it| it.id == status.id));
+                report.earlier.get_or_insert_default().extend(statuses);
+            }
         }
-        reading.reused = !has_paid && !reading.given.is_empty();
         Ok(reading)
     }
 
-    /// Earlier findings are no part of it, so a run's last review also serves the next run.
-    fn key(&self, brief: &Brief, job: &Assignment<'_>) -> Option<String> {
-        let identity = &self.backend.model()?.identity;
-        let plain = Brief { earlier: Vec::new(), files: Vec::new(), ..brief.clone() };
-        let prompt = backends::prompt(cycle::backend::Task::Review, &plain, self.backend.reach());
-        let all = [identity, job.trees[0], job.trees[1], &prompt].join("\0");
-        Some(sha1_smol::Sha1::from(all).digest().to_string())
-    }
-
-    fn ask(
+    /// Lets the back end work in the folder that it may see. `copy` serves several questions.
+    pub fn ask<T>(
         &self,
-        brief: &Brief,
         job: &Assignment<'_>,
         copy: &mut Option<Export>,
-        meter: &Meter,
-    ) -> Result<Report> {
+        question: impl FnOnce(&Path) -> Result<T>,
+    ) -> Result<T> {
         if self.backend.reach() == Reach::Copy && copy.is_none() {
             *copy = Some(export(job.change)?);
         }
-        let report =
-            self.backend.review(brief, copy.as_ref().map_or(job.root, Export::root), meter);
+        let reply = question(copy.as_ref().map_or(job.root, Export::root));
         let changed = copy.as_ref().map(Export::changes).unwrap_or_default();
         if !changed.is_empty() {
             return Err(Error::new(
@@ -107,37 +132,27 @@ impl Outsider {
                  check that its own settings leave it read-only",
             ));
         }
-        let mut report = report.map_err(masked_error)?;
-        report.findings.iter_mut().for_each(mask_finding);
-        self.carry_over(&brief.earlier, &mut report);
-        Ok(report)
+        reply.map_err(masked_error)
     }
 
-    /// An earlier finding stays open, under its id, until its reviewer says that it is fixed.
-    fn carry_over(&self, earlier: &[Finding], report: &mut Report) {
-        let Some(statuses) = report.earlier.take() else { return };
-        let fresh = std::mem::take(&mut report.findings);
-        for finding in earlier {
-            let status = statuses.iter().find(|status| status.id == finding.id);
-            if !status.is_some_and(|status| status.fixed) {
-                let line = status.and_then(|it| it.line).filter(|it| *it > 0).or(finding.line);
-                report.findings.push(Finding {
-                    line,
-                    end_line: line,
-                    column: None,
-                    end_column: None,
-                    trace: Vec::new(),
-                    ..finding.clone()
-                });
-            }
+    /// What this model has said `about` the same two trees. A damaged entry is as good as none.
+    pub fn recall<T: DeserializeOwned>(&self, job: &Assignment<'_>, about: &str) -> Option<T> {
+        job.saved.get(&self.key(job, about).filter(|_| job.may_reuse)?).ok()?
+    }
+
+    /// A report that was handed in would later pass for a subagent's, so it is not saved.
+    pub fn save<T: Serialize>(&self, job: &Assignment<'_>, about: &str, said: &T) {
+        let is_handed_in =
+            self.desk.as_ref().is_some_and(|it| it.pass().how == Some(Hosted::HandedIn));
+        if let Some(key) = self.key(job, about).filter(|_| !is_handed_in) {
+            // A git folder that cannot be written to must not cost the review.
+            let _ = job.saved.put(&key, said).and_then(|()| job.saved.trim());
         }
-        let is_repeat = |new: &Finding, open: &Finding| {
-            (&open.path, open.line, open.kind) == (&new.path, new.line, new.kind)
-                && open.severity <= new.severity
-        };
-        let fresh =
-            fresh.into_iter().filter(|new| !report.findings.iter().any(|it| is_repeat(new, it)));
-        report.findings.extend(fresh.collect::<Vec<_>>());
+    }
+
+    fn key(&self, job: &Assignment<'_>, about: &str) -> Option<String> {
+        let all = [&self.backend.model()?.identity, job.trees[0], job.trees[1], about].join("\0");
+        Some(sha1_smol::Sha1::from(all).digest().to_string())
     }
 }
 

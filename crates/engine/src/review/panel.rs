@@ -4,15 +4,18 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 use std::rc::Rc;
+use std::sync::Arc;
 
-use cycle::backend::{Reach, Report, Task, Watcher};
+use cycle::backend::{Backend, Reach, Report, Task, Watcher};
 use cycle::change::Tree;
-use cycle::{Finding, Proposal, Result, Score, Usage};
+use cycle::{Finding, Opinion, Proposal, Result, Score, Usage};
+use worktree::git::Base;
 
-use super::outsider::{Assignment, Outsider, Reading};
-use super::{Review, coverage, gaps, merging, narrowing, places};
-use crate::briefing::Briefing;
-use crate::config::{BUILTIN, Settings};
+use super::desk::{Desk, Hosted, Ticket};
+use super::outsider::{Outsider, Reading};
+use super::{Review, coverage, gaps, merging};
+use crate::briefing::{Briefing, Subject};
+use crate::config::{BUILTIN, HOST, Settings};
 use crate::secrets::{self, mask_finding};
 use crate::sides::{Focus, Sides};
 use crate::spending::{Meter, Spent, metered};
@@ -20,14 +23,13 @@ use crate::ui::Ui;
 use crate::workspace::Workspace;
 use crate::{diff, waivers};
 
-const SAVED_REVIEWS: &str = "reviews";
-
 pub(crate) struct Panel<'a> {
-    workspace: &'a Workspace,
-    ui: &'a dyn Ui,
+    pub(super) workspace: &'a Workspace,
+    pub(super) ui: &'a dyn Ui,
     pub settings: Settings,
     pub focus: Focus,
-    outsiders: Vec<Outsider>,
+    base: Base,
+    pub(super) outsiders: Vec<Outsider>,
     /// By old and new tree: judging a fix and reviewing it analyse the same change.
     analyses: RefCell<BTreeMap<(String, String), Rc<analyzer::Report>>>,
 }
@@ -38,6 +40,14 @@ pub(crate) struct Round<'a> {
     pub cycle: u32,
     pub earlier: Option<&'a Review>,
     pub used: Usage,
+    /// Since that review, each after its finding's id.
+    pub disputes: Vec<(String, Opinion)>,
+}
+
+impl Round<'_> {
+    pub(super) fn used_with(&self, spent: &[Spent]) -> Usage {
+        spent.iter().map(|step| step.usage).chain([self.used]).sum()
+    }
 }
 
 impl<'a> Panel<'a> {
@@ -45,17 +55,24 @@ impl<'a> Panel<'a> {
         workspace: &'a Workspace,
         ui: &'a dyn Ui,
         settings: Settings,
+        base: &Base,
         registry: PathBuf,
     ) -> Result<Self> {
         let limits = backends::Limits { registry, timeout: settings.reviewer_timeout };
         let open = |name: &String| {
-            let backend = backends::named(name, "reviewer", &settings.backends, limits.clone())?;
-            Ok(Outsider { name: name.clone(), backend })
+            let desk = (name == HOST).then(|| Arc::new(Desk::new(workspace, &settings)));
+            let backend: Arc<dyn Backend> = match desk.clone() {
+                Some(desk) => desk,
+                None => {
+                    backends::named(name, "reviewer", &settings.backends, limits.clone())?.into()
+                }
+            };
+            Ok(Outsider { name: name.clone(), backend, desk })
         };
         let names = settings.reviewers.iter().filter(|name| *name != BUILTIN);
         let outsiders = names.map(open).collect::<Result<_>>()?;
-        let focus = Focus::new(&settings.request.paths);
-        Ok(Self { workspace, ui, settings, focus, outsiders, analyses: RefCell::default() })
+        let (focus, base) = (Focus::new(&settings.request.paths), base.clone());
+        Ok(Self { workspace, ui, settings, focus, base, outsiders, analyses: RefCell::default() })
     }
 
     pub fn analyse(&self, sides: &Sides) -> Rc<analyzer::Report> {
@@ -77,7 +94,8 @@ impl<'a> Panel<'a> {
         cycle: u32,
     ) -> Result<Briefing<'s>> {
         secrets::learn(self.workspace, sides);
-        Briefing::new(task, &self.settings, &self.focus, sides, cycle)
+        let Self { workspace, settings, focus, base, .. } = self;
+        Briefing::new(task, Subject { workspace, settings, focus, base, sides }, cycle)
     }
 
     /// Whether some reviewer can write to the working tree.
@@ -85,15 +103,47 @@ impl<'a> Panel<'a> {
         self.outsiders.iter().any(|outsider| outsider.backend.reach() == Reach::WorkingTree)
     }
 
-    /// Adds to `spent` whether or not the review succeeds.
+    pub fn has_model(&self) -> bool {
+        self.outsiders.iter().any(Outsider::is_model)
+    }
+
+    fn desk(&self) -> Option<&Desk> {
+        self.outsiders.iter().find_map(|outsider| outsider.desk.as_deref())
+    }
+
+    /// The briefs that the host must answer before the review can go on.
+    pub fn awaited(&self) -> Vec<Ticket> {
+        self.desk().map(|desk| desk.pass().awaited.clone()).unwrap_or_default()
+    }
+
+    pub fn clear_desk(&self) -> Result<()> {
+        self.desk().map_or(Ok(()), Desk::clear)
+    }
+
+    /// A later review builds on the last, and so deserves no more trust than that one.
+    pub(super) fn open_desk(&self, round: &Round<'_>) {
+        if let Some(mut pass) = self.desk().map(Desk::pass) {
+            pass.how = pass.how.max(round.earlier.and_then(|it| it.host));
+        }
+    }
+
+    /// Records how the host reviewed.
+    pub(super) fn sign_off(&self, review: &mut Review) -> Result<()> {
+        // Only what a subagent said is saved, so a review that asked nothing rests on that.
+        review.host = self.desk().map(|desk| desk.pass().how.unwrap_or(Hosted::Subagent));
+        review.is_unvouched = self.settings.request.strict && review.host == Some(Hosted::HandedIn);
+        self.clear_desk()
+    }
+
+    /// Adds to `spent` whether or not the review succeeds. `None` while the host owes an answer.
     pub fn review(
         &self,
         sides: &Sides,
         round: &Round<'_>,
         spent: &mut Vec<Spent>,
-    ) -> Result<Review> {
+    ) -> Result<Option<Review>> {
         secrets::learn(self.workspace, sides);
-        let readings = self.ask_outsiders(sides, round, spent)?;
+        let Some(readings) = self.ask_outsiders(sides, round, spent)? else { return Ok(None) };
         let builtin = self.settings.uses_builtin_reviewer().then(|| self.analyse(sides));
         if let Some(crash) = builtin.as_ref().and_then(|report| report.crash.clone()) {
             return Err(crash);
@@ -105,13 +155,10 @@ impl<'a> Panel<'a> {
         if let Some(builtin) = &builtin {
             reports.push(Report { findings: shown(builtin, sides), ..Report::default() });
         }
-        for (_, Reading { mut report, .. }) in readings {
-            if report.linted.is_some() {
-                narrowing::keep_introduced(&mut report.findings, sides);
-            }
-            places::settle(&mut report.findings, sides);
-            reports.push(report);
-        }
+        let scores =
+            readings.iter().filter_map(|(by, it)| Some((by.name.clone(), it.report.score?)));
+        let own_scores = scores.collect();
+        reports.extend(readings.into_iter().map(|(_, Reading { report, .. })| report));
         for report in &mut reports {
             report.findings.retain(|finding| self.is_reported(finding));
         }
@@ -145,50 +192,32 @@ impl<'a> Panel<'a> {
                 .collect(),
             reviewers: self.settings.reviewers.clone(),
             has_configured_reviewers: self.settings.has_configured_reviewers,
+            host: None,
+            is_unvouched: false,
+            pack: None,
+            own_scores,
             excerpts: BTreeMap::new(),
         };
         review.take_excerpts(sides);
-        Ok(review)
+        self.check(review, sides, round, spent)
     }
 
-    /// Side by side, while the built-in reviewer works too.
-    fn ask_outsiders(
-        &self,
-        sides: &Sides,
-        round: &Round<'_>,
-        spent: &mut Vec<Spent>,
-    ) -> Result<Vec<(&Outsider, Reading)>> {
-        if self.outsiders.is_empty() {
-            return Ok(Vec::new());
+    /// For a fixer: each built-in finding's trace goes on with the other paths to its place.
+    pub fn with_every_path(&self, mut findings: Vec<Finding>, sides: &Sides) -> Vec<Finding> {
+        let mut own = Vec::from_iter(findings.iter_mut().filter(|it| it.reviewer == BUILTIN));
+        let asked = Vec::from_iter(own.iter().map(|it| &**it));
+        let found =
+            analyzer::surroundings::other_inputs(sides.change(), &self.settings.analyzer, &asked);
+        for (finding, paths) in own.iter_mut().zip(found) {
+            for mut path in paths {
+                path.iter_mut().for_each(|step| step.message = secrets::masked(&step.message));
+                if path != finding.trace {
+                    path[0].message.insert_str(0, "another path: ");
+                    finding.trace.extend(path);
+                }
+            }
         }
-        let briefing = self.briefing(Task::Review, sides, round.cycle)?;
-        let assignment = &Assignment {
-            change: sides.change(),
-            trees: [sides.old.id(), sides.new.id()],
-            root: self.workspace.repo.home(),
-            saved: self.workspace.store.shared_facts(SAVED_REVIEWS),
-            may_reuse: !self.settings.request.no_cache,
-            budget: self.settings.budget,
-            used: round.used,
-        };
-        let mut jobs = Vec::new();
-        for outsider in &self.outsiders {
-            let earlier = round.earlier.map(|it| it.found_by(&outsider.name)).unwrap_or_default();
-            let parts = briefing.for_review(&*outsider.backend, earlier)?;
-            jobs.push(move |meter: &Meter| outsider.review(parts, assignment, meter));
-        }
-        let names: Vec<&str> = self.outsiders.iter().map(|it| it.name.as_str()).collect();
-        let analyse = || drop(self.settings.uses_builtin_reviewer().then(|| self.analyse(sides)));
-        let results =
-            metered(self.ui, &format!("Reviewing with {}", names.join(", ")), jobs, analyse);
-        spent.extend(names.iter().zip(&results).map(|(name, (reading, usage))| Spent {
-            cycle: round.cycle,
-            task: Task::Review,
-            by: (*name).to_owned(),
-            usage: *usage,
-            reused: reading.as_ref().is_ok_and(|reading| reading.reused),
-        }));
-        self.outsiders.iter().zip(results).map(|(it, (reading, _))| Ok((it, reading?))).collect()
+        findings
     }
 
     fn is_reported(&self, finding: &Finding) -> bool {

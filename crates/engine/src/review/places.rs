@@ -13,6 +13,7 @@ pub(super) fn settle(findings: &mut [Finding], sides: &Sides) {
     let (mut taken, mut texts, mut latest) = (HashSet::new(), HashMap::new(), HashMap::new());
     for finding in findings {
         check_path(finding, sides);
+        finding.quote = None;
         let path = finding.path.clone().unwrap_or_default();
         let lines: &Option<Vec<String>> =
             texts.entry((finding.side == Side::Old, path.clone())).or_insert_with(|| {
@@ -39,7 +40,7 @@ pub(super) fn settle(findings: &mut [Finding], sides: &Sides) {
     }
 }
 
-fn check_path(finding: &mut Finding, sides: &Sides) {
+pub(super) fn check_path(finding: &mut Finding, sides: &Sides) {
     let Some(named) = finding.path.clone() else { return };
     let changed = || sides.files.iter().map(|file| file.path());
     if !sides.tree(finding.side).contains(&named) && !changed().any(|path| path == named) {
@@ -64,7 +65,11 @@ fn check_path(finding: &mut Finding, sides: &Sides) {
 }
 
 fn note(finding: &mut Finding, what: &str) {
+    unplace(finding, &format!("The reviewer named {what}."));
+}
+
+pub(super) fn unplace(finding: &mut Finding, why: &str) {
     (finding.line, finding.end_line, finding.column, finding.end_column) = (None, None, None, None);
-    let help = finding.help.iter().cloned().chain([format!("The reviewer named {what}.")]);
+    let help = finding.help.iter().map(String::as_str).chain([why]);
     finding.help = Some(help.collect::<Vec<_>>().join("\n"));
 }

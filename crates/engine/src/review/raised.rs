@@ -6,7 +6,7 @@ use cycle::{Finding, Kind, Severity, digest};
 use crate::testing::TestResult;
 use crate::waivers::{FIX_CHEATS, TESTS_FAILING};
 
-const TOOL: &str = "review-cycle";
+pub(crate) const TOOL: &str = "review-cycle";
 
 pub(super) fn finding(severity: Severity, rule: &str, message: String, help: String) -> Finding {
     Finding {

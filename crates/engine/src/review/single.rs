@@ -3,12 +3,13 @@
 use std::rc::Rc;
 
 use cycle::backend::{Reach, Task};
-use cycle::{Policy, Result, Severity};
+use cycle::{Error, Policy, Result, Severity};
 use worktree::scratch;
 
 use super::guard::{Disturbance, Guard};
 use super::{Panel, Review, Round};
-use crate::config::{BUILTIN, Role, Settings, Sources};
+use crate::briefing::Reader;
+use crate::config::{BUILTIN, HOST, Role, Settings, Sources};
 use crate::history::History;
 use crate::record::run_id;
 use crate::record::{Record, Start};
@@ -50,8 +51,9 @@ impl Workspace {
         if !request.trust {
             self.require_trust(&settings.needs_trust, request.strict)?;
         }
+        leave_host_out(&mut settings, ui)?;
         let registry = scratch::folder()?;
-        let panel = Panel::new(self, ui, settings, registry.path().to_owned())?;
+        let panel = Panel::new(self, ui, settings, &base, registry.path().to_owned())?;
 
         let sides = Sides::between(&Rc::new(old), self.repo.tree(Some(&new_id))?)?;
         let comparison = Comparison::of(base, new, &sides, &panel.focus)?;
@@ -72,7 +74,7 @@ impl Workspace {
         if reviewed.request.selection.new_revision().is_none() {
             disturbance.refuse_stale()?;
         }
-        Ok(Reviewed { review: Some(review?), ..reviewed })
+        Ok(Reviewed { review: review?, ..reviewed })
     }
 
     /// A journal of its own is what lets `restore` give the replaced versions back.
@@ -119,18 +121,44 @@ impl Workspace {
         Ok(analyzer::routes(&self.repo.tree(Some(&id))?, &settings.analyzer))
     }
 
-    /// What a command would be told about the default change. A fixer gets the built-in criticals.
+    /// What an agent would be told about the default change. A fixer gets the built-in criticals.
     pub fn prompt(&self, task: Task, request: &Request, ui: &dyn Ui) -> Result<String> {
         let (sources, base) = Sources::read_with_base(self, request)?;
         let settings = Settings { reviewers: vec![BUILTIN.to_owned()], ..sources.settle(request)? };
-        let panel = Panel::new(self, ui, settings, self.store.registry())?;
+        let panel = Panel::new(self, ui, settings, &base, self.store.registry())?;
         let old = Rc::new(self.repo.old_side(&base)?);
         let sides = Sides::between(&old, self.working_tree()?)?;
-        let mut brief = panel.briefing(task, &sides, 0)?.whole();
-        if task == Task::Fix {
-            let review = panel.review(&sides, &Round::default(), &mut Vec::new())?;
-            brief.findings = review.with_severity(Severity::Critical).cloned().collect();
-        }
-        Ok(backends::prompt(task, &brief, Reach::WorkingTree))
+        let briefing = panel.briefing(task, &sides, 0)?;
+        let reader = Reader { reach: Reach::Copy, capacity: Some(usize::MAX) };
+        let brief = match task {
+            Task::Review => {
+                let mut parts = briefing.for_model(reader, &panel.analyse(&sides), &[])?;
+                parts.briefs.pop().unwrap_or_else(|| briefing.whole())
+            }
+            Task::Fix => {
+                let review = panel.review(&sides, &Round::default(), &mut Vec::new())?;
+                let criticals = review.iter().flat_map(|it| it.with_severity(Severity::Critical));
+                briefing
+                    .for_fix(reader, panel.with_every_path(criticals.cloned().collect(), &sides))?
+            }
+        };
+        Ok(backends::prompt(task.into(), &brief, reader.reach))
     }
+}
+
+/// A single review cannot stop for the host, and git's hooks and CI share the configuration.
+fn leave_host_out(settings: &mut Settings, ui: &dyn Ui) -> Result<()> {
+    if !settings.reviewers.iter().any(|name| name == HOST) {
+        return Ok(());
+    }
+    if settings.reviewers.len() == 1 || !settings.request.reviewers.is_empty() {
+        return Err(Error::new(
+            "the reviewer `host` needs a run, which can stop for its answer",
+            "use `review-cycle run`, or name another reviewer with `--reviewer`",
+        ));
+    }
+    ui.note("The reviewer `host` takes part only in a run, so this review is without it.");
+    settings.reviewers.retain(|name| name != HOST);
+    settings.has_configured_reviewers = false;
+    Ok(())
 }

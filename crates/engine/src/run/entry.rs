@@ -4,16 +4,18 @@ use std::rc::Rc;
 
 use cycle::backend::Backend;
 use cycle::machine::Step;
-use cycle::{Decision, Error, Result, Severity, Via};
+use cycle::{Decision, Dispute, Error, Result, Severity, Via};
 use worktree::store::Lock;
 
 use super::Run;
+use super::review_step::may_be_disputed;
 use crate::config::{HOST, Settings, Sources};
 use crate::history::{History, Status};
 use crate::record::{Record, Start, Verdict, run_id};
 use crate::recorder::Recorder;
 use crate::request::{Request, Selection};
 use crate::review::Panel;
+use crate::secrets;
 use crate::sides::{Comparison, Sides};
 use crate::ui::Ui;
 use crate::workspace::Workspace;
@@ -60,15 +62,19 @@ impl Workspace {
             self.require_trust(&settings.needs_trust, request.strict)?;
         }
         let outside_fixer = self.outside_fixer(&settings)?;
-        let panel = Panel::new(self, ui, settings, self.store.registry())?;
+        let panel = Panel::new(self, ui, settings, &base, self.store.registry())?;
 
         let old = Rc::new(self.repo.old_side(&base)?);
         let sides = Sides::between(&old, self.working_tree()?)?;
         let is_default = || Sources::default_base(self, request).is_ok_and(|it| it.is_same(&base));
+        if !request.intent.is_empty() {
+            secrets::learn(self, &sides);
+        }
+        let intent = request.intent.iter().map(|text| secrets::masked(text)).collect();
         let start = Start {
             time: Start::now(),
             branch: self.repo.branch(),
-            request: request.clone(),
+            request: Request { intent, ..request.clone() },
             policy: panel.settings.policy,
             has_default_base: request.selection == Selection::Default
                 || matches!(request.selection, Selection::Pinned(_)) && base.joined.is_empty()
@@ -81,6 +87,7 @@ impl Workspace {
             return Ok(Begun::Nothing(Box::new(start)));
         }
 
+        panel.clear_desk()?;
         let first = Record::Started(Box::new(start.clone()));
         let file = self.store.start_run(&lock, &run_id(&start.time), &first)?;
         let recorder = Recorder::new(self, ui, lock, History::new(file, start, true))?;
@@ -98,11 +105,19 @@ impl Workspace {
         self.history(None)
     }
 
-    pub fn resume(&self, run: Option<&str>, reply: Option<Reply>, ui: &dyn Ui) -> Result<History> {
+    /// `disputes` are the calling agent's, of the findings that it was handed.
+    pub fn resume(
+        &self,
+        run: Option<&str>,
+        reply: Option<Reply>,
+        disputes: Vec<Dispute>,
+        ui: &dyn Ui,
+    ) -> Result<History> {
         let recorder = Recorder::open(self, ui, run)?;
         refuse_closed(&recorder.history)?;
         let decision = reply.map(|reply| decision_from(reply, &recorder.history)).transpose()?;
-        Ok(self.reopen(recorder, ui)?.proceed(|run| run.catch_up(decision)))
+        disputes.iter().try_for_each(|it| refuse_idle_dispute(it, &recorder.history))?;
+        Ok(self.reopen(recorder, ui)?.proceed(|run| run.catch_up(decision, disputes)))
     }
 
     pub(crate) fn reopen<'a>(
@@ -120,7 +135,7 @@ impl Workspace {
         settings.needs_trust.retain(|role| !trusted.contains(role));
         self.require_trust(&settings.needs_trust, request.strict)?;
         let outside_fixer = self.outside_fixer(&settings)?;
-        let panel = Panel::new(self, ui, settings, self.store.registry())?;
+        let panel = Panel::new(self, ui, settings, &comparison.base, self.store.registry())?;
         let old = Rc::new(self.repo.old_side(&comparison.base)?);
         Ok(Run { workspace: self, ui, recorder, panel, outside_fixer, old, escalated: None })
     }
@@ -145,7 +160,12 @@ impl Run<'_> {
     }
 
     /// As `catch_up`, at the end of an agent's turn. It may not have heard of its last task.
-    pub(crate) fn catch_up_with_turn(&mut self, has_heard: bool, is_new_turn: bool) -> Result<()> {
+    pub(crate) fn catch_up_with_turn(
+        &mut self,
+        has_heard: bool,
+        is_new_turn: bool,
+        disputes: Vec<Dispute>,
+    ) -> Result<()> {
         let history = &self.recorder.history;
         match (history.machine.step(), history.review()) {
             (Step::Fix(_), _) if !has_heard => self.recorder.record(Record::FilesChanged),
@@ -161,15 +181,18 @@ impl Run<'_> {
                     Record::FilesChanged
                 })
             }
-            _ => self.catch_up(None),
+            _ => self.catch_up(None, disputes),
         }
     }
 
     /// Tells the machine what happened while the run was away.
-    fn catch_up(&mut self, decision: Option<Decision>) -> Result<()> {
+    fn catch_up(&mut self, decision: Option<Decision>, disputes: Vec<Dispute>) -> Result<()> {
         let history = &self.recorder.history;
         if let Some(handed) = history.handed_over().cloned() {
-            return self.take_back(&handed);
+            return self.take_back(&handed, disputes);
+        }
+        if let Some(Record::Briefed { escalated, .. }) = history.records.last() {
+            self.escalated.clone_from(escalated);
         }
         let was_adopted = matches!(
             history.records.last(),
@@ -201,6 +224,21 @@ fn refuse_closed(history: &History) -> Result<()> {
         format!("run {} {why}, so it cannot be resumed", history.id()),
         "`review-cycle log` lists the runs, and `review-cycle run` starts a new one",
     ))
+}
+
+fn refuse_idle_dispute(Dispute { id, reason }: &Dispute, history: &History) -> Result<()> {
+    let handed = history.handed_over().map_or(&[][..], |it| &it.findings);
+    match (may_be_disputed(handed, id), reason.trim().is_empty()) {
+        (true, false) => Ok(()),
+        (true, true) => Err(Error::new(
+            format!("the dispute of `{id}` has no reason"),
+            "say what in the code shows that the finding is wrong",
+        )),
+        (false, _) => Err(Error::new(
+            format!("run {} has handed over no finding `{id}` that can be disputed", history.id()),
+            "`review-cycle show` lists the findings that are yours to fix, each with its id",
+        )),
+    }
 }
 
 fn decision_from(reply: Reply, history: &History) -> Result<Decision> {

@@ -33,6 +33,9 @@ impl Run<'_> {
                 targets = self.still_open(targets, &sides);
             }
         }
+        if has_next_fixer {
+            targets = self.panel.with_every_path(targets, &sides);
+        }
         if self.panel.settings.is_fixed_by_host() && !targets.is_empty() {
             return self.hand_over(&sides, targets);
         }

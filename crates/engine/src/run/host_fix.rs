@@ -6,11 +6,12 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use cycle::change::ChangedFile;
-use cycle::{Finding, Question, Reason, Result, Severity};
+use cycle::{Dispute, Finding, Question, Reason, Result, Severity};
 use worktree::git::GitTree;
 
 use super::Run;
 use super::test_step::Reuse;
+use crate::config::HOST;
 use crate::record::{Handed, Record};
 use crate::review::Review;
 use crate::sides::Sides;
@@ -53,14 +54,16 @@ fn names(files: &[ChangedFile]) -> Vec<String> {
 
 impl Run<'_> {
     pub(super) fn hand_over(&mut self, sides: &Sides, findings: Vec<Finding>) -> Result<()> {
-        let history = &self.recorder.history;
-        let (tree, pack) =
-            (sides.new.id().to_owned(), format!("{}-{}", history.id(), history.cycles()));
-        self.workspace
-            .store
-            .shelf()
-            .put(&pack, &self.workspace.repo.pack(&tree, sides.old.id())?)?;
+        let pack = self.shelve(sides, &self.recorder.history.cycles().to_string())?;
+        let tree = sides.new.id().to_owned();
         self.recorder.record(Record::HandedOver(Handed { tree, pack, findings }))
+    }
+
+    /// Keeps the new side for a later process, and returns its name on the shelf.
+    pub(super) fn shelve(&self, sides: &Sides, label: &str) -> Result<String> {
+        let name = format!("{}-{label}", self.recorder.history.id());
+        let pack = self.workspace.repo.pack(sides.new.id(), sides.old.id())?;
+        self.workspace.store.shelf().put(&name, &pack).map(|()| name)
     }
 
     /// A run that has ended judges no more edits.
@@ -69,9 +72,13 @@ impl Run<'_> {
     }
 
     /// Ends the cycle with whatever the agent has made of the tree.
-    pub(super) fn take_back(&mut self, handed: &Handed) -> Result<()> {
+    pub(super) fn take_back(&mut self, handed: &Handed, disputes: Vec<Dispute>) -> Result<()> {
         let (now, before) = (self.sides()?, self.shelved(handed)?);
         let edit = Sides::between(&before, Rc::clone(&now.new))?;
+        if !disputes.is_empty() {
+            secrets::learn(self.workspace, &now);
+            self.dispute(HOST, disputes, &handed.findings)?;
+        }
         if !edit.files.is_empty() {
             secrets::learn(self.workspace, &edit);
             self.recorder.record(Record::HandedBack { diff: diff::unified(&edit, &edit.files) })?;

@@ -9,6 +9,7 @@ mod judge;
 mod merged;
 mod outside_fix;
 mod replacements;
+mod review_step;
 mod test_step;
 mod transaction;
 
@@ -25,7 +26,7 @@ pub use entry::{Reply, Started};
 
 use crate::record::Record;
 use crate::recorder::Recorder;
-use crate::review::{Guard, Panel, Review, Round};
+use crate::review::{Panel, Review};
 use crate::sides::Sides;
 use crate::ui::Ui;
 use crate::workspace::Workspace;
@@ -86,6 +87,10 @@ impl Run<'_> {
                 Step::Pause => return self.recorder.record(Record::Paused),
                 Step::Finish(outcome) => return self.finish(outcome),
             }
+            if !self.panel.awaited().is_empty() {
+                let (briefs, escalated) = (self.panel.awaited(), self.escalated.take());
+                return self.recorder.record(Record::Briefed { briefs, escalated });
+            }
         }
     }
 
@@ -105,57 +110,5 @@ impl Run<'_> {
             self.recorder.record(Record::FilesChanged)?;
         }
         Ok(has_changed)
-    }
-
-    fn review(&mut self) -> Result<()> {
-        let mut sides = self.sides()?;
-        let cheat = self.open_cheat(&sides)?;
-        if self.panel.focus.files(&sides).next().is_none() && cheat.is_none() {
-            return self.recorder.record(Record::Emptied);
-        }
-        if self.retest_if_known_to_fail(&sides)? {
-            sides = self.sides()?;
-        }
-        let (history, mut spent) = (&self.recorder.history, Vec::new());
-        let round = Round {
-            cycle: history.cycles(),
-            earlier: history.reviews().next_back(),
-            used: history.used(),
-        };
-        let guard = Guard::before(&self.panel, self.workspace, self.ui);
-        let review = self.panel.review(&sides, &round, &mut spent);
-        let disturbance = Guard::after(guard)?;
-        if !disturbance.replaced.is_empty() {
-            self.recorder.record(Record::Replaced { edits: disturbance.replaced.clone() })?;
-        }
-        spent.into_iter().try_for_each(|step| self.recorder.record(Record::Spent(step)))?;
-        disturbance.refuse_moves()?;
-        self.conclude(review?.with_cheat(cheat), false)
-    }
-
-    /// The machine decides on a review, so it must know of the budget by then.
-    fn conclude(&mut self, review: Review, recalled: bool) -> Result<()> {
-        let review = self.with_test_failures(review)?;
-        let history = &self.recorder.history;
-        let spent = self.panel.settings.budget.spent_by(history.used());
-        if let Some(limit) = spent.filter(|_| !history.machine.is_over_budget()) {
-            self.recorder.record(Record::BudgetSpent { limit })?;
-        }
-        self.recorder.record(Record::Reviewed { review: Box::new(review), recalled })
-    }
-
-    fn recall(&mut self) -> Result<()> {
-        let tree = self.workspace.last_look()?.tree.clone();
-        let Some(review) = self.recorder.history.reviews().rfind(|review| review.tree == tree)
-        else {
-            return self.recorder.record(Record::FilesChanged);
-        };
-        let failures = self.workspace.failures_on(&tree)?;
-        // An agent can mend the tests without an edit, by installing what they lacked.
-        let is_mended = review.standing().tests_failing && failures.is_empty();
-        if is_mended && self.panel.settings.is_fixed_by_host() {
-            return self.review();
-        }
-        self.conclude(review.clone(), true)
     }
 }

@@ -1,10 +1,11 @@
 //! Briefing an outside fixer, and letting it work.
 
-use cycle::backend::{Backend, Brief, FixerExit, Reach, Task};
+use cycle::backend::{Backend, Brief, Errand, FixerExit, Reach, Task};
 use cycle::{Finding, Result};
 
 use super::transaction::Work;
 use super::{Run, replacements};
+use crate::briefing::Reader;
 use crate::config::BUILTIN;
 use crate::record::{Record, Verdict};
 use crate::secrets::{masked, masked_error};
@@ -19,8 +20,10 @@ impl Run<'_> {
         targets: &[Finding],
     ) -> Result<Verdict> {
         let briefing = self.panel.briefing(Task::Fix, sides, self.recorder.history.cycles() + 1)?;
-        let brief =
-            Brief { rejected: self.last_rejection(), ..briefing.for_fix(fixer, targets.to_vec())? };
+        let brief = Brief {
+            rejected: self.last_rejection(),
+            ..briefing.for_fix(Reader::of(fixer), targets.to_vec())?
+        };
         if fixer.reach() != Reach::Prompt {
             return self.transact(Work::Outside { fixer, brief: &brief }, sides, targets);
         }
@@ -52,9 +55,12 @@ impl Run<'_> {
         let (by, root) = (self.outside_fixer_name(), self.workspace.repo.root()?);
         let job = |meter: &Meter| fixer.fix(brief, root, meter);
         let (exit, usage) = metered(self.ui, &format!("Fixing with {by}"), [job], || {}).remove(0);
-        let step = Spent { cycle: brief.cycle, task: Task::Fix, by, usage, reused: false };
+        let (cycle, task) = (brief.cycle, Errand::Fix);
+        let step = Spent { cycle, task, by: by.clone(), usage, reused: false };
         self.recorder.record(Record::Spent(step))?;
-        Ok(match exit.map_err(masked_error)? {
+        let (exit, disputes) = exit.map_err(masked_error)?;
+        self.dispute(&by, disputes, &brief.findings)?;
+        Ok(match exit {
             FixerExit::Failed { why, output } => {
                 FixerExit::Failed { why: masked(&why), output: masked(&output) }
             }

@@ -87,7 +87,7 @@ impl Workspace {
         let reviewers = settings.reviewers.iter().map(|name| ("reviewer", name.as_str()));
         let fixer = settings.outside_fixer.as_deref().unwrap_or(BUILTIN);
         for (role, name) in reviewers.chain([("fixer", fixer)]) {
-            let is_own = name == BUILTIN || (name == HOST && role == "fixer");
+            let is_own = name == BUILTIN || name == HOST;
             let ready =
                 if is_own { Ok(()) } else { backends::check(name, role, &settings.backends) };
             checks.push(Check::of(role, ready.map(|()| name.to_owned())));

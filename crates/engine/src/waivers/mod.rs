@@ -7,14 +7,15 @@ use std::cell::LazyCell;
 
 use cycle::change::Tree;
 use cycle::{Decision, Finding, Result, Side};
+use globset::GlobSet;
 use indexmap::IndexSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use comments::Comments;
-use remembered::Memories;
+use remembered::{Gist, Memories};
 
-use crate::config::{Settings, WaiverEntry};
+use crate::config::{Settings, WaiverEntry, globs};
 use crate::diff::Lines;
 use crate::sides::Sides;
 use crate::workspace::Workspace;
@@ -55,6 +56,39 @@ impl Waived {
 
 fn why(decision: &Decision) -> String {
     decision.reason.clone().unwrap_or_else(|| "approved anyway".to_owned())
+}
+
+/// Something that a person has let pass, and why.
+#[derive(Clone)]
+pub(crate) struct Dismissal {
+    /// `None` if it holds everywhere.
+    paths: Option<GlobSet>,
+    pub text: String,
+}
+
+impl Dismissal {
+    pub fn covers(&self, path: &str) -> bool {
+        self.paths.as_ref().is_none_or(|paths| paths.is_match(path))
+    }
+}
+
+/// The configuration's waivers, and the decisions that gave a reason, on any branch.
+pub(crate) fn dismissals(workspace: &Workspace, settings: &Settings) -> Vec<Dismissal> {
+    let entries = settings.waivers.iter().map(|entry| Dismissal {
+        paths: entry.paths.as_ref().map(|paths| paths.0.clone()),
+        text: format!("Every [{}]\n  reason: {}", entry.rule.0, entry.reason.0),
+    });
+    let decided = remembered::all(workspace).filter_map(|(finding, decision)| {
+        let counts = !settings.request.strict || decision.via.is_person();
+        let reason = decision.reason.filter(|_| counts)?;
+        let paths = globs::compile([&globset::escape(&finding.path)]).ok();
+        let Gist { path, rule, message } = finding;
+        Some(Dismissal {
+            paths: Some(paths?),
+            text: format!("{path} [{rule}] {message}\n  reason: {reason}"),
+        })
+    });
+    entries.chain(decided).collect()
 }
 
 struct Offer {

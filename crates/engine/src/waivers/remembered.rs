@@ -16,6 +16,24 @@ const TOPIC: &str = "remembered";
 struct Memory {
     subject: Subject,
     decision: Decision,
+    #[serde(default)]
+    gist: Option<Gist>,
+}
+
+/// What a later reviewer is told of the finding.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Gist {
+    pub path: String,
+    pub rule: String,
+    pub message: String,
+}
+
+/// A reviewer can do without one that cannot be read.
+pub(super) fn all(workspace: &Workspace) -> impl Iterator<Item = (Gist, Decision)> {
+    let facts = workspace.store.shared_facts(TOPIC);
+    let keys = facts.keys().unwrap_or_default().into_iter();
+    let memories = keys.filter_map(move |key| facts.get::<Memory>(&key).ok()?);
+    memories.filter_map(|memory| Some((memory.gist?, memory.decision)))
 }
 
 #[derive(PartialEq, Eq, Serialize, Deserialize)]
@@ -61,7 +79,9 @@ pub(crate) fn remember<'a>(
     findings.into_iter().try_for_each(|finding| {
         let subject = Subject::of(finding, sides, branch.as_deref());
         let facts = workspace.store.shared_facts(TOPIC);
-        facts.put(&subject.key(), &Memory { subject, decision: decision.clone() })
+        let (rule, message) = (finding.rule_or_kind().to_owned(), finding.message.clone());
+        let gist = finding.path.clone().map(|path| Gist { path, rule, message });
+        facts.put(&subject.key(), &Memory { subject, decision: decision.clone(), gist })
     })
 }
 

@@ -8,6 +8,7 @@ mod committed;
 mod hooks;
 mod ids;
 mod joining;
+mod messages;
 mod objects;
 mod packs;
 mod refs;

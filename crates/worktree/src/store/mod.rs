@@ -70,6 +70,11 @@ impl Store {
         self.own_facts("conversations")
     }
 
+    /// What the host's subagents are asked, and what they answer.
+    pub fn briefs(&self) -> Facts {
+        self.own_facts("briefs")
+    }
+
     pub fn shelf(&self) -> Shelf {
         Shelf::at(self.own.join("shelf"))
     }
