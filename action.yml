@@ -17,8 +17,11 @@ inputs:
   waiver-roles:
     description: The repository roles whose label counts, separated by commas.
     default: admin,maintain,write
+  comments:
+    description: "`true` keeps a summary and a thread for each finding on the pull request. It needs `pull-requests: write`."
+    default: "false"
   token:
-    description: Fetches history and looks up the role of whoever adds the label. It only reads.
+    description: Fetches history, looks up the role of whoever adds the label, and posts the comments.
     default: ${{ github.token }}
 
 outputs:
@@ -44,6 +47,7 @@ runs:
         INPUT_MIN_SCORE: ${{ inputs.min-score }}
         INPUT_WAIVER_LABEL: ${{ inputs.waiver-label }}
         INPUT_WAIVER_ROLES: ${{ inputs.waiver-roles }}
+        INPUT_COMMENTS: ${{ inputs.comments }}
         INPUT_TOKEN: ${{ inputs.token }}
         EVENT_ACTION: ${{ github.event.action }}
         EVENT_LABEL: ${{ github.event.label.name }}

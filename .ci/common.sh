@@ -19,14 +19,17 @@ install_packages() {
     "${root[@]}" apt-get install -y -qq "$@" >/dev/null
 }
 
-# Compiles and lints for Windows, without linking or running. The arguments choose the packages.
-clippy_for_windows() {
-    local target=x86_64-pc-windows-msvc version sysroot
+# Usage: clippy_for TARGET FLAG...
+# Compiles and lints for another system, without linking or running. The flags choose the packages.
+clippy_for() {
+    local target=$1 version sysroot flags
+    shift
     version=$(rustc --version | cut -d ' ' -f 2)
-    sysroot=$PWD/target/windows-std-$version
+    sysroot=$PWD/target/std-$target-$version
     [ -d "$sysroot/lib/rustlib/$target" ] ||
         micromamba create --quiet --yes --no-deps --prefix "$sysroot" --channel conda-forge "rust-std-$target=$version"
 
-    CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS=--sysroot=$sysroot \
-        cargo clippy "$@" --locked --target "$target" --target-dir target/windows -- -D warnings
+    flags=CARGO_TARGET_${target//-/_}_RUSTFLAGS
+    env "${flags^^}=--sysroot=$sysroot" \
+        cargo clippy "$@" --locked --target "$target" --target-dir target/other-systems -- -D warnings
 }

@@ -9,7 +9,7 @@ find_binary() {
     local checkout
     checkout=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
     # From there, since cargo and rustup obey files in the current folder, which the change controls.
-    (cd "$checkout" && cargo build --release --locked --target-dir target) ||
+    (cd "$checkout" && env -u REVIEW_CYCLE_TOKEN cargo build --release --locked --target-dir target) ||
         fail "review-cycle could not be built"
     binary=$checkout/target/release/review-cycle
 }

@@ -81,6 +81,11 @@ find_binary
 reports=$(mktemp -d "$RUNNER_TEMP/review-cycle.XXXXXX")
 flags=(--format github)
 [ $accepts = false ] || flags+=(--accept-new-waivers)
+if [[ ${INPUT_COMMENTS:-} = true && $GITHUB_EVENT_NAME = pull_request ]]; then
+    # review-cycle keeps it from whatever it starts.
+    export REVIEW_CYCLE_TOKEN=$token
+    flags+=(--comment)
+fi
 formats=(sarif json html)
 for format in "${formats[@]}"; do
     flags+=("--report=$format=$reports/review-cycle.$format")

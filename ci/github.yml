@@ -8,6 +8,7 @@ on:
 
 permissions:
   contents: read
+  pull-requests: write
 
 jobs:
   review:
@@ -18,6 +19,8 @@ jobs:
           persist-credentials: false
       - id: review
         uses: OWNER/review-cycle@main
+        with:
+          comments: true
       - if: ${{ !cancelled() && steps.review.outputs.html }}
         uses: actions/upload-artifact@v4
         with:

@@ -50,6 +50,7 @@ if is_listed "$label" "${CI_MERGE_REQUEST_LABELS:-}" || [ "${REVIEW_CYCLE_ACCEPT
         advice="The acceptance is ignored, as none of REVIEW_CYCLE_MAINTAINERS started this pipeline."
     fi
 fi
+[ -z "${CI_MERGE_REQUEST_IID:-}" ] || [ -z "${REVIEW_CYCLE_TOKEN:-}" ] || flags+=(--comment)
 
 find_binary
 status=0

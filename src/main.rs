@@ -6,6 +6,7 @@ mod exit;
 mod hook;
 mod mcp;
 mod menu;
+mod pull_request;
 mod reports;
 mod screen;
 mod text;

@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 
 use cycle::{Answer, Question};
-use dialoguer::Select;
+use dialoguer::{Input, Select};
 use engine::Recovery;
 use engine::setup::GitHook;
 
@@ -18,6 +18,31 @@ fn choose<T: Copy>(prompt: &str, options: &[(T, &str)]) -> Option<T> {
 pub fn answer(question: &Question) -> Option<Answer> {
     let options: Vec<_> = question.options.iter().map(|answer| (*answer, answer.label())).collect();
     choose("Your decision", &options)
+}
+
+#[derive(Clone, Copy)]
+pub enum Verdict {
+    Fix,
+    Skip,
+    Dismiss,
+}
+
+pub fn verdict(prompt: &str, can_fix: bool) -> Option<Verdict> {
+    let options = [
+        (Verdict::Fix, "Fix"),
+        (Verdict::Skip, "Skip"),
+        (Verdict::Dismiss, "Dismiss, with a reason"),
+    ];
+    choose(prompt, &options[usize::from(!can_fix)..])
+}
+
+pub fn reason(prompt: &str) -> Option<String> {
+    let typed = Input::<String>::new().with_prompt(prompt).allow_empty(true).interact_text();
+    typed.ok().filter(|it| !it.trim().is_empty())
+}
+
+pub fn confirm(prompt: &str) -> bool {
+    choose(prompt, &[(true, "Yes"), (false, "No")]).unwrap_or_default()
 }
 
 pub fn recovery() -> Recovery {

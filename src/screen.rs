@@ -51,6 +51,10 @@ impl Screen {
         Self { has_data: self.has_data || has_data, ..self }
     }
 
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
     pub fn page(&self) -> Page {
         self.page
     }
@@ -76,6 +80,15 @@ impl Screen {
             false => writeln!(anstream::stdout(), "{text}"),
             true => writeln!(anstream::stderr(), "{text}"),
         };
+    }
+
+    pub fn done(&self, what: &str) {
+        self.say(&self.page.hang(&text::paint(text::GOOD, "✓ "), what));
+    }
+
+    pub fn next(&self, steps: &[&str]) {
+        self.say("Next:");
+        steps.iter().for_each(|step| self.say(&self.page.wrap(step, "  ")));
     }
 
     pub fn complain(&self, error: &Error) {

@@ -12,7 +12,7 @@ use cycle::backend::Task;
 use cycle::{Dispute, Mode, Score};
 
 use crate::reports::OutputArgs;
-pub use hook::{HookAction, HookArgs};
+pub use hook::{Agent, HookAction, HookArgs, PLUGIN, Which};
 
 pub const EXIT_CODES: &str = "Exit codes:
   0  approved, passed, or nothing to review
@@ -47,6 +47,8 @@ pub enum Command {
     Review(ReviewArgs),
     /// Answer a waiting run, or continue an interrupted one
     Resume(ResumeArgs),
+    /// Go through the findings one by one: fix, skip or dismiss each
+    Decide(DecideArgs),
     /// Take back a run's fixes
     Undo {
         /// The run's id [default: the latest]
@@ -94,9 +96,13 @@ pub enum Command {
         #[arg(long, value_enum, default_value = "text")]
         format: TableFormat,
     },
-    /// List the built-in rules
-    Rules,
-    /// Explain one built-in rule
+    /// List the built-in rules and the project's own
+    Rules {
+        /// Check the examples of the project's own rules
+        #[arg(long)]
+        test: bool,
+    },
+    /// Explain one rule
     Explain { rule: String },
     /// Print what an outside reviewer or fixer would be told about the change
     Prompt {
@@ -112,7 +118,7 @@ pub enum Command {
         #[arg(long)]
         strict: bool,
     },
-    /// Let the reviewers and the fixer that review-cycle.toml names run on this machine
+    /// Let the reviewers, the fixer and the checks that review-cycle.toml names run on this machine
     Trust {
         /// Accept those of the old side's file, which `--strict` goes by
         #[arg(long)]
@@ -121,18 +127,17 @@ pub enum Command {
         #[arg(long, conflicts_with = "strict")]
         revoke: bool,
     },
-    /// Detect languages, tests and agents, write a short configuration, and offer the git hooks
-    Init {
-        /// Install the git hooks without asking
+    /// Write a short configuration, and offer the project's own tools, a baseline and the git hooks
+    Init(InitArgs),
+    /// Record today's findings so that only new ones block; later, drop those that are fixed
+    Baseline {
+        /// Also add the open findings to a baseline that exists; asks on a terminal
         #[arg(long)]
-        hooks: bool,
-        /// Do not offer them
-        #[arg(long, conflicts_with = "hooks")]
-        no_hooks: bool,
+        add: bool,
     },
     /// Say what is missing, and how to mend it
     Doctor,
-    /// Install git's hooks, or answer a hook of git or of an agent
+    /// Install the hooks of git or of an agent, or answer one
     Hook(HookArgs),
     /// Serve the Model Context Protocol on standard input and output
     Mcp,
@@ -209,11 +214,50 @@ pub struct ReviewArgs {
     /// Print the built-in fixes of the criticals as a patch for `git apply`, and change nothing
     #[arg(long, conflicts_with = "format")]
     pub diff: bool,
+    /// In a job of GitHub or GitLab, comment on its pull request with the token in REVIEW_CYCLE_TOKEN
+    #[arg(long)]
+    pub comment: bool,
     /// Add the edit that is proposed for this finding to the patch (repeatable)
     #[arg(long = "accept", value_name = "ID", requires = "diff")]
     pub accepted: Vec<String>,
     #[command(flatten)]
     pub shared: SharedArgs,
+}
+
+#[derive(Args)]
+pub struct InitArgs {
+    /// Install the git hooks without asking
+    #[arg(long)]
+    pub hooks: bool,
+    /// Do not offer them
+    #[arg(long, conflicts_with = "hooks")]
+    pub no_hooks: bool,
+    /// Add and trust the linters and type checkers that the project uses, without asking
+    #[arg(long)]
+    pub checks: bool,
+    /// Record a baseline without asking
+    #[arg(long)]
+    pub baseline: bool,
+}
+
+#[derive(Args)]
+pub struct DecideArgs {
+    /// A waiting run's id [default: the latest, or else a new run in human mode]
+    pub run: Option<String>,
+    /// Fix this finding, or accept its proposal (repeatable)
+    #[arg(long, value_name = "ID")]
+    pub fix: Vec<String>,
+    /// Dismiss this finding on this branch, until its code changes (repeatable)
+    #[arg(long, value_name = "ID", requires = "reason")]
+    pub dismiss: Vec<String>,
+    /// Why those are acceptable
+    #[arg(long, value_name = "TEXT", requires = "dismiss")]
+    pub reason: Option<String>,
+    /// Record that an agent passes the decisions on
+    #[arg(long)]
+    pub relayed: bool,
+    #[command(flatten)]
+    pub output: OutputArgs,
 }
 
 const WHICH: &str = "Which change";

@@ -1,11 +1,13 @@
 //! `review`, `run` and `resume`.
 
 use cycle::machine::Outcome;
-use cycle::{Budget, Error, Result, Via};
+use cycle::{Answer, Budget, Error, Result, Via};
+use engine::record::Start;
 use engine::{History, Reply, Request, Selection, Started, Status, Workspace};
 
 use crate::args::{ResumeArgs, ReviewArgs, RunArgs, SharedArgs};
 use crate::exit::Exit;
+use crate::pull_request::Commenter;
 use crate::reports::{self, Document};
 use crate::screen::Screen;
 use crate::text::asking::Asking;
@@ -44,7 +46,11 @@ pub fn review(workspace: &Workspace, args: ReviewArgs, screen: &Screen) -> Resul
         _ if args.staged => request.selection = Selection::Staged,
         _ => {}
     }
-    let reviewed = workspace.review(&request, screen)?;
+    let commenter = args.comment.then(|| Commenter::in_this_job(screen)).transpose()?.flatten();
+    let reviewed = workspace.review(&request, screen).inspect_err(|error| {
+        // The summary of an earlier commit must not go on saying that all is well.
+        commenter.iter().for_each(|it| drop(it.summarise(&Document::of_error(error))));
+    })?;
     screen.say(&text::verdict(screen.page(), &reviewed));
     if args.diff
         && let Some(review) = &reviewed.review
@@ -60,8 +66,14 @@ pub fn review(workspace: &Workspace, args: ReviewArgs, screen: &Screen) -> Resul
             ));
         }
     }
-    screen.publish(&Document::of_review(&reviewed).within(workspace))?;
-    Ok(if reviewed.is_blocked() { Exit::Blocked } else { Exit::Passed })
+    let document = Document::of_review(&reviewed).within(workspace);
+    screen.publish(&document)?;
+    let commented = commenter.map_or(Ok(()), |it| it.comment(workspace, &document, screen));
+    Ok(match commented.inspect_err(|error| screen.complain(error)) {
+        _ if reviewed.is_blocked() => Exit::Blocked,
+        Ok(()) => Exit::Passed,
+        Err(_) => Exit::Error,
+    })
 }
 
 pub fn run(workspace: &Workspace, args: RunArgs, screen: &Screen) -> Result<Exit> {
@@ -78,12 +90,13 @@ pub fn run(workspace: &Workspace, args: RunArgs, screen: &Screen) -> Result<Exit
     };
     match workspace.run(&request, screen)? {
         Started::Run(history) => converse(workspace, *history, screen),
-        Started::Nothing(start) => {
-            screen.say("Nothing to review");
-            screen.publish(&Document::of_empty_run(&start))?;
-            Ok(Exit::Passed)
-        }
+        Started::Nothing(start) => nothing_to_review(&start, screen),
     }
+}
+
+pub(super) fn nothing_to_review(start: &Start, screen: &Screen) -> Result<Exit> {
+    screen.say("Nothing to review");
+    screen.publish(&Document::of_empty_run(start)).map(|()| Exit::Passed)
 }
 
 pub fn resume(workspace: &Workspace, args: ResumeArgs, screen: &Screen) -> Result<Exit> {
@@ -107,14 +120,23 @@ pub fn question(workspace: &Workspace, run: Option<&str>) -> Result<Exit> {
 }
 
 /// Puts each question as a menu. The run is saved and unlocked while the menu is open.
-fn converse(workspace: &Workspace, mut history: History, screen: &Screen) -> Result<Exit> {
+pub(super) fn converse(
+    workspace: &Workspace,
+    mut history: History,
+    screen: &Screen,
+) -> Result<Exit> {
     while let Status::Waiting(question) = history.status()
         && screen.can_ask()
-        && let Some(answer) = menu::answer(question)
+        && let Some(answer) = {
+            screen.say(&text::one_by_one(&history));
+            menu::answer(question)
+        }
     {
         let asked_at = Some(history.records.len());
-        let reply =
-            Reply { answer: answer.id().to_owned(), via: Via::Terminal, reason: None, asked_at };
+        let reason = (answer == Answer::ApproveAnyway)
+            .then(|| menu::reason("Why, for the record?"))
+            .flatten();
+        let reply = Reply { answer: answer.id().to_owned(), via: Via::Terminal, reason, asked_at };
         history = workspace.resume(Some(history.id()), Some(reply), Vec::new(), screen)?;
     }
     screen.say(&text::how_to_answer(&history));

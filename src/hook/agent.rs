@@ -1,100 +1,82 @@
-//! An agent's hook events, in Claude Code's format.
+//! Answers an agent's hook events.
 
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use cycle::{Error, Result};
+use cycle::Result;
 use engine::{Conversation, Due, OrFail, Word, Workspace, platform};
-use serde::Deserialize;
-use serde::de::IgnoredAny;
 
-use super::replies::Reply;
-use super::subagent::Call;
+use super::event::{Event, Kind};
+use super::installing::MOST_HOLDS;
+use super::replies::{self, Reply};
+use crate::args::Agent;
 use crate::exit::Exit;
-
-#[derive(Deserialize)]
-struct Event {
-    session_id: String,
-    cwd: Option<PathBuf>,
-    #[serde(default)]
-    hook_event_name: Kind,
-    /// With `UserPromptSubmit`.
-    prompt: Option<String>,
-    /// With `Stop`: those that are still going on.
-    background_tasks: Option<Vec<IgnoredAny>>,
-    last_assistant_message: Option<String>,
-    /// With `PreToolUse` and `PostToolUse`.
-    #[serde(flatten)]
-    call: Call,
-}
-
-impl Event {
-    /// `None` if a background task's end starts the turn.
-    fn persons_prompt(&self) -> Option<&str> {
-        let prompt = self.prompt.as_deref().unwrap_or_default();
-        Some(prompt).filter(|it| !it.trim_start().starts_with("<task-notification"))
-    }
-}
 
 /// Claude Code overrides the next refusal after so many in a row. For it, 0 means no limit.
 fn most_holds() -> u32 {
     match std::env::var("CLAUDE_CODE_STOP_HOOK_BLOCK_CAP").ok().and_then(|it| it.parse().ok()) {
         Some(0) => u32::MAX,
-        chosen => chosen.unwrap_or(8),
+        chosen => chosen.unwrap_or(MOST_HOLDS),
     }
 }
 
-#[derive(Clone, Copy, Default, Deserialize)]
-enum Kind {
-    SessionStart,
-    UserPromptSubmit,
-    PreToolUse,
-    PostToolUse,
-    #[default]
-    Stop,
-    #[serde(other)]
-    Other,
-}
-
-fn read_event() -> Result<Event> {
-    const HINT: &str = "an agent runs `review-cycle hook` with a JSON event on standard input; \
-        for git's hooks, use `review-cycle hook install`";
-    if std::io::stdin().is_terminal() {
-        return Err(Error::new("there is no event to read", HINT));
-    }
-    serde_json::from_reader(std::io::stdin().lock())
-        .map_err(|cause| Error::new(format!("the hook's event cannot be read: {cause}"), HINT))
-}
-
-pub fn answer_event(folder: &Path, wait: Duration) -> Result<Exit> {
-    let event = read_event()?;
+pub fn answer_event(folder: &Path, named: Option<Agent>, wait: Duration) -> Result<Exit> {
+    let event = Event::read()?;
     // An agent that a run started as its reviewer or fixer is judged by that run.
     if std::env::var_os("REVIEW_CYCLE_REQUEST").is_some() {
         return Ok(Exit::Passed);
     }
-    let here = folder.join(event.cwd.as_deref().unwrap_or(Path::new("")));
+    let (agent, here) = (event.agent(named), folder.join(event.folder()));
     // The agent may have walked out of the repository that it began in, and edited.
     let home = std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from).filter(|it| *it != here);
     let folders = Vec::from_iter([here.as_path()].into_iter().chain(home.as_deref()));
-    let reply = match event.hook_event_name {
-        Kind::PreToolUse => event.call.before(&folders),
-        Kind::PostToolUse => event.call.after(&folders),
-        _ => answer_turn(&event, &here, home.as_deref(), Instant::now() + wait).to_json(),
+    let lines = match event.kind() {
+        Kind::BeforeTool => Vec::from_iter(event.call.before(&folders)),
+        Kind::AfterTool if event.call.is_reviewers() => Vec::from_iter(event.call.after(&folders)),
+        // Whatever is wrong is said once, when the turn ends.
+        Kind::AfterTool => {
+            Vec::from_iter(advice(&event, &here).ok().and_then(|it| replies::advice(&it, agent)))
+        }
+        Kind::Unknown => {
+            Reply::unknown(event.hook_event_name.as_deref().unwrap_or_default()).in_words_of(agent)
+        }
+        _ => answer_turn(&event, agent, &here, home.as_deref(), Instant::now() + wait)
+            .in_words_of(agent),
     };
-    if let Some(json) = reply {
+    for json in lines {
         writeln!(std::io::stdout(), "{json}").or_fail("write to", Path::new("standard output"))?;
     }
     Ok(Exit::Passed)
 }
 
-fn answer_turn(event: &Event, here: &Path, home: Option<&Path>, deadline: Instant) -> Reply {
+fn advice(event: &Event, here: &Path) -> Result<Vec<cycle::Finding>> {
+    let files = Vec::from_iter(
+        event.edited_files().into_iter().map(|it| here.join(it)).filter(|it| it.is_file()),
+    );
+    let Some(workspace) =
+        files.first().and_then(|it| Workspace::if_any(it.parent()?).transpose()).transpose()?
+    else {
+        return Ok(Vec::new());
+    };
+    let paths = files.iter().filter_map(|it| workspace.locate(it).ok()).collect();
+    Conversation::of(&workspace, event.session()).advice(paths)
+}
+
+fn answer_turn(
+    event: &Event,
+    agent: Agent,
+    here: &Path,
+    home: Option<&Path>,
+    deadline: Instant,
+) -> Reply {
     let answer = |folder: &Path, is_home: bool| {
-        answer_in(folder, event, is_home, deadline).unwrap_or_else(|error| Reply::failure(&error))
+        answer_in(folder, event, agent, is_home, deadline)
+            .unwrap_or_else(|error| Reply::failure(&error))
     };
     let reply = answer(here, false);
-    match home.filter(|_| matches!(event.hook_event_name, Kind::Stop) && !reply.blocks()) {
+    match home.filter(|_| event.kind() == Kind::TurnEnds && !reply.blocks()) {
         Some(home) if Workspace::root_of(home) != Workspace::root_of(here) => {
             reply.then(answer(home, true))
         }
@@ -102,21 +84,30 @@ fn answer_turn(event: &Event, here: &Path, home: Option<&Path>, deadline: Instan
     }
 }
 
-fn answer_in(folder: &Path, event: &Event, is_home: bool, deadline: Instant) -> Result<Reply> {
+fn answer_in(
+    folder: &Path,
+    event: &Event,
+    agent: Agent,
+    is_home: bool,
+    deadline: Instant,
+) -> Result<Reply> {
     let Some(workspace) = Workspace::if_any(folder)? else { return Ok(Reply::default()) };
-    let conversation = Conversation::of(&workspace, &event.session_id);
-    match event.hook_event_name {
-        Kind::SessionStart => conversation.begin()?,
+    let conversation = Conversation::of(&workspace, event.session());
+    match event.kind() {
+        Kind::SessionStarts => conversation.begin()?,
+        Kind::TurnStarts if event.repeats_refusal() && conversation.is_held() => {}
         // Whatever is wrong is said once, when the turn ends.
-        Kind::UserPromptSubmit => drop(conversation.begin_turn(event.persons_prompt())),
-        Kind::Stop if !is_home || conversation.has_begun()? => {
-            let has_tasks = event.background_tasks.iter().any(|all| !all.is_empty());
-            conversation
-                .end_turn(has_tasks, event.last_assistant_message.as_deref().unwrap_or_default())?;
+        Kind::TurnStarts => drop(conversation.begin_turn(event.persons_prompt())),
+        Kind::TurnEnds if !is_home || conversation.has_begun()? => {
+            conversation.end_turn(
+                event.has_tasks(),
+                event.last_assistant_message.as_deref().unwrap_or_default(),
+            )?;
             return Ok(match conversation.due()? {
                 Due::Nothing => Reply::default(),
-                Due::Work if has_worked(folder, &event.session_id, deadline)? => {
-                    match conversation.word(most_holds())? {
+                Due::Work if has_worked(folder, event.session(), deadline)? => {
+                    // Only Claude Code has the tools with which to ask the person and to brief a subagent.
+                    match conversation.word(most_holds(), agent == Agent::Claude)? {
                         Word::Nothing => Reply::default(),
                         Word::Failed(error) => Reply::failure(&error),
                         Word::Fix(history) => Reply::fix(&history),
@@ -129,7 +120,7 @@ fn answer_in(folder: &Path, event: &Event, is_home: bool, deadline: Instant) -> 
                 Due::Work | Due::Patience => Reply::pending(),
             });
         }
-        Kind::Stop | Kind::PreToolUse | Kind::PostToolUse | Kind::Other => {}
+        _ => {}
     }
     Ok(Reply::default())
 }

@@ -18,13 +18,13 @@ fn framework_variable(name: &str) -> Option<String> {
 }
 
 pub fn pre_commit(workspace: &Workspace, screen: &Screen) -> Result<Exit> {
-    let advice = "`review-cycle run` fixes what it can, or asks you. Then stage the result and commit again.";
     // `pre-commit run --from-ref A --to-ref B`, as in CI, where nothing is staged.
     let selection = match framework_variable("FROM_REF").zip(framework_variable("TO_REF")) {
         Some((from, to)) => workspace.since_fork(&from, &to)?,
         None => Selection::Staged,
     };
-    let is_blocked = gate(workspace, [selection], advice, screen)?.iter().any(Reviewed::is_blocked);
+    workspace.carry_decisions_of_squash()?;
+    let (_, is_blocked) = gate(workspace, selection, "stage the result and commit again", screen)?;
     Ok(if is_blocked { Exit::Blocked } else { Exit::Passed })
 }
 
@@ -35,9 +35,9 @@ pub fn pre_push(workspace: &Workspace, screen: &Screen) -> Result<Exit> {
         let unpushed = workspace.unpushed(&ours, theirs.as_deref())?;
         selections.extend(unpushed.filter(|it| !selections.contains(it)));
     }
-    let advice =
-        "`review-cycle run` fixes what it can, or asks you. Then commit the result and push again.";
-    let reviews = gate(workspace, selections, advice, screen)?;
+    let gate = |selection| gate(workspace, selection, "commit the result and push again", screen);
+    let (reviews, blocks): (Vec<_>, Vec<_>) =
+        selections.into_iter().map(gate).collect::<Result<_>>()?;
 
     // A secret that is waived where it stands now is waived in the commit that brought it.
     let waived = reviews.iter().flat_map(|it| &it.review).flat_map(|review| &review.waived);
@@ -46,7 +46,7 @@ pub fn pre_push(workspace: &Workspace, screen: &Screen) -> Result<Exit> {
     if !secrets.is_empty() {
         screen.say(&about_history(&secrets, screen.page()));
     }
-    let is_blocked = reviews.iter().any(Reviewed::is_blocked) || !secrets.is_empty();
+    let is_blocked = blocks.contains(&true) || !secrets.is_empty();
     Ok(if is_blocked { Exit::Blocked } else { Exit::Passed })
 }
 
@@ -87,20 +87,32 @@ fn pushed() -> Result<Vec<(String, Option<String>)>> {
     Ok(pushed)
 }
 
+/// Reviews, and says whether that stops git. `then` is what to do once the faults are fixed.
 fn gate(
     workspace: &Workspace,
-    selections: impl IntoIterator<Item = Selection>,
-    advice: &str,
+    selection: Selection,
+    then: &str,
     screen: &Screen,
-) -> Result<Vec<Reviewed>> {
-    let mut reviews = Vec::new();
-    for selection in selections {
-        let reviewed = workspace.review(&Request { selection, ..Request::default() }, screen)?;
-        screen.say(&text::verdict(screen.page(), &reviewed));
-        reviews.push(reviewed);
+) -> Result<(Reviewed, bool)> {
+    let reviewed = workspace.review(&Request { selection, ..Request::default() }, screen)?;
+    screen.say(&text::verdict(screen.page(), &reviewed));
+    let Some(review) = reviewed.review.as_ref().filter(|_| reviewed.is_blocked()) else {
+        return Ok((reviewed, false));
+    };
+    if let Some(run) = workspace.approver_of(&review.tree)? {
+        screen.done(&format!("Let through, since run {run} approved exactly this tree"));
+        return Ok((reviewed, false));
     }
-    if reviews.iter().any(Reviewed::is_blocked) {
-        screen.say(&screen.page().wrap(advice, ""));
+    // A plain `run` would compare with another old side, and may find nothing to review.
+    let run = match (&reviewed.request.selection, &reviewed.comparison.base.commit) {
+        (_, None) => "run --all".to_owned(),
+        (Selection::Range { from, .. }, _) => format!("run --base {}", short_id(from)),
+        _ => "run".to_owned(),
+    };
+    let mut advice = format!("`review-cycle {run}` fixes what it can, or asks you. Then {then}.");
+    if reviewed.comparison.base.commit.is_none() && !workspace.has_baseline() {
+        advice += " If these faults are old, `review-cycle baseline` records them, and only new ones block.";
     }
-    Ok(reviews)
+    screen.say(&screen.page().wrap(&advice, ""));
+    Ok((reviewed, true))
 }

@@ -18,7 +18,7 @@ pub const REVIEWER: &str = "review-cycle:code-reviewer";
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Call {
-    tool_input: Value,
+    pub tool_input: Value,
     tool_response: Value,
 }
 
@@ -59,7 +59,7 @@ impl Call {
         }}))
     }
 
-    fn is_reviewers(&self) -> bool {
+    pub fn is_reviewers(&self) -> bool {
         self.tool_input["subagent_type"] == REVIEWER
     }
 

@@ -190,7 +190,19 @@ impl Server {
             Call::Answer(arguments) => {
                 self.questions.forget();
                 let (run, disputes) = (arguments.run.clone(), arguments.disputes.clone());
-                self.resume(&folder, run, arguments.reply(), disputes, caller).await?
+                match arguments.choices()? {
+                    None => self.resume(&folder, run, arguments.reply(), disputes, caller).await?,
+                    Some(choices) => {
+                        let decide = move |workspace: &Workspace, ui: &dyn engine::Ui| {
+                            Ok(Started::Run(Box::new(workspace.decide(
+                                run.as_deref(),
+                                choices,
+                                ui,
+                            )?)))
+                        };
+                        self.workers.start_run(&folder, caller, decide).await?.unwrap_or_default()
+                    }
+                }
             }
         };
         self.reviews.set_latest(&folder, None);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use cycle::{Dispute, Error, Kind, Mode, Result, Severity, Via};
-use engine::{BUILTIN, HOST, Reply, Request, Selection, Ticket, Workspace};
+use engine::{BUILTIN, Choices, Dismissal, HOST, Reply, Request, Selection, Ticket, Workspace};
 use rmcp::model::{CallToolRequestParams, JsonObject, Tool, ToolAnnotations};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -256,11 +256,28 @@ pub struct Answer {
     reason: Option<String>,
     /// Findings that you were to fix, and hold to be wrong. A fresh review or the person settles them.
     pub disputes: Vec<Dispute>,
+    /// In place of `answer`: the ids of single findings to fix. This accepts a proposal.
+    fix: Vec<String>,
+    /// In place of `answer`: findings that the person told you to dismiss. A strict run refuses these.
+    dismiss: Vec<Dismissal>,
     /// How long to wait before returning `unfinished`. The default is 20.
     wait_seconds: Option<u32>,
 }
 
 impl Answer {
+    /// `None` if it is about the whole run.
+    pub fn choices(&self) -> Result<Option<Choices>> {
+        let choices =
+            Choices { fix: self.fix.clone(), dismiss: self.dismiss.clone(), via: Via::Agent };
+        match choices.is_empty() || self.answer.is_none() {
+            true => Ok(Some(choices).filter(|it| !it.is_empty())),
+            false => Err(Error::new(
+                "`answer` cannot go with `fix` or `dismiss`",
+                "settle those first, and then answer",
+            )),
+        }
+    }
+
     pub fn reply(self) -> Option<Reply> {
         Some(Reply { answer: self.answer?, via: Via::Agent, reason: self.reason, asked_at: None })
     }

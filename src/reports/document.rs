@@ -67,7 +67,7 @@ pub struct Document<'a> {
     request: Option<&'a Request>,
     /// With this, a report can look at the change again.
     workspace: Option<&'a Workspace>,
-    pub(super) review: Option<&'a Review>,
+    pub review: Option<&'a Review>,
     pub(super) history: Option<&'a History>,
     pub(super) spent: Vec<&'a Spent>,
     pub(super) error: Option<&'a Error>,
@@ -148,7 +148,7 @@ impl<'a> Document<'a> {
         grounds.into_iter().chain(staging_advice(self.unstaged()))
     }
 
-    pub(super) fn findings(&self) -> &'a [Finding] {
+    pub fn findings(&self) -> &'a [Finding] {
         self.review.map_or(&[], |review| &review.findings)
     }
 
@@ -171,6 +171,14 @@ impl<'a> Document<'a> {
         })
     }
 
+    /// Whether every changed file that can be read was, so that a finding which is missing is gone.
+    pub fn is_whole(&self) -> bool {
+        self.request.is_some_and(|it| it.paths.is_empty())
+            && self.review.is_none_or(|it| {
+                it.coverage.partial.is_empty() && it.coverage.skipped.iter().all(|it| !it.supported)
+            })
+    }
+
     pub(super) fn tone(&self) -> Tone {
         use Outcome::*;
         match self.outcome {
@@ -184,7 +192,7 @@ impl<'a> Document<'a> {
     }
 
     /// `None` if no finding needs it, or the reviewed tree is gone.
-    pub(super) fn revisit(&self) -> Result<Option<Revisit>> {
+    pub fn revisit(&self) -> Result<Option<Revisit>> {
         let has_findings = !self.findings().is_empty() || !self.waived().is_empty();
         match (self.workspace, self.request, self.comparison, self.review) {
             (Some(workspace), Some(request), Some(comparison), Some(review)) if has_findings => {

@@ -134,5 +134,6 @@ fn provenance(finding: &Finding) -> Option<String> {
         true => source,
         false => format!("{source}; also found by {}", finding.also_by.join(", ")),
     };
-    Some(finding.cwe.map_or(source.clone(), |cwe| format!("CWE-{cwe}; {source}")))
+    let cwe = finding.cwe.map(|cwe| format!("CWE-{cwe}; ")).unwrap_or_default();
+    Some(format!("{cwe}{source}; id {}", finding.id))
 }

@@ -15,8 +15,8 @@ use cycle::words::{count, last_lines};
 use engine::{Comparison, Ticket, repo_path};
 
 pub use cost::{describe_usage, spent};
-pub use finding::in_full as finding_in_full;
-pub use narrator::{Narrator, how_to_answer, why_asked};
+pub use finding::{in_brief as finding_in_brief, in_full as finding_in_full};
+pub use narrator::{Narrator, how_to_answer, one_by_one, patch, why_asked};
 pub use review::{tally, verdict, waived_by};
 pub use side_effects::{side_effects, staging_advice};
 pub use testing::duration as test_duration;

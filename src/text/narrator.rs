@@ -116,6 +116,11 @@ impl Narrator {
                     "",
                 )
             }
+            Record::Dismissed { finding, decision, waiver } => {
+                let reason = decision.reason.as_deref().unwrap_or_default();
+                let text = format!("Dismissed {finding} (via {}): {reason}", decision.via.name());
+                join([page.hang(&mark(CAUTION, '!'), &text), carried(page, waiver)])
+            }
             Record::FilesChanged => {
                 "The files changed since the review, so it is done again.".to_owned()
             }
@@ -135,7 +140,8 @@ impl Narrator {
 
     fn review(&mut self, review: &Review, recalled: bool, history: &History) -> String {
         self.has_shown_review = true;
-        let follows_tests = matches!(history.records[..], [.., Record::Tested(_), _]);
+        let is_amended =
+            matches!(history.records[..], [.., Record::Tested(_) | Record::Dismissed { .. }, _]);
         // One on which more has been said is drawn anew.
         let before = history.reviews().nth_back(1).into_iter().flat_map(|it| &it.findings);
         for old in before {
@@ -151,7 +157,7 @@ impl Narrator {
             .skip(1)
             .take_while(|it| !matches!(it, Record::Reviewed { .. }))
             .any(|it| matches!(it, Record::Disputed { .. }));
-        let lead = match recalled && !follows_tests && !is_disputed {
+        let lead = match recalled && !is_amended && !is_disputed {
             true => "This tree has been reviewed already, and that review stands.",
             false => "",
         };
@@ -206,7 +212,7 @@ fn grounds(page: Page, history: &History) -> String {
     history.grounds().map(|grounds| page.wrap(&grounds.to_string(), "")).unwrap_or_default()
 }
 
-fn patch(diff: &str) -> String {
+pub fn patch(diff: &str) -> String {
     join(diff.lines().map(|line| {
         let style = match line.as_bytes() {
             [b'-', b'-', b'-', b' ', ..] | [b'+', b'+', b'+', b' ', ..] => STRONG,
@@ -286,10 +292,7 @@ fn ending(page: Page, outcome: Outcome, waivers: Option<&str>, history: &History
         Outcome::Aborted | Outcome::NothingToReview => status(BAD, '✗', "Aborted"),
     };
     let afterword = match waivers {
-        Some(entries) => {
-            let lead = "To carry this decision to CI, add this to review-cycle.toml:";
-            format!("{}\n\n{}", page.wrap(lead, ""), Page::new(None).wrap(entries, ""))
-        }
+        Some(entries) => carried(page, entries),
         None if outcome == Outcome::Aborted => page.wrap(
             "The files stay as they are. `review-cycle undo` takes back any fixes of this run.",
             "",
@@ -303,11 +306,32 @@ fn ending(page: Page, outcome: Outcome, waivers: Option<&str>, history: &History
     join([line, grounds, afterword])
 }
 
+fn carried(page: Page, waivers: &str) -> String {
+    let lead = "To carry this decision to CI, add this to review-cycle.toml:";
+    format!("{}\n\n{}", page.wrap(lead, ""), Page::new(None).wrap(waivers, ""))
+}
+
 /// For a question that is not put as a menu.
 pub fn how_to_answer(history: &History) -> String {
     let Status::Waiting(question) = history.status() else { return String::new() };
     let width = question.options.iter().map(|it| it.id().len()).max().unwrap_or_default();
     let options = question.options.iter().map(|it| format!("  {:width$}  {}", it.id(), it.label()));
     let lead = format!("Answer with `review-cycle resume {} --answer ID`:", history.id());
-    join([lead, join(options)])
+    let by_id =
+        "Or for one finding: `review-cycle decide --fix ID`, or `--dismiss ID --reason TEXT`.";
+    join([
+        lead,
+        join(options),
+        if has_findings(history) { by_id.to_owned() } else { String::new() },
+    ])
+}
+
+/// For a menu.
+pub fn one_by_one(history: &History) -> String {
+    let hint = "To go through the findings one by one, leave with q and run `review-cycle decide`.";
+    if has_findings(history) { paint(super::FAINT, hint) } else { String::new() }
+}
+
+fn has_findings(history: &History) -> bool {
+    history.review().is_some_and(|it| it.recordable().next().is_some())
 }

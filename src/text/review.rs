@@ -6,10 +6,12 @@ use cycle::Severity;
 use cycle::words::count;
 use engine::{Grounds, Review, Reviewed, Source, Waived};
 
-use super::{BAD, FAINT, GOOD, Page, finding, join, paint, routes, safe};
+use super::{BAD, CAUTION, FAINT, GOOD, Page, finding, join, mark, paint, routes};
 
 /// Nobody reads more, and to draw a finding takes far longer than to find it.
 const MAX_IN_FULL: usize = 1000;
+/// Of each severity.
+const MAX_IN_BOX: usize = 10;
 const BOX_WIDTHS: std::ops::RangeInclusive<usize> = 35..=76;
 
 /// A finding that is in `shown` already gets one line.
@@ -24,6 +26,13 @@ pub fn findings(page: Page, review: &Review, shown: &mut HashSet<String>) -> Str
         if known.is_empty() { String::new() } else { "Still open:".to_owned() },
         join(known.into_iter().map(|it| finding::in_brief(page, it))),
         waived(page, &review.waived, shown),
+        join(
+            review
+                .idle_waivers
+                .iter()
+                .filter(|it| shown.insert((*it).clone()))
+                .map(|it| page.hang(&mark(CAUTION, '!'), it)),
+        ),
         Some(routes::summary(&review.routes))
             .filter(|it| shown.insert(it.clone()))
             .unwrap_or_default(),
@@ -33,6 +42,7 @@ pub fn findings(page: Page, review: &Review, shown: &mut HashSet<String>) -> Str
 pub fn waived_by(waived: &Waived) -> &'static str {
     match (waived.source, waived.is_new) {
         (Source::Decision, _) => "an earlier decision",
+        (Source::Baseline, _) => "the baseline",
         (Source::Comment, false) => "a comment",
         (Source::Comment, true) => "a new comment",
         (Source::Configuration, false) => "the configuration",
@@ -47,7 +57,16 @@ fn waived(page: Page, waived: &[Waived], shown: &mut HashSet<String>) -> String 
         page.hang(&paint(FAINT, "  waived "), &text)
     };
     let unseen = waived.iter().filter(|it| shown.insert(format!("waived {}", it.finding.id)));
-    join(unseen.map(describe))
+    let (old, others): (Vec<_>, Vec<_>) =
+        unseen.partition(|it| it.source == Source::Baseline && !it.is_new);
+    let old =
+        (!old.is_empty()).then(|| format!("{} in the baseline", count(old.len(), "old finding")));
+    join(
+        others
+            .into_iter()
+            .map(describe)
+            .chain(old.map(|it| page.hang(&paint(FAINT, "  waived "), &it))),
+    )
 }
 
 /// `2 critical issues, 1 warning`.
@@ -65,14 +84,24 @@ pub fn tally(review: &Review) -> String {
 }
 
 pub fn summary_box(page: Page, review: &Review) -> String {
-    let row = |(severity, title): (Severity, &str)| {
-        let messages: Vec<String> =
-            review.with_severity(severity).map(|it| safe(&it.message)).collect();
-        let text = if messages.is_empty() { "none".to_owned() } else { messages.join("; ") };
-        format!("{title} ({}): {text}", messages.len())
+    let rows_of = |(severity, title): (Severity, &str)| {
+        let (number, mut all) =
+            (review.count(severity), review.with_severity(severity).map(finding::summary));
+        let first =
+            format!("{title} ({number}): {}", all.next().unwrap_or_else(|| "none".to_owned()));
+        let rest =
+            number.checked_sub(MAX_IN_BOX).filter(|it| *it > 0).map(|it| format!("and {it} more"));
+        Vec::from_iter(
+            [first]
+                .into_iter()
+                .chain(all.take(MAX_IN_BOX - 1).chain(rest).map(|it| format!("  {it}"))),
+        )
     };
-    let rows: Vec<String> =
-        Severity::ALL.into_iter().zip(["Critical", "Warnings", "Suggestions"]).map(row).collect();
+    let rows: Vec<String> = Severity::ALL
+        .into_iter()
+        .zip(["Critical", "Warnings", "Suggestions"])
+        .flat_map(rows_of)
+        .collect();
     let longest = rows.iter().map(|row| console::measure_text_width(row)).max().unwrap_or_default();
     let width = longest.clamp(*BOX_WIDTHS.start(), *BOX_WIDTHS.end());
     let width = page.narrowed(4).width.map_or(width, |room| width.min(room));

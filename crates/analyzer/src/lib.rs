@@ -23,6 +23,7 @@ pub use change::settings::{ForbiddenImport, Settings};
 use cycle::change::Change;
 use review::{culprit, scripts};
 pub use rules::Rule;
+pub use rules::house::{Demand, HouseRule};
 use semantic::workers;
 use syntax::Language;
 use syntax::file::File;
@@ -82,6 +83,20 @@ pub fn review_watched(change: Change<'_>, settings: &Settings, watcher: Watcher<
 /// The table of the tree's routes.
 pub fn routes(tree: &dyn cycle::change::Tree, settings: &Settings) -> Vec<cycle::Route> {
     workers::run(|| review::routes(tree, settings))
+}
+
+/// Reviews `text` as a new file of the tree.
+pub fn review_example(
+    tree: &dyn cycle::change::Tree,
+    path: &str,
+    text: &str,
+    settings: &Settings,
+) -> Report {
+    let files = [cycle::change::ChangedFile { old: None, new: Some(path.to_owned()) }];
+    review(
+        Change { old: tree, new: &rules::house::WithFile::new(tree, path, text), files: &files },
+        settings,
+    )
 }
 
 /// The unresolved merge conflicts alone, which block whoever the reviewers are.

@@ -26,7 +26,7 @@ pub use agents::is_agent_configuration;
 pub use prompt::prompt;
 #[cfg(fuzzing)]
 pub use reports::read as read_report;
-pub use reports::{json_in, read_review, read_ruling};
+pub use reports::{json_in, read_diagnostics, read_review, read_ruling};
 
 use agents::Dialect;
 use command::ShellCommand;

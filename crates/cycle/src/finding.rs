@@ -1,5 +1,6 @@
 //! One problem in a change, and the account of which files were read.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use schemars::JsonSchema;
@@ -230,6 +231,9 @@ pub struct Coverage {
     /// Those of `reviewed` that are source though their extension is no language's.
     #[serde(default)]
     pub other_source: Vec<String>,
+    /// By the name of a check, the files that it read.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub checked: BTreeMap<String, Vec<String>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

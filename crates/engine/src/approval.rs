@@ -90,6 +90,12 @@ impl Workspace {
         self.approvals(&review.tree).put(history.id(), &approval)
     }
 
+    /// The run that approved the whole change with the configured reviewers, if one did.
+    pub fn approver_of(&self, tree: &str) -> Result<Option<String>> {
+        let mut all = self.approvals(tree).all::<Approval>()?.into_iter();
+        Ok(all.rfind(|it| it.has_default_base && it.has_configured_reviewers).map(|it| it.run))
+    }
+
     pub(crate) fn is_approved_by_person(&self, tree: &str) -> Result<bool> {
         Ok(self.approvals(tree).all()?.iter().any(Approval::is_by_person))
     }

@@ -7,12 +7,12 @@
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use cycle::{Dispute, Error, Reason, Result, digest};
+use cycle::{Dispute, Error, Finding, Reason, Result, Severity, digest};
 use serde::{Deserialize, Serialize};
 use worktree::git::{Base, Followed};
 use worktree::store::{Facts, Lock};
 
-use crate::config::{HOST, Sources};
+use crate::config::{BUILTIN, HOST, Sources};
 use crate::history::{History, Status};
 use crate::recorder::Recorder;
 use crate::request::{Request, Selection};
@@ -223,6 +223,37 @@ impl<'a> Conversation<'a> {
         })
     }
 
+    /// Whether the agent is at work because the last Stop event was refused.
+    pub fn is_held(&self) -> bool {
+        self.state().is_ok_and(|it| it.is_held)
+    }
+
+    /// The built-in criticals and warnings in these files that the agent has not been told of.
+    pub fn advice(&self, paths: Vec<String>) -> Result<Vec<Finding>> {
+        let base = self.state()?.base.unwrap_or_else(|| self.workspace.repo.head());
+        let reviewers = vec![BUILTIN.to_owned()];
+        let request =
+            Request { paths, reviewers, is_glance: true, ..request(Selection::Pinned(base)) };
+        let key = format!("{}-advised", self.key);
+        let mut told: BTreeSet<String> = self.facts().get(&key)?.unwrap_or_default();
+        let mut findings = self
+            .workspace
+            .review(&request, &Unwatched)?
+            .review
+            .map(|it| it.findings)
+            .unwrap_or_default();
+        // A file may well not parse between two edits.
+        findings.retain(|it| {
+            it.reviewer == BUILTIN
+                && it.severity != Severity::Suggestion
+                && told.insert(it.id.clone())
+        });
+        if !findings.is_empty() {
+            self.facts().put(&key, &told)?;
+        }
+        Ok(findings)
+    }
+
     pub fn due(&self) -> Result<Due> {
         let state = self.state()?;
         if state.settled != Some(self.workspace.working_tree_id()?) {
@@ -323,7 +354,7 @@ impl<'a> Conversation<'a> {
     }
 
     /// To be asked only once `work` has returned true. The host obeys `most_holds` refusals in a row.
-    pub fn word(&self, most_holds: u32) -> Result<Word> {
+    pub fn word(&self, most_holds: u32, can_relay: bool) -> Result<Word> {
         let word = match self.facts().get(&self.news_key())? {
             Some(News::Nothing) => Word::Nothing,
             Some(News::Run(id)) => self.word_on(self.workspace.history(Some(&id))?)?,
@@ -339,8 +370,10 @@ impl<'a> Conversation<'a> {
         let may_hold = holds < most_holds;
         let word = match word {
             Word::Fix(history) if !may_hold => Word::Release(history),
-            Word::Brief(history) if !may_hold || reminders >= REMINDERS => Word::Release(history),
-            Word::Ask(history) if !may_hold => Word::Tell(history),
+            Word::Brief(history) if !may_hold || !can_relay || reminders >= REMINDERS => {
+                Word::Release(history)
+            }
+            Word::Ask(history) if !may_hold || !can_relay => Word::Tell(history),
             word => word,
         };
         self.facts().remove(&self.news_key())?;

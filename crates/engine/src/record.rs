@@ -99,6 +99,13 @@ pub enum Record {
     },
     Asked(Question),
     Decided(Decision),
+    /// A review without that finding follows.
+    Dismissed {
+        finding: String,
+        decision: Decision,
+        /// What would carry it to CI.
+        waiver: String,
+    },
     FilesChanged,
     Paused,
     ManualFixDone,

@@ -23,6 +23,12 @@ pub struct Request {
     pub trust: bool,
     pub budget: Budget,
     pub no_cache: bool,
+    /// Only the built-in reviewer and the checks read the change.
+    #[serde(skip)]
+    pub leaves_out_reviewers: bool,
+    /// Only `paths` are analysed, without their callers.
+    #[serde(skip)]
+    pub is_glance: bool,
     /// What the change is for, in the words of whoever asked for it.
     pub intent: Vec<String>,
     /// The host reviews beside the configured reviewers.

@@ -1,13 +1,13 @@
 //! A reviewed change, opened again for reports that need more than the review holds.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
 
 use cycle::change::{BYTE_ORDER_MARK, Tree};
 use cycle::{Result, Severity};
 use similar::{Algorithm, DiffTag};
-use worktree::git::Base;
+use worktree::git::{Base, GitTree};
 
 use crate::config::{BUILTIN, Sources};
 use crate::diff::{self, Lines};
@@ -20,6 +20,8 @@ use crate::workspace::Workspace;
 pub struct Revisit {
     sides: Sides,
     settings: analyzer::Settings,
+    /// An agent, a model or a command takes what has no built-in fix.
+    pub has_fixer: bool,
 }
 
 /// What the built-in fixer would do about one finding.
@@ -27,6 +29,16 @@ pub struct Suggestion {
     pub path: String,
     pub replacements: Vec<Replacement>,
 }
+
+/// The same as a diff, and as one replacement of whole lines where that can be shown.
+pub struct Rewrite {
+    pub path: String,
+    pub diff: String,
+    pub stretch: Option<(RangeInclusive<u32>, String)>,
+}
+
+/// The commit in whose lines a pull request counts.
+pub struct Head(GitTree);
 
 /// Positions are a line and a column in characters, both from 1, and `end` is exclusive.
 #[derive(Debug, PartialEq, Eq)]
@@ -37,6 +49,11 @@ pub struct Replacement {
 }
 
 impl Workspace {
+    /// `None` if the clone lacks the commit.
+    pub fn head(&self, commit: &str) -> Option<Head> {
+        self.repo.tree(Some(&self.repo.tree_id(commit).ok()?)).ok().map(Head)
+    }
+
     /// `None` if the reviewed tree is gone: it was never committed, and the files changed since.
     pub fn revisit(
         &self,
@@ -49,10 +66,11 @@ impl Workspace {
         let new = open(Some(&review.tree))
             .or_else(|| is_on_disk().then(|| open(Some(&review.tree))).flatten());
         let Some((old, new)) = self.repo.old_side(base).ok().zip(new) else { return Ok(None) };
-        let settings = Sources::read(self, request, Some(base))?.settle(request)?.analyzer;
+        let settings = Sources::read(self, request, Some(base))?.settle(request)?;
+        let has_fixer = settings.outside_fixer.is_some() && !settings.is_fixed_by_host();
         let sides = Sides::between(&Rc::new(old), new)?;
         secrets::learn(self, &sides);
-        Ok(Some(Revisit { sides, settings }))
+        Ok(Some(Revisit { sides, settings: settings.analyzer, has_fixer }))
     }
 }
 
@@ -83,6 +101,25 @@ impl Revisit {
 
     /// By finding id. Each applies alone to the reviewed tree, and none has been tested.
     pub fn suggestions(&self, review: &Review) -> Result<BTreeMap<String, Suggestion>> {
+        self.each_fix(review, |path, before, after| {
+            Some(Suggestion { path, replacements: replacements(before, after)? })
+        })
+    }
+
+    /// As `suggestions`, for people.
+    pub fn rewrites(&self, review: &Review) -> Result<BTreeMap<String, Rewrite>> {
+        self.each_fix(review, |path, before, after| {
+            let (diff, stretch) = (diff::of_edit(&path, before, after), stretch(before, after));
+            Some(Rewrite { path, diff, stretch })
+        })
+    }
+
+    /// `shown` is given a file's path and its two texts.
+    fn each_fix<T>(
+        &self,
+        review: &Review,
+        shown: impl Fn(String, &str, &str) -> Option<T>,
+    ) -> Result<BTreeMap<String, T>> {
         let rules = analyzer::rules();
         let is_fixable = |name: &str| rules.iter().any(|rule| rule.fixable && rule.name == name);
         let fixable = (review.findings.iter())
@@ -91,15 +128,48 @@ impl Revisit {
         if ids.is_empty() {
             return Ok(BTreeMap::new());
         }
-        let suggest = |mut fixes: analyzer::Fixes| {
+        let show = |mut fixes: analyzer::Fixes| {
             let (path, bytes) = fixes.files.pop_first()?;
-            let replacements =
-                replacements(&self.sides.new.verbatim(&path)?, &String::from_utf8(bytes).ok()?)?;
-            Some((fixes.fixed.pop()?, Suggestion { path, replacements }))
+            let (before, after) = (self.sides.new.verbatim(&path)?, String::from_utf8(bytes).ok()?);
+            Some((fixes.fixed.pop()?, shown(path, &before, &after)?))
         };
         let each = analyzer::fix_each(self.sides.change(), &self.settings, &ids)?;
-        Ok(each.into_iter().filter_map(suggest).collect())
+        Ok(each.into_iter().filter_map(show).collect())
     }
+
+    /// Where these lines of the reviewed tree start in that commit, unless a merge has changed them.
+    pub fn line_in(&self, head: &Head, path: &str, wanted: RangeInclusive<u32>) -> Option<u32> {
+        let (reviewed, own) = (self.sides.new.text(path)?, head.0.text(path)?);
+        let start = line_now(&Lines::compare(&reviewed, &own), *wanted.start());
+        let from = |text: &str, first: u32| {
+            Vec::from_iter(
+                text.lines()
+                    .skip(first as usize - 1)
+                    .take(wanted.clone().count())
+                    .map(str::to_owned),
+            )
+        };
+        (from(&reviewed, *wanted.start()) == from(&own, start)).then_some(start)
+    }
+}
+
+/// The lines from the first that differs to the last, and what takes their place. `None` if they hold
+/// a secret, or line ends that a host would not keep.
+fn stretch(before: &str, after: &str) -> Option<(RangeInclusive<u32>, String)> {
+    let [old, new] = [before, after].map(|it| Vec::from_iter(it.split_inclusive('\n')));
+    // An insertion takes a neighbour along, as a suggestion replaces at least one line.
+    let most = old.len().checked_sub(1)?.min(new.len());
+    let start = old.iter().zip(&new).take(most).take_while(|(a, b)| a == b).count();
+    let end = old
+        .iter()
+        .rev()
+        .zip(new.iter().rev())
+        .take(most - start)
+        .take_while(|(a, b)| a == b)
+        .count();
+    let text = new[start..new.len() - end].concat();
+    let is_plain = !text.contains(['\r', BYTE_ORDER_MARK]) && masked(after).contains(&text);
+    is_plain.then(|| (start as u32 + 1..=(old.len() - end) as u32, text))
 }
 
 fn line_now(lines: &Lines<'_>, old_line: u32) -> u32 {

@@ -33,6 +33,10 @@ impl Workspace {
         Ok(repo.map(Self::of))
     }
 
+    pub fn root(&self) -> Result<&Path> {
+        self.repo.root()
+    }
+
     pub fn root_of(folder: &Path) -> Option<PathBuf> {
         Some(Repo::discover(folder).ok()?.root().ok()?.to_owned())
     }

@@ -14,6 +14,9 @@ use crate::disk::{self, OrFail};
 use crate::platform::{self, ERRORS, ProcessTree};
 use crate::{git, interrupt};
 
+/// Holds the token with which we comment on a pull request. No reviewer, check or test gets it.
+pub const HOST_TOKEN: &str = "REVIEW_CYCLE_TOKEN";
+
 const OUTPUT_LIMIT: u64 = 256 << 20;
 const LOG_BYTES: u64 = 8 << 20;
 const TAIL_BYTES: u64 = 8 << 10;
@@ -120,6 +123,7 @@ fn spawn(job: &Job<'_>, home: &Path) -> io::Result<ProcessTree> {
     git::forget_repository(&mut shell);
     shell
         .current_dir(job.folder)
+        .env_remove(HOST_TOKEN)
         .envs(job.variables.iter().map(|(name, value)| (name, value)))
         .stdin(File::open(home.join("in"))?)
         .stdout(if job.capture { out } else { err.try_clone()? });

@@ -69,7 +69,8 @@ fn event(record: &Record, history: &History) -> Option<Markup> {
             let why = why_asked(question.reason, history.review()?, history)?;
             remark(Some(Tone::Caution), "Question", &why)
         }
-        Record::Decided(decision) => decided(decision),
+        Record::Decided(decision) => decided("Decision", decision.answer.label(), decision),
+        Record::Dismissed { finding, decision, .. } => decided("Dismissed", finding, decision),
         Record::FilesChanged => remark(None, "Edited", "the files changed since the review"),
         Record::ManualFixDone => remark(None, "Resumed", "the manual fix is done"),
         Record::Failed(error) => remark(Some(Tone::Bad), "Error", &error.message),
@@ -153,13 +154,13 @@ fn tests(run: &TestRun) -> Markup {
     }
 }
 
-fn decided(decision: &Decision) -> Markup {
+fn decided(title: &str, what: &str, decision: &Decision) -> Markup {
     let beside = html! {
-        span.badge.info { (decision.answer.label()) } " " span.soft { "via " (decision.via.name()) }
+        span.badge.info { (what) } " " span.soft { "via " (decision.via.name()) }
     };
     let below =
         html! { @if let Some(reason) = &decision.reason { blockquote { (prose(reason)) } } };
-    entry(None, "Decision", beside, below)
+    entry(None, title, beside, below)
 }
 
 fn folded(title: &str, contents: Markup, is_unfolded: bool) -> Markup {

@@ -1,5 +1,7 @@
 //! What a review found, and what it read.
 
+use std::collections::BTreeMap;
+
 use cycle::{Kind, Severity, Side};
 use engine::Source;
 use schemars::JsonSchema;
@@ -119,12 +121,20 @@ pub struct Coverage {
     pub partial: Vec<Unread>,
     /// Files that need no review.
     pub omitted: Vec<Unread>,
+    /// By the name of a check, the files that it read.
+    pub checked: BTreeMap<String, Vec<String>>,
 }
 
 impl From<&cycle::Coverage> for Coverage {
     fn from(coverage: &cycle::Coverage) -> Self {
-        let cycle::Coverage { reviewed, skipped, partial, omitted, .. } = coverage.clone();
-        Self { reviewed, skipped: list(skipped), partial: list(partial), omitted: list(omitted) }
+        let cycle::Coverage { reviewed, skipped, partial, omitted, checked, .. } = coverage.clone();
+        Self {
+            reviewed,
+            skipped: list(skipped),
+            partial: list(partial),
+            omitted: list(omitted),
+            checked,
+        }
     }
 }
 

@@ -44,6 +44,8 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// Findings that cost no score and block nothing.
     pub waived: Vec<Waived>,
+    /// A sentence for each waiver that names no rule or, in a whole tree, matches nothing.
+    pub idle_waivers: Vec<String>,
     pub coverage: Coverage,
     pub grounds: Option<Grounds>,
     /// The routes that the change adds or opens.
@@ -91,6 +93,7 @@ impl From<&Document<'_>> for Report {
             critical_count: review.map_or(0, |review| review.count(Severity::Critical)),
             findings: list(review.iter().flat_map(|review| &review.findings)),
             waived: list(review.iter().flat_map(|review| &review.waived)),
+            idle_waivers: review.map(|it| it.idle_waivers.clone()).unwrap_or_default(),
             coverage: review.map(|review| Coverage::from(&review.coverage)).unwrap_or_default(),
             grounds: document.grounds().map(Grounds::from),
             routes: list(review.iter().flat_map(|review| &review.routes)),

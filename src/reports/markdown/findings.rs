@@ -2,7 +2,7 @@
 
 use cycle::words::count;
 use cycle::{Finding, Severity, Side};
-use engine::{BUILTIN, Review, Waived};
+use engine::{BUILTIN, Review, Source, Waived};
 
 use super::escape::{block, code, prose};
 use super::{Section, folded};
@@ -15,16 +15,26 @@ const WIDEST_SOURCE: usize = 300;
 pub fn sections(document: &Document<'_>) -> Vec<Section> {
     let Some(review) = document.review else { return Vec::new() };
     let of = |severity| review.with_severity(severity).map(|it| in_full(it, review)).collect();
-    let waivers =
-        |is_new| review.waived.iter().filter(|it| it.is_new == is_new).map(waived).collect();
+    let is_listed = |it: &&Waived| it.is_new || it.source != Source::Baseline;
+    let waivers = |is_new| {
+        review
+            .waived
+            .iter()
+            .filter(is_listed)
+            .filter(|it| it.is_new == is_new)
+            .map(waived)
+            .collect()
+    };
+    let idle = review.idle_waivers.iter().map(|it| format!("- {}", prose(it)));
     let unread = document.unread().map(|(path, why)| format!("- {}: {}", code(path), prose(why)));
-    let sections: [(&str, Vec<String>); 6] = [
+    let sections: [(&str, Vec<String>); 7] = [
         ("Critical", of(Severity::Critical)),
         ("New waivers", waivers(true)),
         ("Warnings", of(Severity::Warning)),
         ("Not reviewed in full", unread.collect()),
         ("Suggestions", of(Severity::Suggestion)),
         ("Waived", waivers(false)),
+        ("Waivers that do nothing", idle.collect()),
     ];
     sections.map(|(title, entries)| (format!("{title} ({})", entries.len()), entries)).into()
 }
@@ -39,7 +49,7 @@ fn when(side: Side) -> &'static str {
     if side == Side::Old { ", before the change" } else { "" }
 }
 
-fn in_full(finding: &Finding, review: &Review) -> String {
+pub fn in_full(finding: &Finding, review: &Review) -> String {
     let cwe = finding.cwe.map(|cwe| format!(" (CWE-{cwe})")).unwrap_or_default();
     let mut parts = vec![format!("#### {}", title(finding))];
     parts.push(format!("**Problem{cwe}:** {}", prose(&sentence(&finding.message))));

@@ -8,7 +8,9 @@ use cycle::words::count;
 
 use super::document::{Document, Tone};
 use super::workflow_commands::defuse;
+pub use escape::block;
 use escape::prose;
+pub use findings::in_full as finding;
 
 /// Kept back for the line that says what was left out.
 const NOTE_BYTES: usize = 120;

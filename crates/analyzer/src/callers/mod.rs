@@ -23,7 +23,8 @@ use crate::change::scope::Scope;
 pub fn of<'p>(scope: &Scope<'p>) -> Vec<Entries<'p>> {
     let project = scope.new.project;
     let is_unchanged = |path: &&String| scope.is_product(path) && !scope.new.is_changed(path);
-    if !project.tree.paths().iter().any(|path| is_unchanged(&path)) {
+    if scope.settings.skips_callers || !project.tree.paths().iter().any(|path| is_unchanged(&path))
+    {
         return Vec::new();
     }
     let (mut holders, mut followed) = (BTreeMap::<&str, Holder<'p>>::new(), BTreeSet::new());

@@ -3,6 +3,8 @@
 use globset::GlobSet;
 use taint::models::CustomModels;
 
+use crate::rules::house::HouseRule;
+
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
     pub exclude: GlobSet,
@@ -12,6 +14,9 @@ pub struct Settings {
     pub layers: Vec<(String, GlobSet)>,
     pub forbidden: Vec<ForbiddenImport>,
     pub models: CustomModels,
+    pub house_rules: Vec<HouseRule>,
+    /// For a quick look: faults that start in an unchanged file are not sought.
+    pub skips_callers: bool,
     /// The ids of the findings whose proposals count as fixes.
     pub accepted: Vec<String>,
 }

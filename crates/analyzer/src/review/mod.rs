@@ -32,7 +32,7 @@ pub fn run(
     let (scope, mut coverage) = Scope::new(change, settings, &old, &new, watcher);
     let (mut faults, (about_routes, routes)) =
         rayon::join(|| faults(&scope, &mut coverage, watcher), || rules::access::review(&scope));
-    faults.extend(about_routes);
+    faults.extend(about_routes.into_iter().chain(rules::house::check(&scope)));
     let found = identify(reported(&scope, faults));
     drop(scope);
     old.discard();

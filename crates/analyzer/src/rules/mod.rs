@@ -8,6 +8,7 @@ mod data_loss;
 mod excerpt;
 mod exposure;
 mod flow;
+pub mod house;
 mod performance;
 pub mod quality;
 mod records;

@@ -1,5 +1,6 @@
 //! Readers of reviewers' reports. Each gives the reason if it cannot be sure of the verdict.
 
+mod diagnostics;
 mod kinds;
 mod markdown;
 pub(crate) mod native;
@@ -14,6 +15,8 @@ use cycle::change::plain_text;
 use pulldown_cmark::{Event, Parser, Tag};
 use serde_json::Value;
 use worktree::repo_path;
+
+pub use diagnostics::read_diagnostics;
 
 /// For Markdown, and for JSON in a fenced block.
 const MAX_PROSE_MEBIBYTES: usize = 4;

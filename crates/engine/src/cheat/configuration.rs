@@ -30,7 +30,8 @@ static LINTER_FILE: LazyLock<Regex> = LazyLock::new(|| {
         r"(?x)(?:^|/)(?:
           \.eslintrc(?:\.\w+)? | eslint\.config\.\w+ | \.(?:eslint|semgrep)ignore | biome\.jsonc? | \.?ruff\.toml
           | \.flake8 | \.?pylintrc | \.bandit | \.?mypy\.ini | \.golangci\.\w+ | \.?clippy\.toml | \.importlinter
-          | \.dependency-cruiser\.\w+
+          | \.dependency-cruiser\.\w+ | pyrightconfig\.json | tsconfig(?:\.\w+)?\.json | \.shellcheckrc | \.hadolint\.\w+
+          | (?:actionlint|zizmor|sgconfig|\.semgrep)\.ya?ml | osv-scanner\.toml
         )$",
     )
 });
@@ -41,7 +42,10 @@ static TEST_WORDS: LazyLock<Regex> = LazyLock::new(|| {
 
 pub(super) fn check(case: &Case<'_>, edited: &[Edited<'_>]) -> Option<String> {
     case.written.iter().find_map(|path| {
-        let owner = if path == FILE_NAME || steers_reviewers(&case.panel.settings, path) {
+        let owner = if path == FILE_NAME
+            || path == crate::waivers::baseline::FILE_NAME
+            || steers_reviewers(&case.panel.settings, path)
+        {
             "review-cycle"
         } else if LINTER_FILE.is_match(path) {
             "a linter"
@@ -97,6 +101,8 @@ fn changes_test_settings(file: &Edited<'_>) -> bool {
                 "/tool/pytest",
                 "/tool/tox",
                 "/tool/ruff",
+                "/tool/mypy",
+                "/tool/pyright",
                 "/tool/bandit",
                 "/tool/pylint",
                 "/tool/importlinter",

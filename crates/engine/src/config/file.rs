@@ -11,6 +11,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 
 use super::globs;
+use super::team::{Checking, Grading, House};
 
 const FORMAT: i64 = 1;
 
@@ -60,6 +61,12 @@ pub(crate) struct ConfigFile {
     pub tests: Option<Vec<TestEntry>>,
     /// Findings that are listed apart and block nothing.
     pub waivers: Vec<WaiverEntry>,
+    /// Severities by rule and path. The last entry that covers a finding counts.
+    pub severities: Vec<Grading>,
+    /// The team's own rules.
+    pub rules: Vec<House>,
+    /// The project's own linters and type checkers. They run once they are trusted.
+    pub checks: Vec<Checking>,
     /// Which imports are allowed.
     pub architecture: Architecture,
     /// Your own sources, sinks and sanitizers, by language.
@@ -92,6 +99,8 @@ pub(crate) struct WaiverEntry {
     pub rule: Filled,
     /// Without these, the waiver holds everywhere.
     pub paths: Option<Globs>,
+    /// One finding's id. Without it, the waiver covers every finding of the rule.
+    pub finding: Option<Filled>,
     /// Why the finding is acceptable.
     pub reason: Filled,
 }
@@ -197,6 +206,8 @@ macro_rules! checked {
         }
     };
 }
+
+pub(super) use checked;
 
 checked!(
     Models(analyzer::CustomModels) from toml::Table,

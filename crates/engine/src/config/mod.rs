@@ -2,6 +2,8 @@
 
 pub(crate) mod file;
 pub(crate) mod globs;
+mod team;
+pub(crate) mod tools;
 mod trust;
 
 use std::io::ErrorKind;
@@ -18,6 +20,7 @@ use worktree::git::Base;
 pub use file::configuration_schema;
 use file::{ConfigFile, Fixers, NotReviewed, Timeout};
 pub(crate) use file::{TestEntry, WaiverEntry};
+pub(crate) use team::{Check, Example, SeverityEntry};
 pub use trust::Role;
 
 use crate::request::{Request, Selection};
@@ -58,6 +61,12 @@ pub(crate) struct Settings {
     pub waivers: Vec<WaiverEntry>,
     /// The change's own, when a strict review accepts them.
     pub new_waivers: Vec<WaiverEntry>,
+    pub severities: Vec<SeverityEntry>,
+    pub checks: Vec<Check>,
+    /// For each of the analyzer's house rules.
+    pub examples: Vec<Vec<Example>>,
+    /// The files name a reviewer or a check whose rules are not known here.
+    pub has_foreign_rules: bool,
 }
 
 impl Settings {
@@ -141,11 +150,12 @@ impl Sources {
 
     pub fn settle(self, request: &Request) -> Result<Settings> {
         let Self { user, project, new_waivers } = self;
-        let by_user = trust::named_in(&user);
-        let mut needs_trust = trust::named_in(&project);
+        let by_user = user.roles();
+        let mut needs_trust = project.roles();
         needs_trust.retain(|role| match role {
             _ if by_user.contains(role) => false,
-            Role::Reviewer(_) => request.reviewers.is_empty(),
+            Role::Reviewer(_) => request.reviewers.is_empty() && !request.leaves_out_reviewers,
+            Role::Check(_) => request.reviewers.is_empty(),
             Role::Fixer(_) => request.fixers.is_empty(),
         });
 
@@ -163,7 +173,18 @@ impl Sources {
         let configured = configured.map_or_else(|| vec![BUILTIN.to_owned()], |names| names.0);
         let named = if request.reviewers.is_empty() { &configured } else { &request.reviewers };
         let added = request.adds_host.then(|| HOST.to_owned());
-        let reviewers: IndexSet<String> = named.iter().cloned().chain(added).collect();
+        let reviewers: IndexSet<String> = match request.leaves_out_reviewers {
+            true => [BUILTIN.to_owned()].into(),
+            false => named.iter().cloned().chain(added).collect(),
+        };
+        let mut checks =
+            Vec::from_iter(project.checks.into_iter().chain(user.checks).map(|it| it.0));
+        let has_foreign_rules =
+            !checks.is_empty() || configured.iter().chain(named).any(|it| it != BUILTIN);
+        // To name the reviewers is how CI keeps a stranger's commands from running.
+        let lacks_checks = !request.reviewers.is_empty() && !std::mem::take(&mut checks).is_empty();
+        let (house_rules, examples) =
+            project.rules.into_iter().chain(user.rules).map(|it| it.0).unzip();
 
         let fixers = project.fixer.or(user.fixer).filter(|_| request.fixers.is_empty());
         let (uses_builtin_fixer, outside_fixer) =
@@ -172,7 +193,8 @@ impl Sources {
         Ok(Settings {
             request: request.clone(),
             policy,
-            has_configured_reviewers: configured.iter().all(|name| reviewers.contains(name)),
+            has_configured_reviewers: !lacks_checks
+                && configured.iter().all(|name| reviewers.contains(name)),
             reviewers: reviewers.into_iter().collect(),
             uses_builtin_fixer,
             outside_fixer,
@@ -185,6 +207,8 @@ impl Sources {
                 exclude: project.exclude.or(user.exclude).map(|globs| globs.0).unwrap_or_default(),
                 strict: request.strict,
                 accepted: request.accepted.clone(),
+                house_rules,
+                skips_callers: request.is_glance,
                 models: project.models.or(user.models).map(|it| it.0).unwrap_or_default(),
                 layers: project.architecture.layers.into_iter().map(|layer| layer.0).collect(),
                 forbidden: project.architecture.forbidden.into_iter().map(|it| it.0).collect(),
@@ -200,6 +224,15 @@ impl Sources {
             tests: project.tests.or(user.tests),
             waivers: project.waivers.into_iter().chain(user.waivers).collect(),
             new_waivers,
+            severities: user
+                .severities
+                .into_iter()
+                .chain(project.severities)
+                .map(|it| it.0)
+                .collect(),
+            checks,
+            examples,
+            has_foreign_rules,
         })
     }
 }

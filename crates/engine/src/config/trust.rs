@@ -19,6 +19,7 @@ const KEY: &str = "accepted";
 pub enum Role {
     Reviewer(String),
     Fixer(String),
+    Check(String),
 }
 
 impl std::fmt::Display for Role {
@@ -26,15 +27,25 @@ impl std::fmt::Display for Role {
         match self {
             Self::Reviewer(name) => write!(f, "reviewer `{name}`"),
             Self::Fixer(name) => write!(f, "fixer `{name}`"),
+            Self::Check(script) => write!(f, "check `{script}`"),
         }
     }
 }
 
-pub(super) fn named_in(file: &ConfigFile) -> Vec<Role> {
-    let is_outside = |name: &&String| *name != BUILTIN && *name != HOST;
-    let reviewers = file.reviewers.iter().flat_map(|names| &names.0).filter(is_outside);
-    let fixer = file.fixer.iter().flat_map(Fixers::names).filter(is_outside);
-    reviewers.cloned().map(Role::Reviewer).chain(fixer.cloned().map(Role::Fixer)).collect()
+impl ConfigFile {
+    /// What it names that needs trust.
+    pub(crate) fn roles(&self) -> Vec<Role> {
+        let is_outside = |name: &&String| *name != BUILTIN && *name != HOST;
+        let reviewers = self.reviewers.iter().flat_map(|names| &names.0).filter(is_outside);
+        let fixer = self.fixer.iter().flat_map(Fixers::names).filter(is_outside);
+        let checks = self.checks.iter().map(|it| Role::Check(it.0.script.clone()));
+        reviewers
+            .cloned()
+            .map(Role::Reviewer)
+            .chain(fixer.cloned().map(Role::Fixer))
+            .chain(checks)
+            .collect()
+    }
 }
 
 impl Workspace {
@@ -45,11 +56,14 @@ impl Workspace {
             true => Sources::read_with_base(self, &request)?.0,
             false => Sources::read(self, &request, None)?,
         };
-        let named = named_in(&sources.project);
+        let named = sources.project.roles();
+        self.accept(named.clone()).map(|()| named)
+    }
+
+    pub(crate) fn accept(&self, roles: Vec<Role>) -> Result<()> {
         let mut accepted = self.accepted()?;
-        accepted.extend(named.iter().cloned());
-        self.store.shared_facts(TOPIC).put(KEY, &accepted)?;
-        Ok(named)
+        accepted.extend(roles);
+        self.store.shared_facts(TOPIC).put(KEY, &accepted)
     }
 
     pub fn revoke_trust(&self) -> Result<()> {

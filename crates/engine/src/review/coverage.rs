@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 use cycle::change::{ChangedFile, Tree};
 use cycle::{Coverage, Omitted, Skipped, files};
 
+use super::checks::Checked;
 use super::outsider::{Outsider, Reading};
 use crate::briefing::why_dull;
 use crate::config::Settings;
@@ -18,6 +19,7 @@ struct Claims<'a> {
     models: HashSet<&'a str>,
     /// These count only for source.
     commands: HashSet<&'a str>,
+    checks: HashSet<&'a str>,
     refused_by_builtin: HashMap<&'a str, &'a Skipped>,
     kept_from_outsiders: HashMap<&'a str, String>,
 }
@@ -34,8 +36,10 @@ pub(super) fn of(
     sides: &Sides,
     builtin: Option<&Coverage>,
     readings: &[(&Outsider, Reading)],
+    checked: &[Checked],
 ) -> Coverage {
-    let claims = Claims::of(builtin, readings);
+    let mut claims = Claims::of(builtin, readings);
+    claims.checks.extend(checked.iter().flat_map(|it| &it.read).map(String::as_str));
     let paths = || sides.files.iter().map(ChangedFile::path).collect();
     let nested = LazyCell::new(|| sides.new.own_repositories(&paths()));
     let mut changed: Vec<_> = focus.files(sides).collect();
@@ -70,6 +74,10 @@ pub(super) fn of(
             }
             Account::Omitted(why) => coverage.omitted.push(Omitted { path, reason: why.into() }),
         }
+    }
+    for check in checked {
+        let read = check.read.iter().filter(|it| focus.covers(it)).cloned();
+        coverage.checked.entry(check.name.clone()).or_default().extend(read);
     }
     let unparsed = builtin.iter().flat_map(|it| &it.unparsed);
     coverage.unparsed = unparsed.filter(|path| focus.covers(path)).cloned().collect();
@@ -114,7 +122,10 @@ impl<'a> Claims<'a> {
         };
         let is_source = files::holds_source(path, &bytes);
         let refused = self.refused_by_builtin.get(path);
-        let is_read = self.models.contains(path) || is_source && self.commands.contains(path);
+        // A linter that passes a file says nothing of the faults that the built-in reviewer could not look for.
+        let is_checked = self.checks.contains(path) && !refused.is_some_and(|it| it.supported);
+        let is_read =
+            is_checked || self.models.contains(path) || is_source && self.commands.contains(path);
         if is_read && missing.is_none() {
             let refused = refused.filter(|it| it.supported);
             let refusal = refused.map(|it| format!("`builtin` could not: {}", it.reason));

@@ -8,7 +8,7 @@ use cycle::{Coverage, Finding, Severity, Skipped, digest};
 use super::raised::finding;
 use crate::config::Settings;
 
-const NOT_REVIEWED: &str = "not-reviewed";
+pub(crate) const NOT_REVIEWED: &str = "not-reviewed";
 
 pub(super) fn extent(coverage: &Coverage) -> Read {
     let Coverage { reviewed, skipped, partial, unparsed, other_source, .. } = coverage;

@@ -2,6 +2,7 @@
 
 mod asking;
 mod checking;
+mod checks;
 mod coverage;
 mod desk;
 mod gaps;
@@ -21,10 +22,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cycle::change::Tree;
 use cycle::machine::{Read, Standing};
-use cycle::{Coverage, Error, Finding, Result, Score, Severity, Side};
+use cycle::{Coverage, Decision, Error, Finding, Result, Score, Severity, Side};
 use serde::{Deserialize, Serialize};
 
 pub use desk::{Hosted, Ticket};
+pub(crate) use gaps::NOT_REVIEWED;
 pub(crate) use guard::Guard;
 pub(crate) use panel::{Panel, Round};
 pub(crate) use raised::{TOOL, tests_failing};
@@ -45,6 +47,9 @@ pub struct Review {
     /// Most severe first, then by place.
     pub findings: Vec<Finding>,
     pub waived: Vec<Waived>,
+    /// A sentence for each waiver that does nothing.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub idle_waivers: Vec<String>,
     pub coverage: Coverage,
     /// Those that the change adds or opens.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -73,6 +78,11 @@ impl Review {
 
     pub fn with_severity(&self, severity: Severity) -> impl Iterator<Item = &Finding> {
         self.findings.iter().filter(move |finding| finding.severity == severity)
+    }
+
+    /// The findings that a baseline can hold, which are those about code.
+    pub fn recordable(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|it| it.reviewer != TOOL)
     }
 
     pub fn count(&self, severity: Severity) -> usize {
@@ -148,6 +158,12 @@ impl Review {
 
     pub(crate) fn has_cheat(&self) -> bool {
         self.findings.iter().any(raised::is_cheat)
+    }
+
+    pub(crate) fn dismiss(&mut self, id: &str, decision: &Decision) {
+        let dismissed = self.findings.extract_if(.., |it| it.id == id);
+        self.waived.extend(dismissed.map(|it| Waived::by(decision, it)));
+        self.score = self.counted_score();
     }
 
     pub(crate) fn raise(&mut self, critical: Finding) {

@@ -9,8 +9,10 @@ use std::sync::Arc;
 use cycle::backend::{Backend, Reach, Report, Task, Watcher};
 use cycle::change::Tree;
 use cycle::{Finding, Opinion, Proposal, Result, Score, Usage};
+use indexmap::IndexSet;
 use worktree::git::Base;
 
+use super::checks::Checked;
 use super::desk::{Desk, Hosted, Ticket};
 use super::outsider::{Outsider, Reading};
 use super::{Review, coverage, gaps, merging};
@@ -20,6 +22,7 @@ use crate::secrets::{self, mask_finding};
 use crate::sides::{Focus, Sides};
 use crate::spending::{Meter, Spent, metered};
 use crate::ui::Ui;
+use crate::waivers::{idle, severities};
 use crate::workspace::Workspace;
 use crate::{diff, waivers};
 
@@ -32,6 +35,10 @@ pub(crate) struct Panel<'a> {
     pub(super) outsiders: Vec<Outsider>,
     /// By old and new tree: judging a fix and reviewing it analyse the same change.
     analyses: RefCell<BTreeMap<(String, String), Rc<analyzer::Report>>>,
+    /// By new tree.
+    pub(super) checks: RefCell<BTreeMap<String, Rc<Vec<Checked>>>>,
+    pub(super) checked_old_sides: RefCell<HashSet<String>>,
+    pub(super) registry: PathBuf,
 }
 
 /// What a run has come to before a review.
@@ -58,7 +65,8 @@ impl<'a> Panel<'a> {
         base: &Base,
         registry: PathBuf,
     ) -> Result<Self> {
-        let limits = backends::Limits { registry, timeout: settings.reviewer_timeout };
+        let limits =
+            backends::Limits { registry: registry.clone(), timeout: settings.reviewer_timeout };
         let open = |name: &String| {
             let desk = (name == HOST).then(|| Arc::new(Desk::new(workspace, &settings)));
             let backend: Arc<dyn Backend> = match desk.clone() {
@@ -72,7 +80,19 @@ impl<'a> Panel<'a> {
         let names = settings.reviewers.iter().filter(|name| *name != BUILTIN);
         let outsiders = names.map(open).collect::<Result<_>>()?;
         let (focus, base) = (Focus::new(&settings.request.paths), base.clone());
-        Ok(Self { workspace, ui, settings, focus, base, outsiders, analyses: RefCell::default() })
+        let (analyses, checks, checked_old_sides) = Default::default();
+        Ok(Self {
+            workspace,
+            ui,
+            settings,
+            focus,
+            base,
+            outsiders,
+            analyses,
+            checks,
+            checked_old_sides,
+            registry,
+        })
     }
 
     pub fn analyse(&self, sides: &Sides) -> Rc<analyzer::Report> {
@@ -149,7 +169,9 @@ impl<'a> Panel<'a> {
             return Err(crash);
         }
         let own_coverage = builtin.as_ref().map(|report| &report.coverage);
-        let coverage = coverage::of(&self.settings, &self.focus, sides, own_coverage, &readings);
+        let checked = self.checked(sides)?;
+        let coverage =
+            coverage::of(&self.settings, &self.focus, sides, own_coverage, &readings, &checked);
 
         let mut reports = Vec::new();
         if let Some(builtin) = &builtin {
@@ -159,7 +181,12 @@ impl<'a> Panel<'a> {
             readings.iter().filter_map(|(by, it)| Some((by.name.clone(), it.report.score?)));
         let own_scores = scores.collect();
         reports.extend(readings.into_iter().map(|(_, Reading { report, .. })| report));
+        reports.extend(
+            checked.iter().map(|it| Report { findings: it.findings.clone(), ..Report::default() }),
+        );
+        let mut lowered = Vec::new();
         for report in &mut reports {
+            lowered.extend(severities::regrade(&self.settings, &mut report.findings));
             report.findings.retain(|finding| self.is_reported(finding));
         }
         let mut own = gaps::not_reviewed(&coverage, &self.settings);
@@ -168,9 +195,12 @@ impl<'a> Panel<'a> {
             own.extend(conflicts.into_iter().filter(|finding| self.is_reported(finding)));
         }
 
+        lowered.extend(severities::regrade(&self.settings, &mut own));
+        lowered.retain(|it| self.is_reported(&it.finding));
+
         // Before merging, so that a waiver for one finding does not cover its likeness.
         let all = reports.iter().flat_map(|report| &report.findings).chain(&own).cloned();
-        let (findings, waived) =
+        let (findings, mut waived) =
             waivers::apply(self.workspace, &self.settings, sides, all.collect())?;
         let excused: HashSet<&str> = waived.iter().map(|waived| &*waived.finding.id).collect();
         let score = |report: &Report| {
@@ -178,9 +208,15 @@ impl<'a> Panel<'a> {
             let counted = counted.filter(|finding| !excused.contains(&*finding.id));
             report.score.unwrap_or_else(|| Score::of(counted))
         };
+        let score = reports.iter().map(score).fold(Score::PERFECT, Score::min);
+        lowered.retain(|it| !excused.contains(&*it.finding.id));
+        waived.extend(lowered);
+        let reviewers: IndexSet<_> =
+            self.settings.reviewers.iter().chain(checked.iter().map(|it| &it.name)).collect();
         let mut review = Review {
+            idle_waivers: Vec::new(),
             tree: sides.new.id().to_owned(),
-            score: reports.iter().map(score).fold(Score::PERFECT, Score::min),
+            score,
             findings: merging::merged(findings),
             waived,
             coverage,
@@ -190,7 +226,7 @@ impl<'a> Panel<'a> {
                 .filter(|it| self.focus.covers(&it.file))
                 .cloned()
                 .collect(),
-            reviewers: self.settings.reviewers.clone(),
+            reviewers: reviewers.into_iter().cloned().collect(),
             has_configured_reviewers: self.settings.has_configured_reviewers,
             host: None,
             is_unvouched: false,
@@ -198,6 +234,7 @@ impl<'a> Panel<'a> {
             own_scores,
             excerpts: BTreeMap::new(),
         };
+        review.idle_waivers = idle::all(self.workspace, &self.settings, sides, &review)?;
         review.take_excerpts(sides);
         self.check(review, sides, round, spent)
     }

@@ -41,10 +41,10 @@ impl Workspace {
                 let ids: BTreeSet<String> = added(&other).into_iter().map(|it| it.id).collect();
                 found.retain(|finding| ids.contains(&finding.id));
             }
-            found.retain(Finding::is_critical);
+
             if !found.is_empty() {
                 found.iter_mut().for_each(mask_finding);
-                let (standing, _) = waivers::apply(self, &settings, &first, found)?;
+                let standing = waivers::open_criticals(self, &settings, &first, found)?;
                 secrets.extend(standing.into_iter().map(|it| (commit.id.clone(), it)));
             }
         }

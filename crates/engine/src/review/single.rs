@@ -47,7 +47,7 @@ impl Workspace {
         });
         let ((new_id, new), (old, sources, base)) = (new_side?, old_side?);
         let mut settings = sources.settle(request)?;
-        settings.needs_trust.retain(|role| matches!(role, Role::Reviewer(_)));
+        settings.needs_trust.retain(|role| !matches!(role, Role::Fixer(_)));
         if !request.trust {
             self.require_trust(&settings.needs_trust, request.strict)?;
         }
@@ -55,7 +55,10 @@ impl Workspace {
         let registry = scratch::folder()?;
         let panel = Panel::new(self, ui, settings, &base, registry.path().to_owned())?;
 
-        let sides = Sides::between(&Rc::new(old), self.repo.tree(Some(&new_id))?)?;
+        let mut sides = Sides::between(&Rc::new(old), self.repo.tree(Some(&new_id))?)?;
+        sides
+            .files
+            .retain(|it| !request.is_glance || request.paths.iter().any(|path| path == it.path()));
         let comparison = Comparison::of(base, new, &sides, &panel.focus)?;
         ui.comparing(&comparison);
         let mut spent = Vec::new();
@@ -124,7 +127,11 @@ impl Workspace {
     /// What an agent would be told about the default change. A fixer gets the built-in criticals.
     pub fn prompt(&self, task: Task, request: &Request, ui: &dyn Ui) -> Result<String> {
         let (sources, base) = Sources::read_with_base(self, request)?;
-        let settings = Settings { reviewers: vec![BUILTIN.to_owned()], ..sources.settle(request)? };
+        let settings = Settings {
+            reviewers: vec![BUILTIN.to_owned()],
+            checks: Vec::new(),
+            ..sources.settle(request)?
+        };
         let panel = Panel::new(self, ui, settings, &base, self.store.registry())?;
         let old = Rc::new(self.repo.old_side(&base)?);
         let sides = Sides::between(&old, self.working_tree()?)?;

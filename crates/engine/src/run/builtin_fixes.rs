@@ -14,7 +14,7 @@ use super::Run;
 use super::transaction::Work;
 use crate::config::BUILTIN;
 use crate::progress::during;
-use crate::record::{Record, Verdict};
+use crate::record::Verdict;
 use crate::sides::Sides;
 
 pub(super) struct Plan {
@@ -76,23 +76,6 @@ impl Run<'_> {
         }
         let findings = targets.iter().filter(|finding| fixes.fixed.contains(&finding.id));
         Ok((!edits.is_empty()).then(|| Plan { findings: findings.cloned().collect(), edits }))
-    }
-
-    /// Tries the accepted proposals once, whatever their severity and the mode, and says whether it did.
-    pub(super) fn apply_accepted(&mut self) -> Result<bool> {
-        let history = &self.recorder.history;
-        let mut ids = self.panel.settings.request.accepted.clone();
-        let attempts = history.attempts();
-        let tried = attempts.iter().filter(|it| it.verdict != Some(&Verdict::Abandoned));
-        tried.for_each(|attempt| ids.retain(|id| !attempt.findings.contains(id)));
-        // A later review may lack a finding because its author has mended it.
-        let Some(first) = history.reviews().next().filter(|_| !ids.is_empty()) else {
-            return Ok(false);
-        };
-        let (targets, sides) = (first.proposing(&ids)?, self.sides()?);
-        let Some(plan) = self.plan_builtin_fixes(&sides, &targets)? else { return Ok(false) };
-        self.apply_builtin_fixes(plan, &sides)?;
-        self.recorder.record(Record::FilesChanged).map(|()| true)
     }
 
     /// All together first: that usually holds, and costs one run of the tests.

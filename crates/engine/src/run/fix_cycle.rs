@@ -50,7 +50,7 @@ impl Run<'_> {
     }
 
     /// Built-in findings are looked up again, as the fixes may have moved them.
-    fn still_open(&self, targets: Vec<Finding>, sides: &Sides) -> Vec<Finding> {
+    pub(super) fn still_open(&self, targets: Vec<Finding>, sides: &Sides) -> Vec<Finding> {
         let analysis = self.panel.analyse(sides);
         let current = |target: Finding| match target.reviewer.as_str() {
             BUILTIN => analysis.findings.iter().find(|it| it.id == target.id).cloned(),

@@ -113,8 +113,8 @@ impl Run<'_> {
         let known: HashSet<&str> =
             review.with_severity(Severity::Critical).map(|it| it.id.as_str()).collect();
         let mut open = self.panel.analyse(now).findings.clone();
-        open.retain(|finding| finding.is_critical() && known.contains(&*finding.id));
-        Ok(!waivers::apply(self.workspace, &self.panel.settings, now, open)?.0.is_empty())
+        open.retain(|finding| known.contains(&*finding.id));
+        Ok(!waivers::open_criticals(self.workspace, &self.panel.settings, now, open)?.is_empty())
     }
 
     /// How the agent's edits since the baseline cheat, if they do.

@@ -65,19 +65,27 @@ impl Run<'_> {
     }
 
     fn new_criticals(&self, before: &Sides, after: &Sides, edit: &Sides) -> Result<Option<String>> {
-        if !self.panel.settings.uses_builtin_reviewer() {
-            return Ok(None);
+        let mut fresh = Vec::new();
+        if self.panel.settings.uses_builtin_reviewer() {
+            let earlier = self.panel.analyse(before);
+            let known: HashSet<&str> =
+                earlier.findings.iter().map(|finding| &*finding.id).collect();
+            fresh.extend(
+                self.panel
+                    .analyse(after)
+                    .findings
+                    .iter()
+                    .filter(|it| !known.contains(&*it.id))
+                    .cloned(),
+            );
+            // A fault that the edit only moved has a new id, but the edit does not introduce it.
+            fresh.retain(|finding| {
+                let introduced = &self.panel.analyse(edit).findings;
+                introduced.iter().any(|it| (&it.rule, &it.path) == (&finding.rule, &finding.path))
+            });
         }
-        let earlier = self.panel.analyse(before);
-        let known: HashSet<&str> = earlier.findings.iter().map(|finding| &*finding.id).collect();
-        let mut fresh = self.panel.analyse(after).findings.clone();
-        fresh.retain(|finding| finding.is_critical() && !known.contains(&*finding.id));
-        // A fault that the edit only moved has a new id, but the edit does not introduce it.
-        fresh.retain(|finding| {
-            let introduced = &self.panel.analyse(edit).findings;
-            introduced.iter().any(|it| (&it.rule, &it.path) == (&finding.rule, &finding.path))
-        });
-        let (fresh, _) = waivers::apply(self.workspace, &self.panel.settings, after, fresh)?;
+        fresh.extend(self.panel.newly_checked(before, after)?);
+        let fresh = waivers::open_criticals(self.workspace, &self.panel.settings, after, fresh)?;
         let describe = |finding: &Finding| {
             let place = finding.place().unwrap_or_default();
             format!("{} at {place} ({})", finding.rule_or_kind(), masked(&finding.message))

@@ -10,6 +10,7 @@ mod merged;
 mod outside_fix;
 mod replacements;
 mod review_step;
+mod single_findings;
 mod test_step;
 mod transaction;
 
@@ -23,6 +24,7 @@ use worktree::interrupt;
 
 pub(crate) use entry::Begun;
 pub use entry::{Reply, Started};
+pub use single_findings::{Choices, Dismissal};
 
 use crate::record::Record;
 use crate::recorder::Recorder;

@@ -1,16 +1,17 @@
 //! `doctor`: everything that a run needs, checked without running any of it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use cycle::words::{count, some_of};
 use cycle::{Error, Result};
 use worktree::{git, platform, repo_path};
 
 use super::{GitHook, Survey};
-use crate::config::{BUILTIN, FILE_NAME, HOST, Settings, Sources};
+use crate::config::{self, BUILTIN, FILE_NAME, HOST, Settings, Sources};
 use crate::history::Status;
 use crate::request::Request;
 use crate::testing::TestCommand;
+use crate::waivers;
 use crate::workspace::Workspace;
 
 pub struct Check {
@@ -99,9 +100,16 @@ impl Workspace {
             Ok(survey) => {
                 checks.extend(coverage(&survey, &settings));
                 checks.extend(self.tests(&survey));
+                checks.extend(unused(&survey));
             }
             Err(error) => checks.push(Check::of("working tree", Err(error))),
         }
+        checks.extend(settings.checks.iter().map(|it| Check::of("check", self.can_check(it))));
+        let misnamed = waivers::idle::misnamed(&settings).into_iter();
+        checks.extend(
+            misnamed
+                .map(|it| Check::lacking("waivers", it, "`review-cycle rules` lists the rules")),
+        );
         checks.push(self.hooks());
         checks.extend(self.latest_run().unwrap_or_else(|it| Some(Check::of("last run", Err(it)))));
     }
@@ -126,6 +134,27 @@ impl Workspace {
             format!("{command} cannot start: {missing} is missing"),
             "install it, or name another command under [[tests]] in review-cycle.toml",
         ))
+    }
+
+    pub(super) fn can_check(&self, check: &config::Check) -> Result<String> {
+        let root = self.repo.home();
+        let is_missing = |name: &&str| {
+            let folders = Vec::from_iter(std::env::split_paths(&check.search_path(root)));
+            let is_in = |folder: &PathBuf| {
+                platform::find_program(&folder.join(name).to_string_lossy()).is_some()
+            };
+            !folders.iter().chain([&repo_path::on_disk(root, &check.dir)]).any(is_in)
+        };
+        let is_usual = config::tools::ALL.iter().any(|it| it.command == check.script);
+        match plain_program(&check.script).or(is_usual.then_some(&check.name)).filter(is_missing) {
+            None => {
+                Ok(format!("{}{}", check.name, if check.blocks { ", which blocks" } else { "" }))
+            }
+            Some(name) => Err(Error::new(
+                format!("`{}` cannot start: {name} is missing", check.name),
+                "install it, or take its entry out of review-cycle.toml",
+            )),
+        }
     }
 
     fn hooks(&self) -> Check {
@@ -175,4 +204,16 @@ fn coverage(survey: &Survey, settings: &Settings) -> Vec<Check> {
         ));
     }
     checks
+}
+
+fn unused(survey: &Survey) -> impl Iterator<Item = Check> {
+    let tools = Vec::from_iter(survey.tools.iter().map(ToString::to_string));
+    let advice = "`review-cycle init --checks` adds them to the review";
+    let tools = (!tools.is_empty())
+        .then(|| Check::lacking("checks", format!("not run: {}", some_of(&tools)), advice));
+    let advice = "add an agent or a model to `reviewers`, or write its rules under [[rules]]";
+    let guidelines = survey
+        .has_unread_guidelines
+        .then(|| Check::lacking("guidelines", "no reviewer reads REVIEW.md", advice));
+    tools.into_iter().chain(guidelines)
 }

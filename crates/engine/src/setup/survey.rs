@@ -5,11 +5,12 @@ use std::io::{ErrorKind, Write};
 
 use cycle::Result;
 use cycle::change::Tree;
-use cycle::files::{extension, is_source, is_vendored};
+use cycle::files::{extension, file_name, is_source, is_vendored};
 use worktree::OrFail;
 
-use crate::config::{FILE_NAME, Settings, Sources};
-use crate::request::Request;
+use super::{UsedTool, tools};
+use crate::config::file::ConfigFile;
+use crate::config::{FILE_NAME, Settings};
 use crate::testing::{self, TestCommand};
 use crate::workspace::Workspace;
 
@@ -24,12 +25,15 @@ pub struct Survey {
     /// Those that a change to every file would run.
     pub tests: Vec<TestCommand>,
     pub agents: Vec<&'static str>,
+    /// Those that no check runs yet.
+    pub tools: Vec<UsedTool>,
+    /// A `REVIEW.md` that only an agent or a model could follow, while none reviews.
+    pub has_unread_guidelines: bool,
 }
 
 impl Workspace {
     pub fn survey(&self) -> Result<Survey> {
-        let request = Request::default();
-        self.survey_with(&Sources::read(self, &request, None)?.settle(&request)?)
+        self.survey_with(&self.own_settings()?)
     }
 
     pub(super) fn survey_with(&self, settings: &Settings) -> Result<Survey> {
@@ -37,14 +41,33 @@ impl Workspace {
         let is_own = |path: &&str| !is_vendored(path) && !settings.exclude().is_match(path);
         let paths: Vec<&str> = tree.paths().iter().map(String::as_str).filter(is_own).collect();
         let others = paths.iter().filter(|it| is_source(it) && analyzer::language_of(it).is_none());
+        let mut tools = tools::used_in(&tree, &paths);
+        tools.retain(|tool| {
+            !settings.checks.iter().any(|it| it.name == tool.name && it.dir == tool.dir)
+        });
         Ok(Survey {
-            languages: tally(
-                paths.iter().filter_map(|it| analyzer::language_of(it)).map(Into::into),
-            ),
+            languages: tally(paths.iter().filter_map(|it| language_name(it)).map(Into::into)),
+            tools,
+            has_unread_guidelines: !settings.has_outside_reviewer()
+                && paths.iter().any(|it| file_name(it) == "REVIEW.md"),
             unsupported: tally(others.map(|path| format!(".{}", extension(path)))),
             tests: testing::commands(settings, self.repo.root()?, &tree, &paths),
             agents: settings.backends.installed_agents(),
         })
+    }
+
+    pub fn has_tool(&self, tool: &UsedTool) -> bool {
+        let file = ConfigFile::parse(tool.entry().as_bytes(), FILE_NAME);
+        file.is_ok_and(|file| file.checks.iter().all(|it| self.can_check(&it.0).is_ok()))
+    }
+
+    /// Adds them to the configuration as checks, and trusts those alone.
+    pub fn adopt(&self, tools: &[&UsedTool]) -> Result<()> {
+        let path = self.repo.root()?.join(FILE_NAME);
+        let entries = String::from_iter(tools.iter().map(|it| format!("\n{}", it.entry())));
+        let file = std::fs::File::options().append(true).open(&path);
+        file.and_then(|mut it| it.write_all(entries.as_bytes())).or_fail("write", &path)?;
+        self.accept(ConfigFile::parse(entries.as_bytes(), FILE_NAME)?.roles())
     }
 
     /// Says whether it wrote the file. One that exists is left alone.
@@ -58,6 +81,18 @@ impl Workspace {
                 Ok(true)
             }
         }
+    }
+}
+
+/// As people name it. One front end may read several, and most XML is no program.
+fn language_name(path: &str) -> Option<&'static str> {
+    match extension(path) {
+        "ts" | "tsx" | "mts" | "cts" => Some("TypeScript"),
+        "vue" => Some("Vue"),
+        "svelte" => Some("Svelte"),
+        "astro" => Some("Astro"),
+        "xml" => None,
+        _ => analyzer::language_of(path),
     }
 }
 

@@ -16,6 +16,7 @@ use cycle::change::Tree;
 use cycle::files::is_prose;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use detect::{path_with, upward};
 pub(crate) use execution::{Outcome, run};
 pub(crate) use memory::Accepted;
 pub(crate) use reach::Fixed;

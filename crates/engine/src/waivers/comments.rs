@@ -47,17 +47,27 @@ impl Comments {
         let start = at.start.min(lines.len());
         let is_only_comment = |line: &&Line| !line.has_code && !line.comment.is_empty();
         let above = lines[..start].iter().rev().take_while(is_only_comment).count();
-        (start - above..at.end.min(lines.len()))
-            .filter_map(|line| {
-                let mark = MARK.captures(&lines[line].comment)?;
-                let reason = mark[2].trim().trim_end_matches("*/").trim_end_matches("-->");
-                mark[1].split(',').any(|named| named.trim() == rule).then(|| WaiverComment {
-                    line,
-                    text: mark[0].trim().to_owned(),
-                    reason: reason.trim_start_matches([':', '-', ' ']).trim().to_owned(),
-                })
-            })
-            .collect()
+        let found = self.on(start - above..at.end.min(lines.len()));
+        found.filter(|(named, _)| named == rule).map(|(_, comment)| comment).collect()
+    }
+
+    /// With the rule that each names. `RULE` only shows how a waiver is written.
+    pub fn all(&self) -> impl Iterator<Item = (String, WaiverComment)> {
+        self.on(0..self.0.len()).filter(|(rule, _)| rule != "RULE")
+    }
+
+    fn on(&self, lines: Range<usize>) -> impl Iterator<Item = (String, WaiverComment)> {
+        let marks = lines.filter_map(|line| Some((line, MARK.captures(&self.0[line].comment)?)));
+        marks.flat_map(|(line, mark)| {
+            let reason = mark[2].trim().trim_end_matches("*/").trim_end_matches("-->");
+            let reason = reason.trim_start_matches([':', '-', ' ']).trim();
+            let comment = || WaiverComment {
+                line,
+                text: mark[0].trim().to_owned(),
+                reason: reason.to_owned(),
+            };
+            Vec::from_iter(mark[1].split(',').map(|rule| (rule.trim().to_owned(), comment())))
+        })
     }
 }
 

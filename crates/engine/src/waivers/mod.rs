@@ -1,7 +1,10 @@
-//! The recorded ways past a finding: a comment, a configuration entry, an earlier decision.
+//! The recorded ways past a finding: a comment, a configuration entry, the baseline, an earlier decision.
 
+pub(crate) mod baseline;
 pub(crate) mod comments;
+pub(crate) mod idle;
 pub(crate) mod remembered;
+pub(crate) mod severities;
 
 use std::cell::LazyCell;
 
@@ -12,6 +15,7 @@ use indexmap::IndexSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use baseline::Baseline;
 use comments::Comments;
 use remembered::{Gist, Memories};
 
@@ -27,7 +31,7 @@ const REACH: usize = 10;
 pub(crate) const TESTS_FAILING: &str = "tests-failing";
 pub(crate) const FIX_CHEATS: &str = "fix-cheats";
 
-fn is_waivable(rule: &str) -> bool {
+pub(crate) fn is_waivable(rule: &str) -> bool {
     rule != TESTS_FAILING && rule != FIX_CHEATS
 }
 
@@ -46,6 +50,7 @@ pub enum Source {
     Comment,
     Configuration,
     Decision,
+    Baseline,
 }
 
 impl Waived {
@@ -74,10 +79,11 @@ impl Dismissal {
 
 /// The configuration's waivers, and the decisions that gave a reason, on any branch.
 pub(crate) fn dismissals(workspace: &Workspace, settings: &Settings) -> Vec<Dismissal> {
-    let entries = settings.waivers.iter().map(|entry| Dismissal {
-        paths: entry.paths.as_ref().map(|paths| paths.0.clone()),
-        text: format!("Every [{}]\n  reason: {}", entry.rule.0, entry.reason.0),
-    });
+    let entries =
+        settings.waivers.iter().filter(|it| it.finding.is_none()).map(|entry| Dismissal {
+            paths: entry.paths.as_ref().map(|paths| paths.0.clone()),
+            text: format!("Every [{}]\n  reason: {}", entry.rule.0, entry.reason.0),
+        });
     let decided = remembered::all(workspace).filter_map(|(finding, decision)| {
         let counts = !settings.request.strict || decision.via.is_person();
         let reason = decision.reason.filter(|_| counts)?;
@@ -119,7 +125,13 @@ pub(crate) fn apply(
     let (mut standing, mut waived) = (Vec::new(), Vec::new());
     let by_file = findings.chunk_by(|a, b| (&a.path, a.side) == (&b.path, b.side));
     let comments: Vec<_> = by_file.flat_map(|it| in_comments(it, sides, request.strict)).collect();
-    for (mut finding, mut offers) in findings.into_iter().zip(comments) {
+    let recorded = Baseline::in_force(workspace, settings, &sides.new)?.covers(&findings, sides);
+    for ((mut finding, mut offers), is_recorded) in findings.into_iter().zip(comments).zip(recorded)
+    {
+        if is_recorded && is_waivable(finding.rule_or_kind()) {
+            let reason = "it was there before the baseline was taken".to_owned();
+            offers.push(Offer { source: Source::Baseline, reason, is_new: request.strict });
+        }
         offers.extend(in_entries(&finding, &settings.waivers, false));
         offers.extend(in_entries(&finding, &settings.new_waivers, true));
         if let Some(decision) = memories.recall(sides, &finding)?
@@ -145,14 +157,28 @@ pub(crate) fn apply(
     Ok((standing, waived))
 }
 
+/// Those that are critical by the team's severities, and are not waived.
+pub(crate) fn open_criticals(
+    workspace: &Workspace,
+    settings: &Settings,
+    sides: &Sides,
+    mut findings: Vec<Finding>,
+) -> Result<Vec<Finding>> {
+    severities::regrade(settings, &mut findings);
+    findings.retain(Finding::is_critical);
+    Ok(apply(workspace, settings, sides, findings)?.0)
+}
+
+fn covers(entry: &WaiverEntry, finding: &Finding) -> bool {
+    let path = finding.path.as_deref().unwrap_or_default();
+    entry.rule.0 == finding.rule_or_kind()
+        && is_waivable(&entry.rule.0)
+        && entry.paths.as_ref().is_none_or(|paths| paths.0.is_match(path))
+        && entry.finding.as_ref().is_none_or(|id| id.0 == finding.id)
+}
+
 fn in_entries(finding: &Finding, entries: &[WaiverEntry], is_new: bool) -> Option<Offer> {
-    let covers = |entry: &&WaiverEntry| {
-        let path = finding.path.as_deref().unwrap_or_default();
-        entry.rule.0 == finding.rule_or_kind()
-            && is_waivable(&entry.rule.0)
-            && entry.paths.as_ref().is_none_or(|paths| paths.0.is_match(path))
-    };
-    let reason = entries.iter().find(covers)?.reason.0.clone();
+    let reason = entries.iter().find(|it| covers(it, finding))?.reason.0.clone();
     Some(Offer { source: Source::Configuration, reason, is_new })
 }
 
@@ -207,7 +233,7 @@ pub(crate) fn as_entries<'a>(
         if let Some(path) = &finding.path {
             entry += &format!("paths = [{}]\n", quote(&globset::escape(path)));
         }
-        entry += &format!("reason = {}\n", quote(reason));
+        entry += &format!("finding = {}\nreason = {}\n", quote(&finding.id), quote(reason));
         entries.insert(entry);
     }
     Vec::from_iter(entries).join("\n")

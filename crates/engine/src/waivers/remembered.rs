@@ -110,3 +110,20 @@ impl Memories {
         Ok(memory.filter(|memory| memory.subject == subject).map(|memory| memory.decision))
     }
 }
+
+impl Workspace {
+    /// While a squash merge waits for its commit, the decisions of its branch pass to this one.
+    pub fn carry_decisions_of_squash(&self) -> Result<()> {
+        let (squashed, facts) = (self.repo.squashed_branches(), self.store.shared_facts(TOPIC));
+        if squashed.is_empty() {
+            return Ok(());
+        }
+        for mut memory in facts.all::<Memory>()? {
+            if memory.subject.branch.as_ref().is_some_and(|it| squashed.contains(it)) {
+                memory.subject.branch = self.repo.branch();
+                facts.put(&memory.subject.key(), &memory)?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -53,11 +53,15 @@ impl Access<'_> {
         self.is_bulk && self.criteria.is_empty() && !self.is_limited
     }
 
-    /// The same for `Order`, `orders` and `orderModel`.
     pub fn subject(&self) -> String {
-        let name = snake(&self.model);
-        name.trim_end_matches("_model").trim_end_matches("_table").trim_end_matches('s').to_owned()
+        subject(&self.model)
     }
+}
+
+/// The same for `Order`, `orders` and `orderModel`.
+pub fn subject(model: &str) -> String {
+    let name = snake(model);
+    name.trim_end_matches("_model").trim_end_matches("_table").trim_end_matches('s').to_owned()
 }
 
 impl<'p> Project<'p> {

@@ -17,4 +17,24 @@ impl Repo {
         let messages = String::from_utf8_lossy(&printed);
         messages.split('\0').map(str::trim).filter(|it| !it.is_empty()).map(str::to_owned).collect()
     }
+
+    /// The local branches that hold what `git merge --squash` has staged. Its draft lists their tip first.
+    pub fn squashed_branches(&self) -> Vec<String> {
+        let draft = std::fs::read(self.git_dir().join("SQUASH_MSG")).unwrap_or_default();
+        let draft = String::from_utf8_lossy(&draft);
+        let tip = draft.lines().find_map(|line| line.strip_prefix("commit ")?.split(' ').next());
+        let Some(tip) = tip.and_then(|it| self.peel(it, "commit")) else { return Vec::new() };
+        let mut git = self.git();
+        git.args([
+            "for-each-ref",
+            "--format=%(refname:lstrip=2)",
+            "--contains",
+            &tip,
+            "refs/heads",
+        ]);
+        String::from_utf8_lossy(&output(&mut git, &[]).unwrap_or_default())
+            .lines()
+            .map(str::to_owned)
+            .collect()
+    }
 }

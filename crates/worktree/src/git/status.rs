@@ -48,7 +48,7 @@ impl Status {
 
 impl Repo {
     /// The untracked files and folders that an ignore rule names.
-    pub(crate) fn ignored(&self) -> Result<BTreeSet<String>> {
+    pub fn ignored(&self) -> Result<BTreeSet<String>> {
         Ok(Status::read(self.git())?.ignored)
     }
 }

@@ -83,7 +83,7 @@ pub(super) fn unattended(root: &Path, tree: &dyn Tree, command: TestCommand) -> 
     TestCommand { instead: Some(once), ..command.with("PATH", &path) }
 }
 
-fn path_with(folders: impl IntoIterator<Item = PathBuf>) -> String {
+pub(crate) fn path_with(folders: impl IntoIterator<Item = PathBuf>) -> String {
     let first = folders.into_iter().map(|it| format!("{}{PATH_LIST_SEPARATOR}", it.display()));
     first.chain(std::env::var("PATH")).collect()
 }
@@ -107,6 +107,6 @@ impl Project<'_> {
 }
 
 /// `folder`, then each folder that holds it.
-fn upward(folder: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn upward(folder: &str) -> impl Iterator<Item = &str> {
     Some(folder).filter(|folder| !folder.is_empty()).into_iter().chain(ancestors(folder))
 }

@@ -1,0 +1,190 @@
+//! A team's own rules, over resolved names, routes and queries.
+
+use cycle::change::Tree;
+use cycle::{Kind, Severity};
+use globset::{GlobMatcher, GlobSet};
+use semantic::names::Symbol;
+use semantic::project::Project;
+use semantic::records::{Action, subject};
+use semantic::routes::Layer;
+use syntax::file::{File, Place};
+use syntax::ir::{Call, TOP_LEVEL};
+use syntax::text::words::{has_word, snake};
+
+use super::access::Table;
+use super::excerpt::Excerpt;
+use super::{Check, Faults, Rule};
+use crate::change::scope::{Scope, Side};
+use crate::faults::candidate::Candidate;
+use crate::faults::compare::introduced;
+
+#[derive(Clone)]
+pub struct HouseRule {
+    pub rule: &'static Rule,
+    /// `None` for every file.
+    pub paths: Option<GlobSet>,
+    pub except: GlobSet,
+    pub demand: Demand,
+}
+
+#[derive(Clone)]
+pub enum Demand {
+    /// Patterns of names with dots between their parts.
+    NoCall(Vec<GlobMatcher>),
+    Guard {
+        routes: GlobSet,
+        guard: String,
+    },
+    Filter {
+        model: String,
+        column: String,
+    },
+}
+
+impl std::fmt::Debug for HouseRule {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.rule.name)
+    }
+}
+
+impl Rule {
+    /// It lives as long as the built-in rules do.
+    pub fn of_house(
+        name: String,
+        kind: Kind,
+        severity: Severity,
+        message: String,
+    ) -> &'static Self {
+        let (name, message) = (&*name.leak(), &*message.leak());
+        let check = Check::Change(|_| Vec::new());
+        let (summary, explanation) = (message, "");
+        Box::leak(Box::new(Self {
+            name,
+            kind,
+            severity,
+            cwe: None,
+            summary,
+            fixable: false,
+            explanation,
+            check,
+        }))
+    }
+}
+
+pub fn check<'p>(scope: &Scope<'p>) -> Faults<'p> {
+    let check = |house: &HouseRule| match house.breaches(&scope.new) {
+        none if none.is_empty() => Vec::new(),
+        found => house.rule.claim(introduced(scope, &house.breaches(&scope.old), found)),
+    };
+    scope.settings.house_rules.iter().flat_map(check).collect()
+}
+
+impl HouseRule {
+    fn covers(&self, file: &File) -> bool {
+        self.paths.as_ref().is_none_or(|it| it.is_match(&file.path))
+            && !self.except.is_match(&file.path)
+    }
+
+    fn breaches<'p>(&self, side: &Side<'p>) -> Vec<Candidate<'p>> {
+        let (project, mut found) = (side.project, Vec::new());
+        let files = side.files.iter().copied().filter(|it| self.covers(it));
+        let breach = |place, message| Candidate {
+            severity: self.rule.severity,
+            ..Candidate::new(place, message, self.rule.summary.to_owned())
+        };
+        match &self.demand {
+            Demand::NoCall(patterns) => files.for_each(|file| {
+                file.module.walk_function(TOP_LEVEL, &mut |node| {
+                    let names = node.as_call().map(|call| names_of(project, file, call));
+                    let is_banned = |name: &String| patterns.iter().any(|it| it.is_match(name));
+                    if let Some(name) = names.into_iter().flatten().find(is_banned) {
+                        let message = format!("`{name}` must not be called here");
+                        found.push(breach(Place { file, span: node.span }, message));
+                    }
+                });
+            }),
+            Demand::Guard { routes, guard } => {
+                for route in Table::of(project, &side.files).endpoints {
+                    if self.covers(route.place.file)
+                        && routes.is_match(route.path.trim_matches('/'))
+                        && !route.layers.iter().any(|layer| is_named(layer, guard))
+                    {
+                        let message = format!("`{}` lacks the guard `{guard}`", route.title());
+                        found.push(breach(route.place, message).known_as(route.title()));
+                    }
+                }
+            }
+            Demand::Filter { model, column } => {
+                let (wanted, words) = (subject(model), format!("_{}_", snake(column)));
+                for access in files.flat_map(|file| project.accesses_within(file, TOP_LEVEL)) {
+                    let own = project.resolve_path(access.place.file, &access.model);
+                    if subject(own.name().unwrap_or(&access.model)) == wanted
+                        && access.action != Action::Create
+                        && !format!("_{}_", access.criteria).contains(&words)
+                    {
+                        let message =
+                            format!("`{}` does not filter by `{column}`", access.place.excerpt());
+                        found.push(breach(access.place, message));
+                    }
+                }
+            }
+        }
+        found
+    }
+}
+
+/// A library's function has one name. The project's own goes by any ending of its full name.
+fn names_of<'p>(project: &'p Project<'p>, file: &'p File, call: &'p Call) -> Vec<String> {
+    let (home, name) = match project.resolve(file, &call.callee) {
+        Symbol::Function(home, id) => {
+            let function = &home.module.functions[id];
+            let class = function.class.map(|it| format!("{}.", home.module.classes[it].name));
+            (home, class.unwrap_or_default() + function.name.as_str())
+        }
+        Symbol::Class((home, id)) => (home, home.module.classes[id].name.to_string()),
+        _ => return vec![project.dotted(file, &call.callee)],
+    };
+    let module = home.path.rsplit_once('.').map_or(&*home.path, |it| it.0);
+    let folder = syntax::text::paths::parent(&home.path);
+    // Go and Java name a package by its folder, and so does an import of an index file.
+    let full = [module, folder].map(|it| format!(".{}.{name}", it.replace('/', ".")));
+    let endings =
+        full.iter().flat_map(|it| it.match_indices('.').map(|(at, _)| it[at + 1..].to_owned()));
+    endings.collect()
+}
+
+fn is_named(layer: &Layer<'_>, guard: &str) -> bool {
+    match layer.symbol.name() {
+        Some(defined) if !layer.is_within => {
+            defined == guard || layer.name == guard && guard.contains('.')
+        }
+        _ => layer.own_name() == guard || has_word(&layer.name, guard),
+    }
+}
+
+/// A tree with one file added or replaced.
+pub(crate) struct WithFile<'t> {
+    tree: &'t dyn Tree,
+    paths: Vec<String>,
+    file: (&'t str, &'t str),
+}
+
+impl<'t> WithFile<'t> {
+    pub fn new(tree: &'t dyn Tree, path: &'t str, text: &'t str) -> Self {
+        let mut paths = tree.paths().to_vec();
+        if let Err(at) = paths.binary_search_by(|it| it.as_str().cmp(path)) {
+            paths.insert(at, path.to_owned());
+        }
+        Self { tree, paths, file: (path, text) }
+    }
+}
+
+impl Tree for WithFile<'_> {
+    fn paths(&self) -> &[String] {
+        &self.paths
+    }
+
+    fn read(&self, path: &str) -> Result<Vec<u8>, String> {
+        if path == self.file.0 { Ok(self.file.1.into()) } else { self.tree.read(path) }
+    }
+}
