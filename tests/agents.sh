@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
 # Runs the real coding agents against a scripted model on loopback.
-# Usage: tests/agents.sh [claude] [codex] [gemini] [opencode]    (default: all four)
+# Usage: tests/agents.sh [claude] [codex] [copilot] [gemini] [opencode]    (default: all)
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 declare -A packages=(
     [claude]=@anthropic-ai/claude-code@2.1.358
     [codex]=@openai/codex@0.177.3
+    [copilot]=@github/copilot@1.0.102
     [gemini]=@google/gemini-cli@0.72.0
     [opencode]=opencode-ai@1.19.5
 )
@@ -16,7 +17,7 @@ wanted=()
 filters=()
 for agent in "$@"; do
     wanted+=("${packages[$agent]:?is none of: ${!packages[*]}}")
-    filters+=("agents::$agent::")
+    filters+=("agents::$agent::" "hooked::${agent}_")
     [ "$agent" != claude ] || filters+=(plugin::)
 done
 npm install --prefix target/agents --no-audit --no-fund --loglevel error --save-exact "${wanted[@]}"

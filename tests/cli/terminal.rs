@@ -53,7 +53,9 @@ fn a_persons_approve_anyway_counts_under_strict() {
     sandbox.write("migrations/002_drop.sql", DROP_TABLE);
     let mut session = on_terminal(&sandbox, &["run", "--strict"]);
     press(&mut session, "Abort", &format!("{DOWN}\r"));
+    press(&mut session, "for the record", "Archived.\r");
     assert_eq!(exit_code(session), 0);
+    assert_eq!(sandbox.json(&["show"], 0)["decisions"][0]["reason"], "Archived.");
     sandbox.run(&["verify", "--strict"]).exits(0).says("approve-anyway via terminal");
     sandbox.run(&["review", "--strict"]).exits(0).says("waived");
 }
@@ -129,4 +131,33 @@ fn colour_is_for_terminals_unless_no_color_is_set() {
     };
     assert!(screen("").contains("\x1b[1m"));
     assert!(!screen("1").contains("\x1b[1m") && !screen("1").contains("\x1b[0m"));
+}
+
+#[test]
+fn a_person_goes_through_the_findings_of_a_strict_run() {
+    let sandbox = Sandbox::injected();
+    sandbox.write("migrations/002_drop.sql", DROP_TABLE);
+    sandbox.run(&["run", "--strict", "--mode", "human"]).exits(3).says("[sql-injection] shop.py:8");
+    let mut session = on_terminal(&sandbox, &["decide"]);
+    session.exp_string("DROP TABLE").unwrap();
+    press(&mut session, "with a reason", &format!("{DOWN}\r"));
+    press(&mut session, "acceptable", "Archived.\r");
+    session.exp_string("The built-in fix").unwrap();
+    press(&mut session, "with a reason", "\r");
+    session.exp_string("Review: 10/10").unwrap();
+    press(&mut session, "Abort", "\r");
+    assert_eq!((exit_code(session), sandbox.read("shop.py")), (0, SAFE.to_owned()));
+    sandbox.run(&["verify", "--strict"]).exits(0);
+}
+
+#[test]
+fn a_person_adds_to_the_baseline() {
+    let sandbox = Sandbox::changed();
+    sandbox.run(&["baseline"]).exits(0);
+    sandbox.write("shop.py", injection());
+    let mut session = on_terminal(&sandbox, &["baseline", "--add"]);
+    session.exp_string("[sql-injection]").unwrap();
+    press(&mut session, "No", "\r");
+    assert_eq!(exit_code(session), 0);
+    sandbox.run(&["review", "--all"]).exits(0);
 }

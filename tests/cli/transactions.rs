@@ -176,3 +176,15 @@ fn a_fault_outside_a_sparse_checkout_stops_no_other_fix() {
     assert_eq!(column(&run["findings"], "path"), json!(["far/shop.py"]));
     assert_eq!((sandbox.read("near/shop.py"), sandbox.has("far")), (SAFE.to_owned(), false));
 }
+
+/// This tells most where `TMPDIR` is on a file system that ignores case.
+#[test]
+fn a_rename_that_changes_only_the_case_is_rolled_back() {
+    let sandbox = Sandbox::injected();
+    sandbox.write("Store/Cart.py", "a = 1\n");
+    let fixer =
+        "cmd:mv Store/Cart.py Store/x; mv Store/x Store/cart.py; mv Store y; mv y store; exit 1";
+    sandbox.run(&["run", "--fixer", fixer, "--max-cycles", "1"]).exits(3).says("rolled back");
+    assert_eq!(sandbox.shell("find . -ipath './store*'"), "./Store\n./Store/Cart.py\n");
+    assert_eq!(sandbox.read("Store/Cart.py"), "a = 1\n");
+}

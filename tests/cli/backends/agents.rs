@@ -42,7 +42,7 @@ fn family(name: &str) -> &str {
 }
 
 /// A faulty cart, and an agent that knows only the scripted server.
-fn set_up(
+pub(super) fn set_up(
     name: &str,
     script: impl Fn(&Request, &str) -> Reply + Send + 'static,
 ) -> (Sandbox, Server) {
@@ -51,7 +51,9 @@ fn set_up(
     let server = Server::start(move |request| script(request, &cart));
     let (agent, url) = (family(name), &server.url);
     let programs = std::env::var("REVIEW_CYCLE_AGENTS").expect("run tests/agents.sh");
-    sandbox.configure_user(&format!("[backends.{agent}]\nprogram = '{programs}/{agent}'\n"));
+    if agent != "copilot" {
+        sandbox.configure_user(&format!("[backends.{agent}]\nprogram = '{programs}/{agent}'\n"));
+    }
     // Codex sets nothing up in a home folder that is inside the temporary one.
     sandbox.shell("mkdir ~/tmp");
     sandbox.set("TMPDIR", &sandbox.outside("tmp").to_string_lossy());
@@ -88,6 +90,17 @@ fn set_up(
             sandbox.write(sandbox.outside(".gemini/trustedFolders.json"), trusted.to_string());
             sandbox.write(sandbox.outside(".gemini/settings.json"), settings.to_string());
             &[("GOOGLE_GEMINI_BASE_URL", url), ("GEMINI_API_KEY", KEY)]
+        }
+        "copilot" => {
+            let trusted = json!({"trusted_folders": [sandbox.root]});
+            sandbox.write(sandbox.outside(".copilot/config.json"), trusted.to_string());
+            &[
+                ("COPILOT_OFFLINE", "true"),
+                ("COPILOT_PROVIDER_TYPE", "anthropic"),
+                ("COPILOT_PROVIDER_BASE_URL", url),
+                ("COPILOT_PROVIDER_API_KEY", KEY),
+                ("COPILOT_MODEL", "claude-sonnet-4-5"),
+            ]
         }
         _ => {
             let options = json!({"baseURL": format!("{url}/v1")});

@@ -3,6 +3,7 @@
 mod agents;
 mod apis;
 mod compatibles;
+mod hooked;
 mod linters;
 mod plugin;
 mod prompts;

@@ -56,7 +56,26 @@ impl Files {
             return Ok(None);
         }
         let on_disk = self.on_disk(path);
-        if_present(on_disk.symlink_metadata()).or_fail("read", &on_disk)
+        let found = if_present(on_disk.symlink_metadata()).or_fail("read", &on_disk)?;
+        Ok(found.filter(|_| !self.is_spelled_otherwise(path)))
+    }
+
+    /// Where case is ignored, as on macOS, `Cart.py` still answers after it was renamed to `cart.py`.
+    /// To take the two for one file would have a rollback delete it.
+    fn is_spelled_otherwise(&self, path: &str) -> bool {
+        let answers = |other: String| self.on_disk(&other).symlink_metadata().is_ok();
+        let differs = |(own, folder): (&str, &str)| {
+            let name = cycle::files::file_name(own);
+            let entries = fs::read_dir(self.on_disk(folder)).into_iter().flatten().flatten();
+            let names = entries.map(|it| repo_path::from_bytes(it.file_name().as_encoded_bytes()));
+            let alike = Vec::from_iter(names.filter(|it| it.to_lowercase() == name.to_lowercase()));
+            !alike.is_empty() && !alike.iter().any(|it| it == name)
+        };
+        let mut steps =
+            [path].into_iter().chain(repo_path::ancestors(path)).zip(repo_path::ancestors(path));
+        answers(path.to_ascii_uppercase())
+            && answers(path.to_ascii_lowercase())
+            && steps.any(differs)
     }
 
     /// A link or file that stands where `path` needs a folder.
