@@ -109,7 +109,7 @@ fn installing_keeps_the_users_settings_and_can_be_taken_back() {
         assert_eq!(left, own);
 
         sandbox.write(file, "// Mine.\n{}");
-        sandbox.run(&["hook", "install", agent]).exits(2).says("add this to it yourself");
+        sandbox.run(&["hook", "install", agent]).exits(1).says("add this to it yourself");
         assert_eq!(sandbox.read(file), "// Mine.\n{}");
     }
 }

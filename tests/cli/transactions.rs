@@ -185,6 +185,6 @@ fn a_rename_that_changes_only_the_case_is_rolled_back() {
     let fixer =
         "cmd:mv Store/Cart.py Store/x; mv Store/x Store/cart.py; mv Store y; mv y store; exit 1";
     sandbox.run(&["run", "--fixer", fixer, "--max-cycles", "1"]).exits(3).says("rolled back");
-    assert_eq!(sandbox.shell("find . -ipath './store*'"), "./Store\n./Store/Cart.py\n");
+    assert_eq!(sandbox.shell("find . -ipath './store*'"), "./Store\n./Store/Cart.py");
     assert_eq!(sandbox.read("Store/Cart.py"), "a = 1\n");
 }

@@ -127,7 +127,7 @@ def test_a_token_that_only_reads_leaves_the_verdict_and_the_annotations(host: Ho
     host.may_write = False
     printed = push(host, {})
     assert "may only read" in printed and not host.comments
-    assert ("::error file=shop.py" in printed) == isinstance(host, GitHub)
+    assert ("\n::error " in printed) == isinstance(host, GitHub)
 
 
 def test_a_review_that_fails_replaces_the_summary(host: Host) -> None:

@@ -96,7 +96,7 @@ def write(repo: Repo, files: dict[str, str]) -> None:
 def test_only_the_new_complaint_counts(repo: Repo, case: Case) -> None:
     if case.tool in OPTIONAL and not shutil.which(case.program):
         pytest.skip(f"{case.program} is not installed")
-    repo.env["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))
+    repo.env |= {"LANG": "C.UTF-8", "RUSTUP_HOME": os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))}
     (repo.root / "shop.py").unlink()
     write(repo, case.old | {".gitignore": "target\nCargo.lock\n*.tsbuildinfo\n"})
     assert f"Added and trusted {case.tool}" in repo.sh("review-cycle init --checks --no-hooks")

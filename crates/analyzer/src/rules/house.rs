@@ -133,7 +133,7 @@ impl HouseRule {
     }
 }
 
-/// A library's function has one name. The project's own goes by any ending of its full name.
+/// A library's function goes by its whole name. The project's own goes by any ending of its full name.
 fn names_of<'p>(project: &'p Project<'p>, file: &'p File, call: &'p Call) -> Vec<String> {
     let (home, name) = match project.resolve(file, &call.callee) {
         Symbol::Function(home, id) => {
@@ -142,7 +142,10 @@ fn names_of<'p>(project: &'p Project<'p>, file: &'p File, call: &'p Call) -> Vec
             (home, class.unwrap_or_default() + function.name.as_str())
         }
         Symbol::Class((home, id)) => (home, home.module.classes[id].name.to_string()),
-        _ => return vec![project.dotted(file, &call.callee)],
+        _ => {
+            let name = project.dotted(file, &call.callee);
+            return project.library_candidates(file, &name).into_iter().chain([name]).collect();
+        }
     };
     let module = home.path.rsplit_once('.').map_or(&*home.path, |it| it.0);
     let folder = syntax::text::paths::parent(&home.path);
