@@ -1,6 +1,6 @@
 //! Runs the taint engine on as much of each side as the change can affect.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cycle::{Coverage, Skipped};
 use rayon::prelude::*;
@@ -23,30 +23,35 @@ pub fn of_both_sides<'p>(
     watcher: Watcher<'_>,
 ) -> (Vec<Flow<'p>>, Vec<Flow<'p>>) {
     let (old, new) = (&scope.old, &scope.new);
-    let run = |project, files: &[&'p File], suspects: &[Defence]| {
-        let entries: Vec<_> = files.iter().copied().map(Entries::all).collect();
-        analyse(scope, project, &entries, suspects, watcher)
-    };
-    let both = |old_files: &[&'p File], new_files: &[&'p File], suspects: &[Defence]| {
+    let both = |old_entries: &[Entries<'p>], new_entries: &[Entries<'p>], suspects: &[Defence]| {
         rayon::join(
-            || run(old.project, old_files, suspects),
-            || run(new.project, new_files, suspects),
+            || analyse(scope, old.project, old_entries, suspects, watcher),
+            || analyse(scope, new.project, new_entries, suspects, watcher),
         )
     };
+    let [old_changed, new_changed] =
+        [old, new].map(|side| Vec::from_iter(side.files.iter().copied().map(Entries::all)));
     let ((mut before, mut after), callers) =
-        rayon::join(|| both(&old.files, &new.files, &[]), || callers::of(scope));
+        rayon::join(|| both(&old_changed, &new_changed, &[]), || callers::of(scope));
     let suspects = Defence::lost(&before.defences, &after.defences);
     if !suspects.is_empty() {
-        (before, after) = both(&old.files, &new.files, &suspects);
+        (before, after) = both(&old_changed, &new_changed, &suspects);
     }
 
-    // Unchanged code that has a part in a flow now is run whole, on both sides alike.
-    let reached = analyse(scope, new.project, &callers, &suspects, watcher);
-    let involved = after.involved.iter().chain(&reached.involved).map(|file| file.path.as_str());
-    let unchanged = Vec::from_iter(BTreeSet::from_iter(involved.filter(|it| !new.is_changed(it))));
-    let [old_files, new_files] = [old, new].map(|side| side.project.files(&unchanged));
-    let (mut earlier, mut later) = both(&old_files, &new_files, &suspects);
-    for file in [after.unfinished, reached.unfinished].concat() {
+    // Unchanged code runs on both sides alike, so that its old faults cancel.
+    let callers = callers.iter().flat_map(|it| it.functions.iter().map(|id| (it.file, *id)));
+    let mut unchanged = BTreeMap::<&str, BTreeSet<_>>::new();
+    for (file, id) in callers.chain(after.involved).filter(|it| !new.is_changed(&it.0.path)) {
+        unchanged.entry(&file.path).or_default().insert(id);
+    }
+    let [old_unchanged, new_unchanged] = [old, new].map(|side| {
+        let files = side.project.files(&Vec::from_iter(unchanged.keys().copied())).into_iter();
+        Vec::from_iter(
+            files.map(|file| Entries { file, functions: unchanged[&*file.path].clone() }),
+        )
+    });
+    let (mut earlier, mut later) = both(&old_unchanged, &new_unchanged, &suspects);
+    for file in [after.unfinished, later.unfinished].concat() {
         skip(coverage, file);
     }
     before.flows.append(&mut earlier.flows);

@@ -10,6 +10,7 @@ use cycle::change::Tree;
 use syntax::Language;
 use syntax::declarations::Exposure;
 use syntax::text::Source;
+use syntax::text::paths;
 
 /// Something that others install and import.
 pub struct Package {
@@ -83,4 +84,17 @@ pub fn readme(tree: &dyn Tree, folder: &str) -> String {
         .iter()
         .find_map(|it| read_text(tree, &syntax::text::paths::join(folder, it)))
         .unwrap_or_default()
+}
+
+/// A folder whose files of that language all have the same answer to [`around`].
+pub fn folder_of<'a>(language: Language, tree: &dyn Tree, path: &'a str) -> &'a str {
+    let manifests: &[&str] = match language {
+        Language::Python => &python::MANIFESTS,
+        Language::JavaScript => &["package.json"],
+        Language::Rust => return rust::folder_of(tree, path).unwrap_or_default(),
+        _ => return paths::parent(path),
+    };
+    let has_manifest =
+        |folder: &&str| manifests.iter().any(|it| tree.contains(&paths::join(folder, it)));
+    paths::ancestors(path).find(has_manifest).unwrap_or_default()
 }

@@ -10,7 +10,7 @@ use syntax::text::words::has_word;
 use super::{Package, PublicModule, paths_below};
 use crate::imports::python::is_package;
 
-const MANIFESTS: [&str; 3] = ["pyproject.toml", "setup.cfg", "setup.py"];
+pub const MANIFESTS: [&str; 3] = ["pyproject.toml", "setup.cfg", "setup.py"];
 const VERSION_FILES: [&str; 4] = ["__version__.py", "_version.py", "version.py", "__about__.py"];
 /// A project with one of these is deployed, and nobody imports it.
 const APPLICATION_FILES: [&str; 6] =

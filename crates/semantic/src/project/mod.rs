@@ -14,7 +14,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::Language;
 use syntax::file::File;
 use syntax::ir::{Bindings, FunctionId, ImportId};
-use syntax::text::paths::parent;
 
 use self::mentions::{Mentions, Text};
 use self::parsed::Parsed;
@@ -178,7 +177,8 @@ impl<'t> Project<'t> {
 
     /// Whether the file is part of a package that others install and import.
     pub fn is_published(&self, file: &File) -> bool {
-        let key = (file.language, parent(&file.path).to_owned());
+        let key =
+            (file.language, packages::folder_of(file.language, self.tree, &file.path).to_owned());
         let known = || self.published.lock().unwrap_or_else(PoisonError::into_inner);
         let found = known().get(&key).copied();
         found.unwrap_or_else(|| {

@@ -1,6 +1,7 @@
 //! Every way in which a handler turns a caller away, in its own code or in what it calls.
 
-use syntax::ir::{FunctionId, Node, NodeKind};
+use syntax::ir::{Definition, FunctionId, Node, NodeKind, Span};
+use syntax::text::words::snake;
 
 use super::context::Context;
 use super::declared::function_layers;
@@ -22,10 +23,17 @@ fn below<'p>(cx: Context<'p>, id: FunctionId, calls: usize) -> Vec<Layer<'p>> {
             found.push(layer);
         }
     };
+    let mut options: Vec<Span> = Vec::new();
     for statement in &cx.file.module.functions[id].body {
         cx.file.module.walk(statement, &mut |node| match &node.kind {
+            _ if options.iter().any(|it| it.contains(node.span)) => {}
             NodeKind::If { condition, then, .. } if refuses_strangers(cx, condition, then) => {
                 add(within(cx, condition.span, Role::Authentication));
+            }
+            NodeKind::If { condition, then, otherwise: None }
+                if calls == CALLS && is_optional(cx, condition, then) =>
+            {
+                options.push(then.span);
             }
             NodeKind::Call(call) => {
                 let name = callee_name(call);
@@ -54,6 +62,24 @@ fn below<'p>(cx: Context<'p>, id: FunctionId, calls: usize) -> Vec<Layer<'p>> {
         });
     }
     found
+}
+
+/// Whether a request can skip the branch and still be served, so that a check in it guards only a part.
+fn is_optional<'p>(cx: Context<'p>, condition: &'p Node, then: &Node) -> bool {
+    let (mut is_chosen, mut is_about_caller, mut answers) = (false, false, false);
+    condition.walk(&mut |it| {
+        let binding = it
+            .as_name()
+            .and_then(|name| cx.project.local(cx.file, cx.file.module.function_at(it.span), name));
+        let code = cx.file.source.bare(match binding.map(|it| it.definitions) {
+            Some([Definition::Assigned(_, assign)]) => assign.value.span,
+            _ => it.span,
+        });
+        is_chosen |= KNOWLEDGE.guards.options.is_match(code);
+        is_about_caller |= KNOWLEDGE.guards.caller.is_match(snake(code));
+    });
+    then.walk(&mut |it| answers |= matches!(it.kind, NodeKind::Return(_)));
+    is_chosen && !is_about_caller && !answers
 }
 
 fn refuses_strangers<'p>(cx: Context<'p>, condition: &'p Node, then: &Node) -> bool {

@@ -40,6 +40,8 @@ pub struct Guards {
     pub caller: Pattern,
     /// Source text that says who calls.
     pub identity: Pattern,
+    /// Source text that reads what a request may leave out.
+    pub options: Pattern,
     /// Source text that ends a request or sends it elsewhere.
     pub turns_away: Pattern,
     /// Source text with which a guard of any name turns a stranger away.

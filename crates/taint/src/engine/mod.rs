@@ -20,7 +20,7 @@ use rustc_hash::FxHashMap;
 use semantic::names::{ClassRef, Target};
 use semantic::project::Project;
 use syntax::file::{File, Place};
-use syntax::ir::{ClassId, Name, Span};
+use syntax::ir::{ClassId, FunctionId, Name, Span, TOP_LEVEL};
 
 use self::calls::Summaries;
 use self::names::Namespace;
@@ -62,8 +62,8 @@ pub struct Flow<'p> {
 pub struct Analysis<'p> {
     pub flows: Vec<Flow<'p>>,
     pub defences: Vec<Defence>,
-    /// The files whose entry points led to a flow, and those in which one starts.
-    pub involved: Vec<&'p File>,
+    /// The entry points through which a flow runs.
+    pub involved: Vec<(&'p File, FunctionId)>,
     /// Those with an entry point that took more than the allowed work.
     pub unfinished: Vec<&'p File>,
 }
@@ -83,11 +83,20 @@ pub fn analyse<'p>(
         if !engine.run_entries(entries) {
             analysis.unfinished.push(file);
         }
-        analysis.involved.extend(engine.flows.iter().flat_map(|flow| [file, flow.source.file]));
+        let places = engine
+            .flows
+            .iter()
+            .flat_map(|it| it.steps.iter().map(|it| it.place).chain([it.source, it.site]));
+        analysis.involved.extend(places.map(entry_around));
         analysis.flows.append(&mut engine.flows);
         advance();
     }
     Analysis { defences: engine.defences(), ..analysis }
+}
+
+fn entry_around(Place { file, span }: Place<'_>) -> (&File, FunctionId) {
+    let mut around = file.module.scopes(file.module.function_at(span));
+    (file, around.find(|id| file.module.functions[*id].is_entry()).unwrap_or(TOP_LEVEL))
 }
 
 type Implementations<'p> = Rc<[(ClassRef<'p>, Callee<'p>)]>;
@@ -114,6 +123,7 @@ struct Engine<'p> {
     statics: FxHashMap<(&'p File, Namespace, Name), Option<Value<'p>>>,
     instances: FxHashMap<(&'p File, ClassId), Value<'p>>,
     flows: Vec<Flow<'p>>,
+
     /// Those whose providers are being called, which may depend on each other in a circle.
     injections: Vec<(&'p File, Span)>,
     steps: usize,
@@ -152,6 +162,7 @@ impl<'p> Engine<'p> {
             statics: FxHashMap::default(),
             instances: FxHashMap::default(),
             flows: Vec::new(),
+
             injections: Vec::new(),
             steps: 0,
             entry_file: file,

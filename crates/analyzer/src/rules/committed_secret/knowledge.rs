@@ -59,6 +59,8 @@ pub struct Values {
     /// References, paths, hashes, public keys and regular expressions.
     pub not_secret: Pattern,
     pub placeholder: Pattern,
+    /// What stands where a password would, and lets nobody in.
+    pub not_login: Pattern,
     /// Switches, small numbers, and the defaults of a database on one's own machine.
     pub stock: Pattern,
     /// Repeats a word of a signing key's name, as the name of a setting does.
@@ -77,6 +79,8 @@ pub struct Values {
 pub struct Uses {
     pub signing: Pattern,
     pub password: Pattern,
+    /// Calls that hash the password of an account.
+    pub login: Pattern,
 }
 
 #[derive(Deserialize)]

@@ -10,8 +10,12 @@ mod settings;
 mod values;
 mod variables;
 
-use cycle::change::{ChangedFile, plain_text};
+use std::hash::BuildHasher;
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use cycle::change::{ChangedFile, is_binary, plain_text};
 use cycle::{Kind, Severity, files};
+use foldhash::quality::RandomState;
 use knowledge::KNOWLEDGE;
 pub use known::Known;
 pub use mask::mask;
@@ -88,11 +92,19 @@ fn find<'p>(tree: &dyn cycle::change::Tree, paths: &[&'p str]) -> Vec<Found<'p>>
 }
 
 fn find_in<'p>(path: &'p str, bytes: &[u8]) -> Vec<Found<'p>> {
-    if bytes.iter().take(8000).any(|byte| *byte == 0) {
+    // Each file is searched for what to mask, and again for the review. Nearly all are clean.
+    static CLEAN: LazyLock<(RandomState, Mutex<FxHashSet<u64>>)> = LazyLock::new(Default::default);
+    let clean = || CLEAN.1.lock().unwrap_or_else(PoisonError::into_inner);
+    if is_binary(bytes) {
+        return Vec::new();
+    }
+    let key = CLEAN.0.hash_one((path, bytes));
+    if clean().contains(&key) {
         return Vec::new();
     }
     let text = plain_text(bytes);
     let (secrets, roles) = (scan(&text, Syntax::of(path)), Roles::of(path, &text));
+    clean().extend(secrets.is_empty().then_some(key));
     let weigh = |secret: Secret| {
         let severity = roles.at(secret.range.start).severity(secret.confidence)?;
         let is_commented_out = is_in_comment(&text, secret.range.start);

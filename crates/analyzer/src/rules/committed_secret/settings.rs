@@ -7,7 +7,7 @@ use syntax::text::pattern::patterns;
 
 use super::knowledge::KNOWLEDGE;
 use super::secret::{Confidence, Secret, after, before};
-use super::values::{Purpose, judge};
+use super::values::{Purpose, judge, judge_login};
 use super::variables::is_env_file;
 
 const MAX_NAME: usize = 120;
@@ -17,6 +17,8 @@ patterns! {
     /// The end of a name, from the word that makes it worth a look.
     NAME_END = format!(r"(?i:{})[\w.-]*", KNOWLEDGE.names.hint);
     ASSIGNS = r#"^(?:\\?["'])?\]?(?:[ \t]*:[ \t]*[&\w][\w&' \[\];.<>|]{0,24} =|[ \t]+string[ \t]*=|[ \t]*(?:=>|[=!]==?|[:?]=|=|:))[ \t]*"#;
+    COMPARES = r#"^["']?\]?[ \t]*[=!]="#;
+    LOGIN_PASSWORD = r"(?i)(?:^|\.)(?:password|passwd|pwd)$";
     /// As in XML attributes, and in lists of variables in YAML and JSON.
     PAIRS = r#"^["']?,?\s+[+-]?\s*"?value"?[ \t]*[=:][ \t]*"#;
     CALLS = r"^\(\s*";
@@ -71,7 +73,11 @@ pub fn named(text: &str, syntax: Syntax) -> impl Iterator<Item = Secret> {
             true => letters(value) != letters(name),
             false => is_the_key_itself(name, value),
         };
-        let mut confidence = judge(value, purpose, is_used)?;
+        let is_compared = COMPARES.is_match(after(text, end.end(), 12))
+            && !before(text, start, 8).ends_with(b"typeof ")
+            && LOGIN_PASSWORD.is_match(name);
+        let mut confidence = judge(value, purpose, is_used)
+            .or_else(|| judge_login(value).filter(|_| is_compared))?;
         if purpose == Purpose::Credential && is_published(text, &range) {
             confidence = Confidence::Weak;
         }
@@ -82,15 +88,21 @@ pub fn named(text: &str, syntax: Syntax) -> impl Iterator<Item = Secret> {
 
 pub fn arguments(text: &str) -> impl Iterator<Item = Secret> {
     let uses = &KNOWLEDGE.uses;
-    [(&uses.signing, Purpose::Signing), (&uses.password, Purpose::Password)].into_iter().flat_map(
-        move |(pattern, purpose)| {
-            pattern.find_iter(text.as_bytes()).filter_map(move |lead| {
-                let range = literal(text, lead.end())?;
-                let confidence = judge(text.get(range.clone())?, purpose, true)?;
-                Some(Secret::new(text, range, format!("A {}", purpose.noun()), confidence))
-            })
-        },
-    )
+    [
+        (&uses.signing, Purpose::Signing, false),
+        (&uses.password, Purpose::Password, false),
+        (&uses.login, Purpose::Password, true),
+    ]
+    .into_iter()
+    .flat_map(move |(pattern, purpose, is_login)| {
+        pattern.find_iter(text.as_bytes()).filter_map(move |lead| {
+            let range = literal(text, lead.end())?;
+            let value = text.get(range.clone())?;
+            let confidence =
+                judge(value, purpose, true).or_else(|| judge_login(value).filter(|_| is_login))?;
+            Some(Secret::new(text, range, format!("A {}", purpose.noun()), confidence))
+        })
+    })
 }
 
 fn letters(text: &str) -> String {

@@ -86,6 +86,12 @@ pub fn judge(value: &str, purpose: Purpose, is_used: bool) -> Option<Confidence>
     }
 }
 
+/// For a value with which someone logs in. That it is a plain word makes it worse, not a label.
+pub fn judge_login(value: &str) -> Option<Confidence> {
+    let is_word = value.len() >= 4 && value.bytes().all(|it| it.is_ascii_graphic());
+    (is_word && !KNOWLEDGE.values.not_login.is_match(value)).then_some(Confidence::Weak)
+}
+
 pub fn is_placeholder(value: &str) -> bool {
     KNOWLEDGE.values.placeholder.is_match(value)
 }

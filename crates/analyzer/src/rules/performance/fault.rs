@@ -65,7 +65,9 @@ fn judge(operation: Operation<'_>) -> Option<Fault<'_>> {
     let kept = repetitions.iter().take_while(|it| stays(&operation, **it)).count();
     repetitions.truncate(kept);
     repetitions.retain(|it| is_avoidable(&operation, *it));
-    if repetitions.is_empty() && !is_whole {
+    // A collection that hands a call on to the list behind it only has that list's cost.
+    let is_handed_on = is_whole && operation.at.name() == Some(&operation.at.function().name);
+    if repetitions.is_empty() && !is_whole || is_handed_on {
         return None;
     }
     let container = operation.subject.underlying();

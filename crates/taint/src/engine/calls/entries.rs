@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use syntax::Language;
 use syntax::file::{File, Place};
 use syntax::ir::*;
 
@@ -62,7 +63,9 @@ impl<'p> Engine<'p> {
         callee: Callee<'p>,
     ) -> Given<'p> {
         let function = &callee.0.module.functions[callee.1];
-        for decorator in &function.decorators {
+        // No framework can call a private method. Such annotations are for a generator of docs.
+        let is_hidden = function.is_private && callee.0.language == Language::Java;
+        for decorator in function.decorators.iter().filter(|_| !is_hidden) {
             let named = decorator.as_call().map_or(decorator, |call| &call.callee);
             let path = match (self.evaluate(frame, named).referent, named.last_name()) {
                 (Referent::Library(path), _) => path.to_string(),

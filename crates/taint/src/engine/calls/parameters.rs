@@ -26,11 +26,14 @@ impl<'p> Engine<'p> {
     fn open_operands(&mut self, file: &'p File, id: FunctionId) -> Option<Given<'p>> {
         let function = &file.module.functions[id];
         let is_open = !function.params.is_empty()
-            && file.language != Language::Template && !function.is_private
-// A decorator brings its own callers, such as the person at a command line.
-&& function.decorators.iter().all(|it| it.as_call().is_none())
+            && file.language != Language::Template
+            && !function.is_private
+            // A decorator brings its own callers, such as the person at a command line.
+            && function.decorators.iter().all(|it| it.as_call().is_none())
             && self.calls_sink(file, id)
-            && (self.project.is_published(file) || !self.is_called(file, function));
+            && (self.project.is_published(file)
+                || is_one_of_a_family(file, function)
+                || !self.is_called(file, function));
         if !is_open {
             return None;
         }
@@ -95,6 +98,15 @@ impl<'p> Engine<'p> {
             && (taint.first_hole().is_none() && parameters.embedded.iter().any(|it| it == kind)
                 || taint.places & models.kinds_named(&parameters.not_at) != 0)
     }
+}
+
+/// Such methods are called through a table of their classes, which is seldom followed.
+fn is_one_of_a_family(file: &File, function: &Function) -> bool {
+    let namesakes = file.module.functions.iter().filter(|it| it.name == function.name);
+    let classes = namesakes.filter_map(|it| it.class).map(|it| &file.module.classes[it]);
+    function.class.is_some()
+        && !function.is_constructor
+        && classes.filter(|it| !it.bases.is_empty()).nth(2).is_some()
 }
 
 impl Value<'_> {

@@ -42,6 +42,7 @@ impl<'a> Code<'a> {
         // A ring of definitions adds nothing to what the others say.
         match self.ask(Question::Size, || Some(self.derived_size())).unwrap_or(Size::Fixed) {
             size if self.is_named_as_picked() => size.min(Size::Unknown),
+            Size::Unknown | Size::Grows if self.has_few_by_type() => Size::Unknown,
             Size::Unknown if self.is_named_as_many() => Size::Grows,
             size => size,
         }
@@ -69,6 +70,16 @@ impl<'a> Code<'a> {
         };
         let is_few = |noun: Option<String>| noun.is_some_and(|it| NAMES.few.has(&it));
         self.name().is_some_and(is_constant) || is_few(self.noun()) || is_few(self.described_noun())
+    }
+
+    /// As a `List<RouteConfig>` has, whatever it is called. In TypeScript, any record may be a `…Type`.
+    fn has_few_by_type(self) -> bool {
+        let noun = self.item_type().and_then(|(_, item)| {
+            std::iter::successors(Some(item), |it| it.arguments.last())
+                .map(|it| plural(last_word(it.short_name())))
+                .find(|it| NAMES.few.has(it))
+        });
+        noun.is_some_and(|it| it != "types")
     }
 
     fn is_named_as_picked(self) -> bool {
