@@ -91,18 +91,18 @@ fn survey<'p>(old: &'p Project<'p>, new: &'p Project<'p>, spots: &[Spot]) -> Sur
     units.retain(|it| !new.is_test(&it.file.path));
     units.truncate(MAX_UNITS_FOLLOWED);
 
-    let mut reaching = units.clone();
+    let mut uses = Vec::new();
     for unit in &units {
         for (user, line) in uses::users_of(new, *unit) {
             passages.push(user.passage_about(line, Bond::Uses, &format!("uses `{}`", unit.name())));
-            reaching.push(user);
+            uses.push((user.file, line));
         }
         let role = format!("called by `{}`", unit.name());
         near.extend(
             uses::called_by(new, *unit).into_iter().map(|it| (Bond::Called, it, role.clone())),
         );
     }
-    let table = routes_to(new, &reaching);
+    let table = routes_to(new, &units, &uses);
     for endpoint in &table.endpoints {
         let guards = endpoint.guards().filter_map(|guard| match guard.symbol {
             Symbol::Function(file, id) => Some(Unit::of_function(file, id)),
@@ -117,24 +117,26 @@ fn survey<'p>(old: &'p Project<'p>, new: &'p Project<'p>, spots: &[Spot]) -> Sur
     Surroundings { passages, routes: table.rows(), accesses }
 }
 
-/// The routes that one of `units` declares or answers.
-fn routes_to<'p>(project: &'p Project<'p>, units: &[Unit<'p>]) -> Table<'p> {
-    let mut files: Vec<&File> = units.iter().map(|it| it.file).collect();
+/// The routes that one of `units` declares or answers, and those with one of `uses`, which are lines.
+fn routes_to<'p>(
+    project: &'p Project<'p>,
+    units: &[Unit<'p>],
+    uses: &[(&'p File, u32)],
+) -> Table<'p> {
+    let mut files =
+        Vec::from_iter(units.iter().map(|it| it.file).chain(uses.iter().map(|it| it.0)));
     files.sort_by_key(|file| &file.path);
     files.dedup();
     let mut table = Table::of(project, &files);
     table.endpoints.retain(|endpoint| {
-        let answers = |unit: &Unit<'p>| {
-            let mut code = endpoint.code.iter().filter(|(file, _)| *file == unit.file);
-            code.any(|(file, id)| unit.span.contains(file.module.functions[*id].span))
-        };
-        let declares = |unit: &Unit<'p>| {
-            let line = *lines_of(endpoint.place.file, endpoint.place.span).start();
-            endpoint.place.file == unit.file
-                && unit.function.is_none()
-                && unit.lines().contains(&line)
-        };
-        units.iter().any(|unit| answers(unit) || declares(unit))
+        let handlers =
+            endpoint.code.iter().map(|(file, id)| (*file, file.module.functions[*id].span));
+        handlers.chain([(endpoint.place.file, endpoint.place.span)]).any(|(file, span)| {
+            units.iter().any(|unit| unit.file == file && unit.span.contains(span))
+                || uses
+                    .iter()
+                    .any(|(own, line)| *own == file && lines_of(file, span).contains(line))
+        })
     });
     table
 }

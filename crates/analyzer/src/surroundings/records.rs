@@ -28,11 +28,13 @@ fn describe(access: &Access<'_>) -> String {
     };
     let (file, model) = (access.place.file, &access.model);
     let model = if model.is_empty() { "some table".to_owned() } else { format!("`{model}`") };
-    let choice = match access.criteria.trim_matches('_') {
+    // The numbers are those of placeholders.
+    let words = access.criteria.split('_').filter(|it| !it.chars().all(|it| it.is_ascii_digit()));
+    let choice = match Vec::from_iter(words).join(" ").as_str() {
         _ if access.action == Action::Create => String::new(),
         _ if access.reaches_every_row() => ", with no condition".to_owned(),
         "" => String::new(),
-        words => format!(", chosen by: {}", words.replace('_', " ")),
+        words => format!(", chosen by: {words}"),
     };
     format!("{}:{} {verb} {model}{choice}", file.path, file.source.line(access.place.span.start))
 }

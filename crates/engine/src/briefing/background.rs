@@ -14,6 +14,8 @@ const CONTEXT_BYTES: usize = 16_000;
 /// The same after a small fix.
 const FIX_CONTEXT_BYTES: usize = 4_000;
 const MAX_CONTEXT_BYTES: usize = 80_000;
+/// What the rest of the changed files may take beyond that.
+const WHOLE_FILES_BYTES: usize = 30_000;
 /// Of each list of facts.
 const MAX_ITEMS: usize = 30;
 
@@ -47,7 +49,7 @@ impl Briefing<'_> {
         let mut context = Context::new(self.sides, patches, budget);
         context.add(&spots, around.passages);
         if reader.reach == Reach::Prompt && !self.is_small_fix {
-            context.add_whole_files();
+            context.add_whole_files(WHOLE_FILES_BYTES.min(room - budget));
         }
         (brief.diff, brief.background.passages) = context.draw();
         brief

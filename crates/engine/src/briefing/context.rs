@@ -65,7 +65,8 @@ impl<'a> Context<'a> {
     }
 
     /// For a reader that can open no file: the rest of the changed source, or else its beginning.
-    pub fn add_whole_files(&mut self) {
+    pub fn add_whole_files(&mut self, budget: usize) {
+        self.left += budget;
         for last in [HEAD, u32::MAX] {
             for patch in self.patches.iter().filter(|it| is_source(it.path)) {
                 self.choose_lines(patch.path, 1..=last);
@@ -137,7 +138,7 @@ pub(super) fn describe(route: &Route) -> String {
     let guards = match (guards.join(", "), possible_guards.join(", ")) {
         (sure, _) if !sure.is_empty() => format!("is guarded by {sure}"),
         (_, possible) if !possible.is_empty() => format!("may be guarded by {possible}"),
-        _ => "has no guard in sight".to_owned(),
+        _ => "has no guard that was recognised".to_owned(),
     };
     format!("{file}:{line} {method} {path} {guards}")
 }
