@@ -29,14 +29,15 @@ fn a_model_reviews_fixes_and_is_approved() {
         ran.exits(0)
             .says("Auto-approved")
             .says("1000 tokens in, 50 out")
-            .says("In all: 3000 tokens");
+            .says("In all: 4000 tokens");
         assert_eq!(sandbox.read("cart.py"), MENDED);
 
-        let [review, fix, again] = &server.requests()[..] else { panic!() };
+        let [review, check, fix, again] = &server.requests()[..] else { panic!() };
         assert!(
             review.headers.contains(&format!("{header}{KEY}")) && review.body["model"] == "small"
         );
         assert_eq!(review.body.pointer(schema).unwrap()["additionalProperties"], false);
+        assert_eq!(check.body.pointer(schema).unwrap()["properties"]["refuted"]["type"], "boolean");
         assert!(fix.prompt.contains("The total is one short") && fix.prompt.contains(FAULTY));
         assert!(again.prompt.contains("The total is one short"));
         sandbox.run(&["undo"]).exits(0);

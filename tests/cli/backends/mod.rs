@@ -2,10 +2,15 @@
 
 mod agents;
 mod apis;
+mod briefs;
+mod checks;
 mod compatibles;
+mod disputes;
+mod host;
 mod linters;
 mod plugin;
 mod prompts;
+mod sequels;
 mod server;
 mod spending;
 mod stand_ins;
@@ -39,12 +44,30 @@ fn critical(path: &str, line: u32, message: &str) -> Value {
            "kind": "correctness", "severity": "critical"})
 }
 
+fn upheld() -> Value {
+    json!({"reason": "It does go wrong.", "refuted": false, "path": "", "quote": ""})
+}
+
+fn refuted(path: &str, quote: &str) -> Value {
+    json!({"reason": "One is taken off on purpose.", "refuted": true, "path": path, "quote": quote})
+}
+
+/// Removed lines have no number.
+fn is_still_short(prompt: &str) -> bool {
+    prompt
+        .lines()
+        .any(|line| line.contains(") - 1") && line.trim_start().starts_with(char::is_numeric))
+}
+
 /// What an able reviewer would say about the cart.
 fn judge_cart(prompt: &str) -> Reply {
+    if is_check(prompt) {
+        return Reply::Json(upheld());
+    }
     let mut review = review_of(&[]);
-    if let Some((_, earlier)) = prompt.split_once("## Earlier findings") {
-        let id = &earlier.split_once("id ").unwrap().1[..8];
-        review["earlier"] = json!([{"id": id, "fixed": !prompt.contains(") - 1"), "line": 2}]);
+    if prompt.contains("## Earlier findings") {
+        let id = id_in(prompt);
+        review["earlier"] = json!([{"id": id, "fixed": !is_still_short(prompt), "line": 2}]);
     } else if prompt.contains(") - 1") {
         review = review_of(&[critical("cart.py", 2, "The total is one short")]);
     }
@@ -59,6 +82,15 @@ fn serve(sandbox: &mut Sandbox, script: impl Fn(&str) -> Reply + Send + 'static)
         sandbox.set(&format!("{vendor}_API_KEY"), KEY);
     }
     server
+}
+
+fn is_check(prompt: &str) -> bool {
+    prompt.contains("Try to refute it")
+}
+
+/// The id of the first finding that a prompt gives.
+fn id_in(prompt: &str) -> &str {
+    &prompt.split_once("\nid ").unwrap().1[..8]
 }
 
 fn is_fix(prompt: &str) -> bool {

@@ -3,7 +3,10 @@
 use serde_json::json;
 
 use super::server::Reply;
-use super::{FAULTY, MODEL, critical, edits, faulty_cart, is_fix, judge_cart, review_of, serve};
+use super::{
+    FAULTY, MODEL, critical, edits, faulty_cart, is_check, is_fix, judge_cart, review_of, serve,
+    upheld,
+};
 use crate::sandbox::{Sandbox, column};
 
 #[test]
@@ -82,11 +85,14 @@ fn a_large_change_is_split_and_every_file_is_accounted_for() {
     }
     sandbox.configure_user("[backends.openai]\nmax-input-bytes = 2000\n");
     let server = serve(&mut sandbox, |prompt| {
+        if is_check(prompt) {
+            return Reply::Json(upheld());
+        }
         let fault = prompt.contains("+++ b/b.py").then(|| critical("b.py", 1, "Wrong value"));
         Reply::Json(review_of(fault.as_slice()))
     });
     let review = sandbox.json(&["review", "--reviewer", MODEL], 1);
-    assert_eq!((server.requests().len(), &review["critical_count"]), (2, &json!(1)));
+    assert_eq!((server.requests().len(), &review["critical_count"]), (3, &json!(1)));
     let coverage = &review["coverage"];
     assert_eq!(coverage["reviewed"], json!(["a.py", "b.py", "c.py"]));
     assert_eq!(column(&coverage["skipped"], "path"), json!(["huge.py"]));

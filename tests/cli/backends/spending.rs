@@ -47,11 +47,11 @@ fn an_unchanged_tree_is_paid_for_once() {
     let run = sandbox.json(&["run", "--reviewer", MODEL, "--fixer", MODEL, "--test", TEST], 0);
     assert_eq!(column(&run["usage"], "reused"), json!([true, false, false]));
     sandbox.run(&["review", "--reviewer", MODEL]).exits(0).says("at no cost");
-    assert_eq!(server.requests().len(), 3);
+    assert_eq!(server.requests().len(), 4);
 
     sandbox.run(&["review", "--reviewer", MODEL, "--no-cache"]).exits(0);
     sandbox.run(&["review", "--reviewer", "openai:large"]).exits(0);
     sandbox.write("cart.py", format!("{MENDED}x = 1\n"));
     sandbox.run(&["review", "--reviewer", MODEL]).exits(0);
-    assert_eq!(server.requests().len(), 6);
+    assert_eq!(server.requests().len(), 7);
 }

@@ -3,6 +3,8 @@
 mod inputs;
 mod passage;
 mod records;
+#[cfg(test)]
+mod tests;
 mod uses;
 
 use std::collections::{HashMap, HashSet};
