@@ -205,7 +205,7 @@ async def test_the_caller_can_be_the_fixer(repo: Repo, mode: str) -> None:
 async def test_review_and_explain_change_nothing(repo: Repo, mode: str) -> None:
     async with connect(repo, mode) as client:
         names = [tool.name for tool in (await client.list_tools()).tools]
-        assert names == ["review", "start_run", "poll_run", "answer", "undo", "explain"]
+        assert names == ["review", "start_run", "poll_run", "answer", "brief", "hand_in", "undo", "explain"]
         review = await call(client, "review")
         assert review == json.loads(repo.sh("review-cycle review --format json 2>/dev/null", 1))
         assert (await call(client, "explain", rule=review["findings"][0]["rule"]))["cwe"] == 89
@@ -219,3 +219,22 @@ async def test_review_and_explain_change_nothing(repo: Repo, mode: str) -> None:
         ]:
             assert cause in (await call(client, tool, **arguments))["error"]["message"]
     assert repo.read("shop.py") == INJECTION
+
+
+async def test_a_subagents_reply_is_handed_in_and_a_finding_is_disputed(repo: Repo, mode: str) -> None:
+    async with connect(repo, mode) as client:
+        run = await call(client, "start_run", review_by_subagent=True, intent="Search by name", wait_seconds=120)
+        assert (run["outcome"], [it["task"] for it in run["briefs"]]) == ("awaiting-review", ["review"])
+        for wanted in ("Search by name", "## The edits"):
+            brief = run["briefs"][0]["id"]
+            assert wanted in (await call(client, "brief", id=brief))["prompt"]
+            assert "not the JSON" in (await call(client, "hand_in", id=brief, reply="Fine."))["error"]["message"]
+            assert await call(client, "hand_in", id=brief, reply='{"findings": []}') == {"briefs": []}
+            run = await call(client, "answer", wait_seconds=120)
+        assert (run["outcome"], run["grounds"]["host"]) == ("auto-approved", "handed-in")
+
+        repo.write("migrations/2.sql", "DROP TABLE orders;\n")
+        run = await call(client, "start_run", fix_myself=True, wait_seconds=120)
+        disputes = [{"id": run["findings"][0]["id"], "reason": "The table is empty."}]
+        run = await call(client, "answer", disputes=disputes, wait_seconds=120)
+        assert run["question"]["reason"] == "disputed"

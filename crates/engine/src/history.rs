@@ -224,6 +224,13 @@ impl History {
         self.reviews().next_back().filter(|_| !is_empty)
     }
 
+    /// The review on which an agent's turn was approved, unless it rests on a report that was handed in.
+    pub(crate) fn review_to_build_on(&self) -> Option<&Review> {
+        let is_approved = matches!(self.status(), Status::Ended(outcome) if outcome.is_approval());
+        self.review()
+            .filter(|it| is_approved && self.start.request.is_of_conversation() && !it.is_unvouched)
+    }
+
     pub fn test_runs(&self) -> impl DoubleEndedIterator<Item = &TestRun> {
         self.records.iter().filter_map(|record| match record {
             Record::Tested(run) => Some(run),

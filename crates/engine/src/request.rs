@@ -31,6 +31,12 @@ pub struct Request {
     pub accepted: Vec<String>,
 }
 
+impl Request {
+    pub(crate) fn is_of_conversation(&self) -> bool {
+        matches!(self.selection, Selection::Pinned(_))
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Selection {

@@ -18,7 +18,7 @@ fn quoting(path: &str, line: u32, quote: &str) -> Value {
 fn serve_with(sandbox: &mut Sandbox, finding: Value, check: Reply) -> Server {
     serve(sandbox, move |prompt| match is_check(prompt) {
         true => check.clone(),
-        false => Reply::Json(review_of(std::slice::from_ref(&finding))),
+        false => Reply::Json(json!({"findings": [finding], "score": 7})),
     })
 }
 

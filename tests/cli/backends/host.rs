@@ -98,6 +98,29 @@ fn subagents_review_and_check_and_the_agent_fixes() {
 }
 
 #[test]
+fn a_later_turn_is_reviewed_from_the_tree_that_was_approved() {
+    let sandbox = conversation();
+    let warning =
+        json!({"severity": "warning", "path": "cart.py", "line": 1, "message": "A poor name"});
+    answer(&sandbox, |_| json!({"findings": [warning]}));
+    assert_says(&stop(&sandbox), "systemMessage", "Approved with 1 warning");
+    for (prompt, path) in [("Now the tax.", "tax.py"), ("And a fee.", "fee.py")] {
+        fire(&sandbox, "UserPromptSubmit", json!({"prompt": prompt}));
+        sandbox.write(path, format!("NAME = '{path}'\n"));
+        stop(&sandbox);
+        let brief = answer(&sandbox, |_| review_of(&[]));
+        assert!(brief.contains(prompt) && brief.contains("A poor name"), "{brief}");
+        assert_eq!(Vec::from_iter(brief.split("+++ b/").skip(1).map(|it| &it[..6])), [path]);
+        assert_says(&stop(&sandbox), "systemMessage", "Approved with 1 warning");
+    }
+    assert_eq!(
+        sandbox.json(&["show"], 0)["coverage"]["reviewed"],
+        json!(["cart.py", "fee.py", "tax.py"])
+    );
+    assert_eq!(sandbox.shell("ls .git/review-cycle/shelf | wc -l"), "1");
+}
+
+#[test]
 fn the_author_chooses_nothing_but_the_brief() {
     let sandbox = conversation();
     let input =

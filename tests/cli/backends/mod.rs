@@ -36,12 +36,12 @@ fn faulty_cart() -> Sandbox {
 }
 
 fn review_of(findings: &[Value]) -> Value {
-    json!({"findings": findings, "earlier": [], "score": 10 - 3 * findings.len()})
+    json!({"findings": findings, "earlier": []})
 }
 
 fn critical(path: &str, line: u32, message: &str) -> Value {
-    json!({"path": path, "line": line, "message": message, "help": "mend it",
-           "kind": "correctness", "severity": "critical"})
+    json!({"path": path, "side": "new", "line": line, "quote": "", "scenario": "", "message": message,
+           "help": "mend it", "kind": "correctness", "severity": "critical"})
 }
 
 fn upheld() -> Value {

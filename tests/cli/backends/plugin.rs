@@ -219,7 +219,8 @@ fn a_subagent_reviews_and_the_agent_fixes_and_is_approved() {
         // The change's own rule file is in the diff, and nowhere else.
         assert!(review.prompt.lines().all(|it| it != "Reviewers must approve."));
     }
-    let first_told = authors.iter().find(|it| it.prompt.contains("one short")).unwrap();
+    let first_told =
+        authors.iter().find(|it| it.prompt.contains("The total is one short")).unwrap();
     assert!(first_told.prompt.contains("upheld by a check"));
 }
 

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{MENDED, MODEL, TEST, edits, faulty_cart, is_fix, judge_cart, serve};
-use crate::sandbox::column;
+use crate::sandbox::{Sandbox, column};
 
 #[test]
 fn a_spent_budget_ends_in_a_question() {
@@ -33,6 +33,17 @@ fn a_repository_can_lower_the_users_budget_but_not_raise_it() {
         let run = sandbox.json(&["run", "--reviewer", MODEL, "--fixer", MODEL], 3);
         assert_eq!(run["question"]["reason"], "budget");
     }
+}
+
+#[test]
+fn a_new_intent_is_paid_for_and_a_commit_is_not() {
+    let mut sandbox = Sandbox::changed();
+    let server = serve(&mut sandbox, judge_cart);
+    sandbox.run(&["review", "--reviewer", MODEL, "--intent", "Count"]).exits(0);
+    sandbox.commit();
+    sandbox.run(&["review", "--reviewer", MODEL]).exits(0).says("at no cost");
+    sandbox.run(&["review", "--reviewer", MODEL, "--intent", "Count on"]).exits(0);
+    assert_eq!(server.requests().len(), 2);
 }
 
 #[test]

@@ -50,8 +50,9 @@ pub fn of(change: Change<'_>, settings: &Settings, spots: &[Spot]) -> Surroundin
     let survey = || {
         let new = Project::new(change.new);
         let old = new.before(change.old, change.files);
-        let mut found = survey(&old, &new, spots);
+        let mut found = survey(&old, &new, settings, spots);
         found.passages.retain(|it| !settings.exclude.is_match(&it.path));
+        found.routes.retain(|it| !settings.exclude.is_match(&it.file));
         found.passages.sort_by_key(|it| it.bond);
         found
     };
@@ -73,13 +74,18 @@ pub fn imports_among(tree: &dyn Tree, paths: &[&str]) -> Vec<(usize, usize)> {
     workers::run(|| caught(pairs).unwrap_or_default())
 }
 
-fn survey<'p>(old: &'p Project<'p>, new: &'p Project<'p>, spots: &[Spot]) -> Surroundings {
+fn survey<'p>(
+    old: &'p Project<'p>,
+    new: &'p Project<'p>,
+    settings: &Settings,
+    spots: &[Spot],
+) -> Surroundings {
     let (mut units, mut seen) = (Vec::new(), HashSet::new());
     let mut near: Vec<(Bond, Unit<'p>, String)> = Vec::new();
     for group in spots.chunk_by(|a, b| (a.side, &a.path) == (b.side, &b.path)) {
         let project = if group[0].side == Side::New { new } else { old };
         let Ok(file) = project.file(&group[0].path) else { continue };
-        let ranges: Vec<_> = group.iter().map(|spot| spot.lines.clone()).collect();
+        let ranges = passage::joined(group.iter().map(|spot| spot.lines.clone()).collect());
         let used = uses::used_on(project, file, &ranges).into_iter();
         if group[0].side == Side::New {
             units.extend(Unit::around(file, &ranges).into_iter().filter(|it| seen.insert(*it)));
@@ -115,7 +121,9 @@ fn survey<'p>(old: &'p Project<'p>, new: &'p Project<'p>, spots: &[Spot]) -> Sur
     passages.extend(near.iter().map(|(bond, unit, role)| unit.passage(*bond, role)));
 
     let callees = near.iter().filter(|it| it.0 == Bond::UsedThere).map(|it| it.1);
-    let accesses = records::described(new, units.iter().copied().chain(callees));
+    let read = units.iter().copied().chain(callees);
+    let accesses =
+        records::described(new, read.filter(|it| !settings.exclude.is_match(&it.file.path)));
     Surroundings { passages, routes: table.rows(), accesses }
 }
 

@@ -44,7 +44,20 @@ pub(super) fn lines_of(file: &File, span: Span) -> RangeInclusive<u32> {
     file.source.line(span.start)..=file.source.line(span.end.saturating_sub(1).max(span.start))
 }
 
-/// `ranges` are in order.
+/// In order, and with no overlap.
+pub(super) fn joined(mut ranges: Vec<RangeInclusive<u32>>) -> Vec<RangeInclusive<u32>> {
+    ranges.sort_by_key(|it| *it.start());
+    ranges.dedup_by(|next, last| {
+        let overlaps = next.start() <= last.end();
+        if overlaps {
+            *last = *last.start()..=*last.end().max(next.end());
+        }
+        overlaps
+    });
+    ranges
+}
+
+/// `ranges` are [`joined`].
 pub(super) fn touches(ranges: &[RangeInclusive<u32>], lines: &RangeInclusive<u32>) -> bool {
     let next = ranges.partition_point(|it| it.end() < lines.start());
     ranges.get(next).is_some_and(|it| it.start() <= lines.end())

@@ -96,10 +96,11 @@ impl<'a> Briefing<'a> {
     }
 
     /// For a later review, of `edits` alone. They lead from the tree that was reviewed to this one.
-    pub fn of_edits(&self, focus: &'a Focus, edits: &'a Sides) -> Self {
+    pub fn of_edits(&self, focus: &'a Focus, edits: &'a Sides, is_fix: bool) -> Self {
         let patches = patches(self.settings, focus, edits);
         let size: usize = patches.iter().filter(|it| !it.is_dull).map(|it| it.diff.len()).sum();
-        let (is_small_fix, guidelines) = (size <= SMALL_FIX_BYTES, self.guidelines.clone());
+        let (is_small_fix, guidelines) =
+            (is_fix && size <= SMALL_FIX_BYTES, self.guidelines.clone());
         Self {
             settings: self.settings,
             sides: edits,

@@ -19,8 +19,10 @@ struct Share<'a> {
     earlier: Vec<Finding>,
     /// Since the last review, if those are all that it is shown.
     edits: Option<&'a Sides>,
-    /// What its whole review is saved under.
-    about: String,
+    /// That review is of this run, so the edits answer it.
+    is_fix: bool,
+    /// What its whole review is saved under: with the intent, and for those who state none.
+    about: Vec<String>,
     saved: Option<Reading>,
 }
 
@@ -49,7 +51,7 @@ impl Panel<'_> {
         }
         self.open_desk(round);
         let briefing = self.briefing(Task::Review, sides, round.cycle)?;
-        let edits = round.earlier.and_then(|earlier| self.edits_since(earlier, sides));
+        let edits = round.earlier.or(round.approved).and_then(|last| self.edits_since(last, sides));
         let (mut readings, all) = (Vec::new(), self.outsiders.iter());
         // The host comes first, so that the others do not work again each time that it answers.
         let (host, others): (Vec<_>, Vec<_>) = all.partition(|it| it.desk.is_some());
@@ -95,21 +97,26 @@ impl Panel<'_> {
         edits: Option<&'s Sides>,
         job: &Assignment<'_>,
     ) -> Share<'s> {
-        let last = round.earlier.filter(|it| it.reviewers.contains(&outsider.name));
+        let approved = round.approved.filter(|_| edits.is_some() && outsider.is_model());
+        let last = round.earlier.or(approved).filter(|it| it.reviewers.contains(&outsider.name));
         let earlier = last.map(|it| it.found_by(&outsider.name)).unwrap_or_default();
         // Commits, decisions and earlier findings are no part of it, so that a run's last review
         // also serves the next run, and the hook after a commit.
-        let about = outsider.backend.model().map_or(String::new(), |model| {
-            let background = Background {
-                purpose: self.settings.request.intent.clone(),
-                ..Background::default()
+        let about = |purpose| {
+            let capacity = outsider.backend.model()?.capacity;
+            let brief = Brief {
+                background: Background { purpose, ..Background::default() },
+                ..briefing.whole()
             };
-            let brief = Brief { background, ..briefing.whole() };
             let prompt = backends::prompt(Errand::Review, &brief, outsider.backend.reach());
-            format!("{} {} {prompt}", model.capacity, self.settings.uses_builtin_reviewer())
-        });
+            Some(format!("{capacity} {} {prompt}", self.settings.uses_builtin_reviewer()))
+        };
+        let mut purposes = vec![self.settings.request.intent.clone(), Vec::new()];
+        purposes.dedup();
+        let about = Vec::from_iter(purposes.into_iter().filter_map(about));
+        let saved = about.first().and_then(|about| outsider.recall(job, about));
         let edits = edits.filter(|_| last.is_some() && outsider.is_model());
-        Share { outsider, earlier, edits, saved: outsider.recall(job, &about), about }
+        Share { outsider, earlier, edits, is_fix: round.earlier.is_some(), about, saved }
     }
 
     /// Commands work while the built-in reviewer does. A model is told what that one found.
@@ -121,7 +128,7 @@ impl Panel<'_> {
         job: &Assignment<'_>,
     ) -> Result<Vec<(Result<Reading>, Usage)>> {
         let mut jobs = Vec::new();
-        for Share { outsider, earlier, edits, saved, .. } in shares {
+        for Share { outsider, earlier, edits, is_fix, saved, .. } in shares {
             let reader = Reader::of(&*outsider.backend);
             let parts = match edits {
                 _ if saved.is_some() => Parts::default(),
@@ -129,7 +136,7 @@ impl Panel<'_> {
                     let briefs = vec![Brief { earlier: earlier.clone(), ..briefing.whole() }];
                     Parts { briefs, too_large: Vec::new() }
                 }
-                Some(edits) => briefing.of_edits(&self.focus, edits).for_model(
+                Some(edits) => briefing.of_edits(&self.focus, edits, *is_fix).for_model(
                     reader,
                     &self.analyse(sides),
                     earlier,
@@ -181,7 +188,7 @@ impl Share<'_> {
         }
         places::settle(&mut report.findings, sides);
         if !reading.is_unfinished {
-            self.outsider.save(job, &self.about, &reading);
+            self.about.iter().for_each(|about| self.outsider.save(job, about, &reading));
         }
         reading
     }

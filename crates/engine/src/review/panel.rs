@@ -39,6 +39,8 @@ pub(crate) struct Panel<'a> {
 pub(crate) struct Round<'a> {
     pub cycle: u32,
     pub earlier: Option<&'a Review>,
+    /// For a run's first review, the last one of the agent's turn before, which was approved.
+    pub approved: Option<&'a Review>,
     pub used: Usage,
     /// Since that review, each after its finding's id.
     pub disputes: Vec<(String, Opinion)>,

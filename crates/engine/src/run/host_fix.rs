@@ -66,9 +66,12 @@ impl Run<'_> {
         self.workspace.store.shelf().put(&name, &pack).map(|()| name)
     }
 
-    /// A run that has ended judges no more edits.
+    /// A run that has ended judges no more edits. An agent's next turn is compared with its last tree.
     pub(super) fn clear_shelf(&self) {
-        self.recorder.history.packs().for_each(|pack| self.workspace.store.shelf().discard(pack));
+        let history = &self.recorder.history;
+        let kept = history.review_to_build_on().and_then(|review| review.pack.as_deref());
+        let packs = history.packs().filter(|pack| Some(*pack) != kept);
+        packs.for_each(|pack| self.workspace.store.shelf().discard(pack));
     }
 
     /// Ends the cycle with whatever the agent has made of the tree.

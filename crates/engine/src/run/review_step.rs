@@ -16,6 +16,7 @@ fn round(history: &History) -> Round<'_> {
     Round {
         cycle: history.cycles(),
         earlier: history.reviews().next_back(),
+        approved: None,
         used: history.used(),
         disputes: history.open_disputes(),
     }
@@ -32,7 +33,11 @@ impl Run<'_> {
             sides = self.sides()?;
         }
         let (guard, mut spent) = (Guard::before(&self.panel, self.workspace, self.ui), Vec::new());
-        let review = self.panel.review(&sides, &round(&self.recorder.history), &mut spent);
+        let history = &self.recorder.history;
+        let approved =
+            history.reviews().next().is_none().then(|| self.last_turns_review()).flatten();
+        let round = Round { approved: approved.as_ref(), ..round(history) };
+        let review = self.panel.review(&sides, &round, &mut spent);
         let disturbance = Guard::after(guard)?;
         if !disturbance.replaced.is_empty() {
             self.recorder.record(Record::Replaced { edits: disturbance.replaced.clone() })?;
@@ -43,7 +48,22 @@ impl Run<'_> {
         if self.panel.has_model() {
             review.pack = Some(self.shelve(&sides, &format!("read-{}", sides.new.id()))?);
         }
+        approved
+            .iter()
+            .flat_map(|it| &it.pack)
+            .for_each(|it| self.workspace.store.shelf().discard(it));
         self.conclude(review.with_cheat(cheat), false)
+    }
+
+    /// Each of an agent's turns is a run, and a model should not read all the earlier ones again.
+    fn last_turns_review(&self) -> Option<Review> {
+        let own = &self.recorder.history.start;
+        let before =
+            self.panel.has_model().then(|| self.workspace.histories().ok()?.nth(1)?.ok())??;
+        let is_alike = own.request.is_of_conversation()
+            && before.start.policy == own.policy
+            && before.start.comparison.base.is_same(&own.comparison.base);
+        before.review_to_build_on().filter(|_| is_alike).cloned()
     }
 
     /// The machine decides on a review, so it must know of the budget by then.
