@@ -44,14 +44,14 @@ fn every_key_is_always_present() {
         assert_eq!(
             keys(document),
             "version run mode outcome base tree cycles score critical_count findings waived coverage \
-             grounds routes unstaged usage tests fixes decisions question undone error"
+             grounds routes unstaged usage tests fixes decisions question briefs undone error"
         );
         assert_eq!((&document["version"], &document["question"]), (&json!(1), &Value::Null));
     }
     let finding = &review["findings"][0];
     assert_eq!(
         keys(finding),
-        "id severity kind rule cwe path line end_line column end_column side message help reviewer also_by trace proposal"
+        "id severity kind rule cwe path line end_line column end_column side message scenario opinions help reviewer also_by trace proposal"
     );
     assert_eq!(
         (&finding["cwe"], &finding["line"], &finding["reviewer"]),
