@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{MENDED, MODEL, TEST, edits, faulty_cart, is_fix, judge_cart, serve};
-use crate::sandbox::column;
+use crate::sandbox::{Sandbox, column};
 
 #[test]
 fn a_spent_budget_ends_in_a_question() {
@@ -36,6 +36,17 @@ fn a_repository_can_lower_the_users_budget_but_not_raise_it() {
 }
 
 #[test]
+fn a_new_intent_is_paid_for_and_a_commit_is_not() {
+    let mut sandbox = Sandbox::changed();
+    let server = serve(&mut sandbox, judge_cart);
+    sandbox.run(&["review", "--reviewer", MODEL, "--intent", "Count"]).exits(0);
+    sandbox.commit();
+    sandbox.run(&["review", "--reviewer", MODEL]).exits(0).says("at no cost");
+    sandbox.run(&["review", "--reviewer", MODEL, "--intent", "Count on"]).exits(0);
+    assert_eq!(server.requests().len(), 2);
+}
+
+#[test]
 fn an_unchanged_tree_is_paid_for_once() {
     let mut sandbox = faulty_cart();
     let server = serve(&mut sandbox, |prompt| match is_fix(prompt) {
@@ -47,11 +58,11 @@ fn an_unchanged_tree_is_paid_for_once() {
     let run = sandbox.json(&["run", "--reviewer", MODEL, "--fixer", MODEL, "--test", TEST], 0);
     assert_eq!(column(&run["usage"], "reused"), json!([true, false, false]));
     sandbox.run(&["review", "--reviewer", MODEL]).exits(0).says("at no cost");
-    assert_eq!(server.requests().len(), 3);
+    assert_eq!(server.requests().len(), 4);
 
     sandbox.run(&["review", "--reviewer", MODEL, "--no-cache"]).exits(0);
     sandbox.run(&["review", "--reviewer", "openai:large"]).exits(0);
     sandbox.write("cart.py", format!("{MENDED}x = 1\n"));
     sandbox.run(&["review", "--reviewer", MODEL]).exits(0);
-    assert_eq!(server.requests().len(), 6);
+    assert_eq!(server.requests().len(), 7);
 }
