@@ -6,8 +6,10 @@ use syntax::ir::{Call, Node, NodeKind};
 use syntax::text::words::last_word;
 use taint::{Flow, StepKind};
 
-use super::programs::{runs_arguments, runs_input, takes_as_data};
-use super::{Origins, Piece, pieces, string_of};
+use super::emptiness::is_never_empty;
+use super::origins::Origin;
+use super::programs::{needs_its_operand, runs_arguments, runs_input, takes_as_data};
+use super::{Edit, Fix, Origins, Piece, pieces, string_of};
 
 /// The last words of the names of what is one argument, and has no blanks or wildcards.
 const SINGLES: &str = "address archive author branch city code commit count date dest destination dir \
@@ -145,6 +147,56 @@ impl<'f> Command<'f> {
             && !piped.any(runs_input)
     }
 
+    /// `drops_empty` says that the edits leave out a bare word that is empty, as the shell did.
+    pub fn fix(&self, edits: Vec<Edit>, drops_empty: bool) -> Fix {
+        let doubt = |fix: Fix, (hole, is_alone): (&'f Node, bool)| {
+            let code = self.file.source.code(hole.span);
+            let is_one =
+                !self.is_tainted(hole) || is_named(&self.origins.of(self.file, hole), SINGLES);
+            let is_there = drops_empty || !is_alone || !self.may_vanish(hole);
+            fix.unless(is_one, &format!("`{code}` is one argument, never several"))
+                .unless(is_there, &format!("`{code}` is never empty"))
+        };
+        self.leading_holes().into_iter().fold(Fix::to(self.file, edits), doubt)
+    }
+
+    /// Whether the hole is a word that is gone when its value is empty, and the program would notice.
+    pub fn may_vanish(&self, hole: &'f Node) -> bool {
+        let line: String = text_of(&pieces(&self.file.source, self.string));
+        self.leading_holes().iter().any(|it| it.0.span == hole.span && it.1)
+            && !needs_its_operand(&line, HOLE)
+            && !is_never_empty(self.origins, self.file, hole)
+    }
+
+    pub fn may_lose_a_word(&self) -> bool {
+        self.leading_holes().iter().any(|it| self.may_vanish(it.0))
+    }
+
+    /// The holes that start a word outside quotes, each with whether nothing but holes follows in it.
+    fn leading_holes(&self) -> Vec<(&'f Node, bool)> {
+        let mut all = pieces(&self.file.source, self.string);
+        all.retain(|it| !matches!(it, Piece::Break(_)));
+        let is_end = |it: Option<&Piece<'_>>| {
+            it.is_none_or(|it| matches!(it, Piece::Char(' ' | '\t' | '\n' | '|' | ';' | '&' | ')')))
+        };
+        let (mut quote, mut holes) = (None, Vec::new());
+        for (at, piece) in all.iter().enumerate() {
+            match *piece {
+                Piece::Char(c @ ('\'' | '"')) if quote.is_none_or(|open| open == c) => {
+                    quote = quote.xor(Some(c))
+                }
+                Piece::Hole(hole) if quote.is_none() && is_end(all[..at].last()) => {
+                    holes.push((
+                        hole,
+                        is_end(all[at..].iter().find(|it| !matches!(it, Piece::Hole(_)))),
+                    ));
+                }
+                _ => {}
+            }
+        }
+        holes
+    }
+
     fn is_tainted(&self, hole: &Node) -> bool {
         self.tainted.iter().any(|it| it.span == hole.span)
     }
@@ -158,10 +210,6 @@ impl<'f> Command<'f> {
         if is_quoted {
             return origin.is_unescaped(|text| !text.contains(['\'', '"', '$', '`', '\\']));
         }
-        let is_named = |words: &str| {
-            let mut own = origin.names.iter().map(|it| last_word(it));
-            own.any(|own| words.split_whitespace().any(|it| it == own))
-        };
         // An empty value makes no word at all.
         let is_word =
             |text: &str| text.chars().all(is_plain) && !(text.is_empty() && lead.is_empty());
@@ -170,8 +218,15 @@ impl<'f> Command<'f> {
         } else {
             origin.is_unescaped(is_word)
         };
-        is_known && !is_named(PLURALS) && (is_named(SINGLES) || !lead.is_empty())
+        // For request data of another name, the fix is a proposal.
+        let is_single = self.is_tainted(hole) || is_named(&origin, SINGLES) || !lead.is_empty();
+        is_known && !is_named(&origin, PLURALS) && is_single
     }
+}
+
+fn is_named(origin: &Origin, words: &str) -> bool {
+    let mut own = origin.names.iter().map(|it| last_word(it));
+    own.any(|own| words.split_whitespace().any(|it| it == own))
 }
 
 fn is_plain(c: char) -> bool {
@@ -179,7 +234,8 @@ fn is_plain(c: char) -> bool {
 }
 
 fn text_of(word: &[Piece<'_>]) -> String {
-    word.iter().map(|it| if let Piece::Char(c) = it { *c } else { HOLE }).collect()
+    let shown = word.iter().filter(|it| !matches!(it, Piece::Break(_)));
+    shown.map(|it| if let Piece::Char(c) = it { *c } else { HOLE }).collect()
 }
 
 fn has_spaces(hole: syntax::file::Place<'_>) -> bool {

@@ -6,7 +6,7 @@ use syntax::file::File;
 use syntax::text::paths::{ancestors, join};
 use syntax::text::pattern::patterns;
 use syntax::text::words::has_word;
-use taint::models::{Binding, Driver, Strings};
+use taint::models::{Binding, Driver, Placeholder, Strings};
 
 const MAX_IMPORT_LEVELS: usize = 3;
 const MANIFESTS: [&str; 3] = ["package.json", "requirements.txt", "pyproject.toml"];
@@ -68,16 +68,29 @@ pub fn types_text(project: &Project<'_>, file: &File, strings: Strings) -> bool 
     if strings != Strings::TypedOnPostgres {
         return strings == Strings::Typed;
     }
+    let text = with_manifests(project, file);
+    // psycopg2 writes its values into the text, as quoted strings.
+    let is_lenient =
+        text.contains("psycopg2") || LENIENT.is_match(&text) && !POSTGRES.is_match(&text);
+    !is_lenient || TYPING_DRIVER.is_match(&text)
+}
+
+/// Whether the database may read a parameter as of the column's type, and so refuse `4.5` for integers.
+pub fn refuses_fractions(project: &Project<'_>, file: &File, driver: &Driver) -> bool {
+    let is_lenient = |text: &str| LENIENT.is_match(text) && !POSTGRES.is_match(text);
+    let modules = driver.modules.join(" ");
+    driver.placeholder == Placeholder::Numbered
+        || modules.contains("psycopg")
+        || !is_lenient(&modules) && !is_lenient(&with_manifests(project, file))
+}
+
+fn with_manifests(project: &Project<'_>, file: &File) -> String {
     let folders = ancestors(&file.path);
     let manifests =
         folders.flat_map(|it| MANIFESTS.iter().chain(&BUILDS).map(move |name| join(it, name)));
     let texts =
         manifests.filter(|it| project.tree.contains(it)).filter_map(|it| project.tree.text(&it));
-    let text = texts.chain([file.source.text.clone()]).collect::<String>();
-    // psycopg2 writes its values into the text, as quoted strings.
-    let is_lenient =
-        text.contains("psycopg2") || LENIENT.is_match(&text) && !POSTGRES.is_match(&text);
-    !is_lenient || TYPING_DRIVER.is_match(&text)
+    texts.chain([file.source.text.clone()]).collect()
 }
 
 fn library_of(path: &str) -> &str {

@@ -1,6 +1,7 @@
 //! The fix for XSS: escape each value where it enters the HTML.
 
 use semantic::project::Project;
+use syntax::Language;
 use syntax::file::{File, Place};
 use syntax::ir::*;
 use syntax::text::pattern::patterns;
@@ -9,7 +10,8 @@ use taint::{Flow, StepKind};
 
 use super::markup::{Context, VALUE};
 use super::origins::{Origins, called_name};
-use super::{Fix, Hole};
+use super::strings::{is_string, parts_of};
+use super::{Edit, Fix, Hole};
 
 /// How many variables a string is followed through.
 const MAX_VARIABLES: usize = 6;
@@ -21,17 +23,27 @@ patterns! {
         | encode | get_?bytes | as_bytes | as_str | bytes? | \[\]byte | str | string | to_?string | into | clone
         | f?print(ln)? | write\w* | send | end | ok | some | body | html | \w*response )$";
     TAG = r"</?[a-zA-Z]";
+    LINE_BREAK = r#"^["'/](\\r\??)?\\n(["']|/g?)$"#;
 }
 
 /// A helper's parameter of such a name takes markup from its other callers.
 const MARKUP_WORDS: [&str; 7] = ["body", "children", "content", "html", "inner", "markup", "rows"];
 
 pub fn escape_output(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
-    let (file, holes) = html_holes(project, flows)?;
-    Some(Fix::to(file, super::writer(file.language)?.escape_html(file, &holes)?))
+    let escaped = html_holes(project, flows).and_then(|(file, holes)| {
+        Some(Hole::fix(file, &holes, super::writer(file.language)?.escape_html(file, &holes)?))
+    });
+    escaped.or_else(|| super::unescaped::show_as_text(project, flows))
 }
 
-/// The values to escape, if that is enough for every flow and changes nothing else.
+impl Hole {
+    /// The edits that escape the holes, as a proposal if that may change more than the page.
+    pub fn fix(file: &File, holes: &[Self], edits: Vec<Edit>) -> Fix {
+        holes.iter().filter_map(|it| it.assumes.as_ref()).fold(Fix::to(file, edits), Fix::assuming)
+    }
+}
+
+/// The values to escape, if that is enough for every flow.
 pub fn html_holes<'p>(project: &Project<'_>, flows: &[&Flow<'p>]) -> Option<(&'p File, Vec<Hole>)> {
     let (first, origins) = (flows.first()?, Origins { project, flows });
     let file = first.steps[hole_of(first)?].place.file;
@@ -45,11 +57,10 @@ pub fn html_holes<'p>(project: &Project<'_>, flows: &[&Flow<'p>]) -> Option<(&'p
         if !stays_text(flow, at, &string) {
             return None;
         }
-        if holes.iter().all(|it| it.span != string.hole.span) {
-            holes.push(string.escapable(origins)?);
-        }
+        holes.push(string.escapable(origins)?);
     }
     holes.sort_by_key(|hole| hole.span);
+    holes.dedup_by_key(|hole| hole.span);
     Some((file, holes))
 }
 
@@ -104,7 +115,7 @@ impl<'f> Embedding<'f> {
         let around = file.module.ancestors(span).into_iter().rev().filter(|it| it.span != span);
         let strings: Vec<_> = around.take_while(|it| is_string(it)).collect();
         let whole = *strings.last()?;
-        let hole = whole.string_parts().into_iter().find(|it| it.span == span)?;
+        let hole = parts_of(whole).into_iter().find(|it| it.span == span)?;
         Some(Self {
             file,
             whole,
@@ -114,7 +125,7 @@ impl<'f> Embedding<'f> {
     }
 
     fn before(&self) -> String {
-        let parts = self.whole.string_parts().into_iter();
+        let parts = parts_of(self.whole).into_iter();
         let earlier = parts.take_while(|it| !std::ptr::eq(*it, self.hole));
         earlier.map(|it| it.as_text().map_or(VALUE, |text| text)).collect()
     }
@@ -131,14 +142,44 @@ impl<'f> Embedding<'f> {
             .ancestors(span)
             .iter()
             .any(|it| matches!(&it.kind, NodeKind::Assign(assign) if assign.target.span == span));
-        let origin = origins.of(self.file, self.hole);
+        let broken = self.before_line_breaks();
+        let origin = origins.of(self.file, broken.unwrap_or(self.hole));
         let is_markup = origin.names.iter().any(|it| matches!(&*last_word(it), "html" | "markup"));
+        let is_plain = |text: &str| !text.contains(['<', '>', '&', '"']);
+        let code = self.file.source.code(span);
+        let assumes = if takes_markup || !origin.adds_only(is_plain) {
+            Some(format!("`{code}` is plain text, and holds no markup that is meant to be shown"))
+        } else {
+            let is_only_output = self.is_only_output(origins, self.whole, &mut Vec::new());
+            (!is_only_output).then(|| "the string is only ever read as HTML".to_owned())
+        };
         (matches!(Context::after(&self.before()), Context::Text | Context::Attribute)
             && !matches!(self.hole.kind, NodeKind::Formatted { .. })
-            && !(takes_markup || is_accumulator || is_markup)
-            && origin.adds_only(|text| !text.contains(['<', '>', '&', '"']))
-            && self.is_only_output(origins, self.whole, &mut Vec::new()))
-        .then_some(Hole { span, is_operand: self.is_operand })
+            && !(is_accumulator || is_markup)
+            && origin.is_unescaped(is_plain))
+        .then(|| match broken {
+            Some(text) => Hole { span: text.span, is_operand: true, assumes },
+            None => Hole { span, is_operand: self.is_operand, assumes },
+        })
+    }
+
+    /// `text`, if the hole is `text.replace("\n", "<br>")` or a variable that only carries that here.
+    fn before_line_breaks(&self) -> Option<&'f Node> {
+        let call = super::string_of(self.file, self.hole)?.as_call()?;
+        let ((text, method), [old, new]) = (call.method()?, &call.arguments[..]) else {
+            return None;
+        };
+        let is_replaced = matches!(method.as_str(), "replace" | "replaceAll")
+            && LINE_BREAK.is_match(self.file.source.code(old.value.span))
+            && new.value.as_text().is_some_and(|it| it.starts_with("<br"));
+        let is_in_text = Context::after(&self.before()) == Context::Text;
+        (is_replaced
+            && is_in_text
+            && matches!(
+                self.file.language,
+                Language::Python | Language::JavaScript | Language::Java
+            ))
+        .then_some(text)
     }
 
     /// Whether `value` goes nowhere but towards the page, so that nothing else sees the entities.
@@ -151,7 +192,7 @@ impl<'f> Embedding<'f> {
                 flow.sink == place || flow.site == place || passed.any(|it| it.place == place)
             })
         };
-        let mut texts = self.whole.string_parts().into_iter().filter_map(Node::as_text);
+        let mut texts = parts_of(self.whole).into_iter().filter_map(Node::as_text);
         let has_tags = texts.any(|it| TAG.is_match(it.as_str()));
         for node in module.ancestors(value.span).into_iter().rev() {
             match &node.kind {
@@ -208,8 +249,4 @@ impl<'f> Embedding<'f> {
         });
         seen.len() <= MAX_VARIABLES && uses.iter().all(|it| self.is_only_output(origins, it, seen))
     }
-}
-
-fn is_string(node: &Node) -> bool {
-    matches!(node.kind, NodeKind::Template(_) | NodeKind::Binary(Operator::Add, ..))
 }

@@ -3,12 +3,15 @@
 mod appended;
 mod command;
 mod driver;
+mod emptiness;
 mod escape;
+mod filters;
 mod fragments;
 mod go;
 pub mod imports;
 mod java;
 mod javascript;
+pub mod layout;
 mod making;
 mod markup;
 mod options;
@@ -17,19 +20,30 @@ mod parameters;
 pub mod paths;
 pub mod position;
 mod programs;
+pub mod proposals;
 mod python;
 mod query;
+mod redirects;
+mod refusal;
 mod rust;
+mod shapes;
+mod strings;
+mod unescaped;
 
 pub use appended::{ListSyntax, bind_appended};
 pub use command::{Command, Word};
 pub use driver::types_text;
 pub use escape::{escape_output, html_holes};
-pub use options::{switch_off, uses_of};
+pub use filters::compare_only;
+use java::type_of as java_type_of;
+pub use options::{append_argument, is_for_browser, switch_off, uses_of};
 pub use origins::{Origins, Sort, called_name};
 pub use parameters::{bind_parameters, is_in_sql_fragment, string_of, tainted_holes};
 pub use query::{Parameter, Rewriter, pieces};
+pub use redirects::same_site;
 use semantic::project::Project;
+pub use shapes::bind_or_test;
+use strings::{parts_of, whole_string};
 use syntax::Language;
 use syntax::file::File;
 use syntax::ir::{Node, Span};
@@ -48,6 +62,34 @@ pub struct Fix {
 impl Fix {
     pub fn to(file: &File, edits: Vec<Edit>) -> Self {
         Self { path: file.path.clone(), edits, assumes: None }
+    }
+}
+
+impl Fix {
+    /// Makes it a proposal.
+    pub fn assuming(self, clause: impl Into<String>) -> Self {
+        let clause = clause.into();
+        let assumes = match self.assumes {
+            Some(known) if known.contains(&clause) => known,
+            Some(known) => format!("{known}, and {clause}"),
+            None => clause,
+        };
+        Self { assumes: Some(assumes), ..self }
+    }
+
+    /// Makes it a proposal, unless the clause is known to hold.
+    pub fn unless(self, is_known: bool, clause: &str) -> Self {
+        if is_known { self } else { self.assuming(clause) }
+    }
+
+    /// As one, if none is missing and they are all to one file.
+    pub fn all(mut parts: impl Iterator<Item = Option<Self>>) -> Option<Self> {
+        let first = parts.next()??;
+        parts.try_fold(first, |mut all, part| {
+            let part = part.filter(|it| it.path == all.path)?;
+            all.edits.extend(part.edits);
+            Some(part.assumes.into_iter().fold(all, Self::assuming))
+        })
     }
 }
 
@@ -134,6 +176,8 @@ pub struct Hole {
     pub span: Span,
     /// It is an operand of `+`, not a hole in a template.
     pub is_operand: bool,
+    /// What must hold for escaping it to change nothing else, if that is not known.
+    pub assumes: Option<String>,
 }
 
 /// How a language spells the code that fixes add.

@@ -1,7 +1,7 @@
 //! Edits to the call at a sink, and to what it needs.
 
 use syntax::file::{File, Place};
-use syntax::ir::{Constant, NodeKind, TOP_LEVEL};
+use syntax::ir::{Constant, NodeKind, Span, TOP_LEVEL};
 
 use super::Edit;
 
@@ -42,4 +42,25 @@ pub fn switch_off(call: Place<'_>, names: &[&str], off: &str) -> Option<Vec<Edit
     let inside = found.iter().find(|it| call.span.contains(**it));
     let span = inside.or(found.first().filter(|_| found.len() == 1))?;
     Some(vec![Edit::replace(*span, off)])
+}
+
+/// Adds an argument to the call that `place` is, on a line of its own if the last one has.
+pub fn append_argument(place: Place<'_>, code: &str) -> Option<Edit> {
+    let (source, end) = (&place.file.source, place.span.end.checked_sub(1)?);
+    let inside = source.bare(Span::new(place.span.start, end)).trim_end();
+    let at = place.span.start + inside.trim_end_matches(',').len() as u32;
+    let gap = match place.call()?.arguments.last() {
+        None => String::new(),
+        Some(last) if source.starts_line(end) => {
+            format!(",\n{}", source.indentation(last.value.span.start))
+        }
+        Some(_) => ", ".to_owned(),
+    };
+    (source.code(Span::new(end, end + 1)) == ")").then(|| Edit::insert(at, gap + code))
+}
+
+pub fn is_for_browser(file: &File) -> bool {
+    syntax::patterns! { BROWSER = r#"\b(window|document|localStorage)\.|["'](use client|react|vue|@angular/core)["']"#; }
+    BROWSER.is_match(file.source.bare_text())
+        || !["js", "cjs", "mjs", "ts", "mts"].contains(&cycle::files::extension(&file.path))
 }

@@ -30,6 +30,9 @@ const TEXT_COLUMNS: &str = "address author body city comment country description
 const NUMBER_COLUMNS: &str = "age amount balance cost count day id level month no num number pin pk \
     position price qty quantity rank rating salary score size stock total uid userid version weight year";
 
+/// Those with which a caller may well compare a fraction.
+const MEASURES: &str = "amount balance cost price rating salary score size total weight";
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
     /// An operand of `=` or `<>`.
@@ -111,6 +114,18 @@ impl Position {
     pub fn takes_text(&self, is_typed: bool) -> bool {
         let is_text = self.column.as_ref().is_some_and(|it| is_among(it, TEXT_COLUMNS));
         self.role == Role::Text || self.role != Role::Count && (!is_typed || is_text)
+    }
+
+    pub fn takes_whole_number(&self) -> bool {
+        self.column
+            .as_ref()
+            .is_some_and(|it| is_among(it, NUMBER_COLUMNS) && !is_among(it, MEASURES))
+    }
+
+    /// Whether the column, or the value, is named like a number or a list of them.
+    pub fn is_of_numbers(&self, names: &[impl AsRef<str>]) -> bool {
+        let mut names = names.iter().map(AsRef::as_ref).take(1).chain(self.column.as_deref());
+        names.any(|it| is_among(it.strip_suffix('s').unwrap_or(it), NUMBER_COLUMNS))
     }
 
     /// Whether a request's text that stood here without quotes was a number, and a column makes it

@@ -10,6 +10,8 @@ const INTERPRETERS: [&str; 7] = ["deno", "java", "node", "perl", "php", "python"
 const RUN_OPTIONS: &str = "cargo docker find gcc git go hg kubectl make man mysql npm npx pip pip3 psql \
     rsync scp sendmail sort sqlite3 svn tar tcpdump vim wget yarn zip";
 
+const NEED_OPERANDS: &str = "curl host mkdir ping ping6 stat touch tracepath traceroute whois";
+
 /// `earlier` are the words before the value's own, and `lead` is its word's text before it.
 pub fn takes_as_data(earlier: &[&str], lead: &str) -> bool {
     let words = earlier.strip_prefix(&["sudo"]).unwrap_or(earlier);
@@ -25,6 +27,18 @@ pub fn takes_as_data(earlier: &[&str], lead: &str) -> bool {
         true
     };
     is_data && !runs_text && !program.starts_with('-') && !runs_arguments(program)
+}
+
+/// Whether the line fails both without the word `hole`, and with an empty one.
+pub fn needs_its_operand(line: &str, hole: char) -> bool {
+    let command = line.split(['|', ';', '&']).find(|it| it.contains(hole)).unwrap_or_default();
+    let mut words = command.split_whitespace();
+    let program = file_name(words.next().unwrap_or_default());
+    let operands = words.filter(|it| !it.starts_with('-') && it.parse::<u32>().is_err());
+    NEED_OPERANDS.split_whitespace().any(|it| it == program)
+        && operands.count() == 1
+        && line.matches(hole).count() == 1
+        && command.trim_end().ends_with(hole)
 }
 
 pub fn runs_arguments(program: &str) -> bool {

@@ -55,6 +55,8 @@ pub struct Rewriter<'a> {
     pub is_text_typed: bool,
     /// The caller makes a number of each value that stood in no quotes.
     pub converts_numbers: bool,
+    /// A fraction can be bound only for a column of fractions.
+    pub refuses_fractions: bool,
     /// The outline of the other pieces of a query that is built in several.
     pub context: String,
     pub text: Vec<Piece<'a>>,
@@ -109,6 +111,7 @@ impl<'a> Rewriter<'a> {
             existing,
             is_text_typed: driver::types_text(origins.project, file, driver.strings),
             converts_numbers: false,
+            refuses_fractions: driver::refuses_fractions(origins.project, file, driver),
             context: if is_having { "having ".to_owned() } else { String::new() },
             text: Vec::new(),
             parameters: Vec::new(),
@@ -238,7 +241,10 @@ impl<'a> Rewriter<'a> {
         let (position, origin) = (self.position(after)?, self.origins.of(self.file, hole));
         let is_taken = match position.role {
             Role::Count => self.driver.text_limits,
-            _ => position.takes_number(&origin.names),
+            _ => {
+                position.takes_number(&origin.names)
+                    && (!self.refuses_fractions || position.takes_whole_number())
+            }
         };
         let sort = if origin.form.is(Sort::Text) { Sort::Text } else { Sort::Other };
         (is_taken

@@ -42,13 +42,16 @@ pub fn proposals(tree: &dyn Tree, found: &[Found]) -> Vec<Proposed> {
 fn rewritten(tree: &dyn Tree, path: &str, edits: &BTreeSet<&Edit>) -> Option<Vec<u8>> {
     // Offsets hold only for a file that was decoded without loss.
     let original = String::from_utf8(tree.read(path).ok()?).ok()?;
-    let language = Language::of(path).filter(|it| *it != Language::Template)?;
+    let Some(language) = Language::of(path).filter(|it| *it != Language::Template) else {
+        return spliced(&original, edits).map(String::into_bytes);
+    };
     if components::is_component(path) {
         // An import that is put at the top of the file would be markup.
         let scripts = components::scripts(&plain_text(original.as_bytes()));
         let is_in_script =
             |edit: &&Edit| scripts.iter().any(|it| it.contains(&(edit.span.start as usize)));
-        edits.iter().all(is_in_script).then_some(())?;
+        let is_markup = |edit: &&Edit| edit.span.start < edit.span.end && !edit.text.contains('\n');
+        (edits.iter().all(is_in_script) || edits.iter().all(is_markup)).then_some(())?;
     }
     let parse = |text: &str| File::parse(path, language, text.as_bytes()).ok();
     let fixed = spliced(&original, edits)?;

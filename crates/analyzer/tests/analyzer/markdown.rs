@@ -12,6 +12,8 @@ pub struct Case {
     pub expected: BTreeSet<String>,
     /// The lines that fixing removes and adds, by path.
     pub fixes: BTreeMap<String, String>,
+    /// The same for the proposals, if the case shows them.
+    pub proposals: BTreeMap<String, String>,
 }
 
 pub fn cases(markdown: &str) -> Vec<Case> {
@@ -32,6 +34,9 @@ impl Case {
     fn add_block(&mut self, info: &[&str], body: &[&str]) {
         match *info {
             ["diff", "fix", path] => drop(self.fixes.insert(path.to_owned(), body.join("\n"))),
+            ["diff", "proposal", path] => {
+                drop(self.proposals.insert(path.to_owned(), body.join("\n")))
+            }
             ["diff", old, "->", new] => {
                 self.sides.renames.insert(new.to_owned(), old.to_owned());
                 self.add_diff(old, new, body);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cycle::Finding;
-use review_cycle_analyzer::{Rule, rules, syntax_error};
+use review_cycle_analyzer::{Fixes, Rule, rules, syntax_error};
 use similar::{ChangeTag, TextDiff};
 
 use crate::forms;
@@ -137,16 +137,51 @@ fn check(rule: &Rule, case: &Case) -> Result<(), String> {
 
     let ids: Vec<_> = found.iter().map(|it| it.id.as_str()).collect();
     let fixes = case.sides.fix(&ids);
-    let lines = |(path, bytes): (&String, &Vec<u8>)| {
-        (path.clone(), changed_lines(&case.sides.new[path], bytes))
-    };
-    let changed: BTreeMap<_, _> = fixes.files.iter().map(lines).collect();
-    if changed != case.fixes {
-        return Err(changed.iter().fold("other fixes:".to_owned(), |all, (path, lines)| {
-            format!("{all}\n{path}\n{lines}")
-        }));
+    same_lines("fixes", &case.sides, &fixes, &case.fixes)?;
+    let (fixed, left) = cleared(rule, &case.sides, &ids, &fixes)?;
+    same("fixed a second time", fixed.fix(&left).fixed, Vec::new())?;
+
+    let proposed = case.sides.accept(&left);
+    if !case.proposals.is_empty() {
+        same_lines("proposals", &case.sides, &proposed, &case.proposals)?;
     }
-    let mut fixed = case.sides.clone();
+    if !proposed.fixed.is_empty() {
+        let mut sides = case.sides.clone();
+        sides.new.extend(proposed.files);
+        same(
+            "left after accepting",
+            findings(rule, &sides).len(),
+            ids.len() - proposed.fixed.len(),
+        )?;
+    }
+    forms::check(&case.sides, rule, &found, &fixes.files)
+}
+
+fn same_lines(
+    what: &str,
+    sides: &Sides,
+    fixes: &Fixes,
+    expected: &BTreeMap<String, String>,
+) -> Result<(), String> {
+    let lines =
+        |(path, bytes): (&String, &Vec<u8>)| (path.clone(), changed_lines(&sides.new[path], bytes));
+    let changed: BTreeMap<_, _> = fixes.files.iter().map(lines).collect();
+    if changed == *expected {
+        return Ok(());
+    }
+    Err(changed
+        .iter()
+        .fold(format!("other {what}:"), |all, (path, lines)| format!("{all}\n{path}\n{lines}")))
+}
+
+/// The sides with the fixes in, and the ids that are left, which must be those that got no fix.
+fn cleared<'i>(
+    rule: &Rule,
+    sides: &Sides,
+    ids: &[&'i str],
+    fixes: &Fixes,
+) -> Result<(Sides, Vec<&'i str>), String> {
+    let mut fixed = sides.clone();
     fixed.new.extend(fixes.files.clone());
     same(
         "syntax error",
@@ -160,9 +195,7 @@ fn check(rule: &Rule, case: &Case) -> Result<(), String> {
         findings(rule, &fixed).iter().map(|it| it.id.as_str()).collect(),
         left.clone(),
     )?;
-    same("fixed a second time", fixed.fix(&left).fixed, Vec::new())?;
-
-    forms::check(&case.sides, rule, &found, &fixes.files)
+    Ok((fixed, left))
 }
 
 fn changed_lines(before: &[u8], after: &[u8]) -> String {

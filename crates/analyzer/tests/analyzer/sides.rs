@@ -38,6 +38,12 @@ impl Sides {
             .unwrap()
     }
 
+    /// With their proposals accepted.
+    pub fn accept(&self, ids: &[&str]) -> Fixes {
+        let accepted = ids.iter().map(|it| it.to_string()).collect();
+        Self { settings: Settings { accepted, ..self.settings.clone() }, ..self.clone() }.fix(ids)
+    }
+
     /// With the architecture and the models of the new side's `review-cycle.toml`, if it has one.
     fn settings(&self) -> Settings {
         let Some(bytes) = self.new.get("review-cycle.toml") else { return self.settings.clone() };

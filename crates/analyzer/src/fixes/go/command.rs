@@ -5,11 +5,11 @@ use syntax::ir::{NodeKind, Span};
 use taint::Flow;
 
 use super::text::{Spacing, Text, append_arguments, as_char};
-use crate::fixes::{Command, Edit, Piece};
+use crate::fixes::{Command, Edit, Fix, Piece};
 
 const SHELLS: [&str; 3] = ["bash", "dash", "sh"];
 
-pub fn separate_arguments(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Vec<Edit>> {
+pub fn separate_arguments(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
     let flow = flows.first()?;
     let skipped = usize::from(flow.callee.ends_with(".CommandContext"));
     let [shell, flag, script] = flow.sink.call()?.arguments.get(skipped..)? else { return None };
@@ -21,8 +21,12 @@ pub fn separate_arguments(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<
     let text = Text::new(project, command.file, command.string);
     let pieces = text.pieces()?;
     let (shell, script) = (shell.value.span, script.value.span);
-    without_shell(&command, &text, Span::new(shell.start, script.end))
-        .or_else(|| with_parameters(&command, &text, &pieces, shell))
+    let listed = || without_shell(&command, &text, Span::new(shell.start, script.end));
+    let edits = (!command.may_lose_a_word()).then(listed).flatten();
+    match edits.or_else(|| with_parameters(&command, &text, &pieces, shell)) {
+        Some(edits) => Some(command.fix(edits, true)),
+        None => Some(command.fix(listed()?, false)),
+    }
 }
 
 /// `arguments` runs from the shell's name to the script.
@@ -64,7 +68,13 @@ fn with_parameters(
     for piece in pieces {
         match piece {
             Piece::Hole(hole) if command.tainted.iter().any(|it| it.span == hole.span) => {
-                script.extend(format!("\"${}\"", values.len()).chars().map(Piece::Char));
+                let at = values.len();
+                let word = if command.may_vanish(hole) {
+                    format!("${{{at}:+\"${at}\"}}")
+                } else {
+                    format!("\"${at}\"")
+                };
+                script.extend(word.chars().map(Piece::Char));
                 values.push(text.value(std::slice::from_ref(piece), Spacing::Tight));
             }
             _ => script.push(piece.clone()),

@@ -7,7 +7,7 @@ use taint::Flow;
 
 use super::text::Text;
 use crate::fixes::imports::go::{ESCAPER_ALIAS, name_of};
-use crate::fixes::{Edit, Fix, html_holes};
+use crate::fixes::{Edit, Fix, Hole, html_holes};
 
 /// The packages that can escape, in the order of preference, with their functions.
 const ESCAPERS: [(&str, &str); 4] = [
@@ -20,7 +20,7 @@ const ESCAPERS: [(&str, &str); 4] = [
 pub fn escape_output(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
     let (file, holes) = html_holes(project, flows)?;
     let mut edits = Vec::new();
-    for hole in holes {
+    for hole in &holes {
         let around = file.module.ancestors(hole.span);
         let at = around.iter().position(|it| it.span == hole.span)?;
         let string = Text::new(project, file, around.get(at.checked_sub(1)?)?);
@@ -28,7 +28,7 @@ pub fn escape_output(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> 
         let escaper = escaper(project, file, hole.span)?;
         edits.extend(Edit::wrap(hole.span, format!("{escaper}({before}"), &format!("{after})")));
     }
-    Some(Fix::to(file, edits))
+    Some(Hole::fix(file, &holes, edits))
 }
 
 /// The function to call at `place`, where a variable may well be named `html`.

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use syntax::file::File;
-use syntax::ir::{Import, Span};
+use syntax::ir::{Bindings, Import, Span, TOP_LEVEL};
 use syntax::languages::go::import_paths::{has_host, package_name};
 use syntax::languages::go::parse;
 use syntax::text::Source;
@@ -35,6 +35,15 @@ pub fn secure_random(file: &File) -> Option<Vec<Edit>> {
     let only_reads = selections(&file.source).get(name)?.iter().all(|it| *it == "Read");
     (only_reads && name_of(file, "crypto/rand").is_none())
         .then(|| vec![added(file, name, "crypto/rand"), removed(&file.source, import, true)])
+}
+
+/// Imports a package for a new function, which the variables of others cannot hide it from.
+pub fn at_top_level(file: &File, name: &str, package: &str) -> Option<Vec<Edit>> {
+    let is_taken = !Bindings::of(&file.module.functions[TOP_LEVEL]).definitions(name).is_empty();
+    match name_of(file, package) {
+        Some(own) => (own == name).then(Vec::new),
+        None => (!is_taken).then(|| vec![added(file, name, package)]),
+    }
 }
 
 /// The name by which the file knows a package.

@@ -2,6 +2,7 @@
 
 pub(super) mod go;
 pub(super) mod java;
+pub(super) mod javascript;
 mod python;
 pub(super) mod rust;
 
@@ -64,4 +65,8 @@ impl<'a> Wanted<'a> {
         (import.specifier.as_str(), import.member.as_deref()) == (self.module, member)
             && (import.timing != Timing::TypeOnly || file.language != Language::Python)
     }
+}
+
+pub fn uses_library(file: &File, library: &str) -> bool {
+    file.module.imports.iter().any(|it| it.specifier.split('.').next() == Some(library))
 }

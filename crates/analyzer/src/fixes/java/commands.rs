@@ -6,21 +6,21 @@ use taint::Flow;
 
 use super::Java;
 use super::writer::text_of;
-use crate::fixes::{Command, Edit, Writer};
+use crate::fixes::{Command, Edit, Fix, Writer};
 
-pub fn as_list(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Vec<Edit>> {
+pub fn as_list(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
     in_place_of_shell(project, flows).or_else(|| in_place_of_line(project, flows))
 }
 
-fn in_place_of_shell(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Vec<Edit>> {
+fn in_place_of_shell(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
     let command = Command::at(project, flows, |call| Some(shell_and_script(call)?.1))?;
     let (shell, script) = shell_and_script(command.call)?;
     let all = Span::new(shell.span.start, script.span.end);
     (script.span == command.string.span)
-        .then_some(vec![Edit::replace(all, words(&command)?.join(", "))])
+        .then_some(command.fix(vec![Edit::replace(all, words(&command)?.join(", "))], false))
 }
 
-fn in_place_of_line(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Vec<Edit>> {
+fn in_place_of_line(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
     let command = Command::of(project, flows, 0)
         .filter(|it| it.call.method().is_some_and(|it| it.1 == "exec"))?;
     // `exec` splits at blanks and knows no quotes.
@@ -42,7 +42,7 @@ fn in_place_of_line(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Vec<Ed
             _ => return None,
         }
     }
-    Some(edits)
+    Some(command.fix(edits, false))
 }
 
 /// Of `"sh", "-c", script`, as the call's arguments or as an array.

@@ -12,7 +12,7 @@ mod writer;
 use semantic::project::Project;
 use syntax::languages::java::mapper::SQL_TEXT;
 use taint::Flow;
-pub use writer::Java;
+pub use writer::{Java, type_of};
 
 use crate::fixes::{Fix, Origins};
 
@@ -22,7 +22,7 @@ pub fn of(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
     let edits = match flow.kind {
         "sql" if flow.callee == SQL_TEXT => mappers::bind(origins),
         "sql" => jdbc::prepare(origins).or_else(|| bound::in_call(origins)),
-        "command" => commands::as_list(project, flows),
+        "command" => return commands::as_list(project, flows),
         "deserialization" => options::safe_yaml(flow),
         "xml" => options::refuse_doctypes(flow),
         "random" => options::secure_generator(flow),

@@ -63,6 +63,7 @@ impl<'f> Query<'f> {
         let written = laid_out(file, string);
         let mut rewriter = Rewriter::new(origins, driver, &is_tainted, existing)?;
         rewriter.converts_numbers = true;
+        rewriter.refuses_fractions = false;
         let query = rewriter.rewrite(&written)?;
 
         let mut edits = Vec::new();

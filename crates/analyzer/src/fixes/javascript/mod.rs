@@ -1,5 +1,7 @@
 //! The fixes that only JavaScript's libraries need.
 
+mod random;
+mod tagged;
 mod writer;
 
 use semantic::project::Project;
@@ -9,6 +11,7 @@ use syntax::text::words::has_word;
 use taint::Flow;
 pub use writer::JavaScript;
 
+use crate::fixes::layout::is_typescript;
 use crate::fixes::{
     Command, Edit, Fix, ListSyntax, Piece, Word, Writer, bind_appended, edited, switch_off, uses_of,
 };
@@ -24,8 +27,15 @@ const RUNNERS: [(&str, &str); 2] = [("exec", "execFile"), ("execSync", "execFile
 pub fn fix(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
     let flow = flows.first()?;
     let edits = match flow.kind {
-        "sql" => return bind_appended(project, flows, &LISTS),
-        "command" => argument_list(&Command::of(project, flows, 0)?, &flow.callee)?,
+        "sql" => match tagged::bind(project, flows) {
+            Some(edits) => edits,
+            None => return bind_appended(project, flows, &LISTS),
+        },
+        "command" => {
+            let command = Command::of(project, flows, 0)?;
+            return Some(command.fix(argument_list(&command, &flow.callee)?, true));
+        }
+        "random" => return random::secure(flow),
         "xml" => switch_off(flow.sink, &["noent", "replaceEntities"], "false")?,
         _ => return None,
     };
@@ -45,7 +55,7 @@ fn argument_list(command: &Command<'_>, callee: &str) -> Option<Vec<Edit>> {
         return None;
     }
     let words = command.words()?;
-    let words = words.iter().map(|it| word(file, it)).collect::<Option<Vec<_>>>()?;
+    let words = words.iter().map(|it| word(command, it)).collect::<Option<Vec<_>>>()?;
     let (program, arguments) = words.split_first()?;
     let mut edits = vec![
         Edit::insert(argument.span.start, format!("{program}, ")),
@@ -115,13 +125,17 @@ fn is_from_processes(file: &File, module: &Node) -> bool {
         if file.module.imports[id].specifier.ends_with("child_process"))
 }
 
-fn word(file: &File, word: &Word<'_>) -> Option<String> {
-    let is_typed = cycle::files::extension(&file.path).contains('t');
-    match word[..] {
-        [Piece::Hole(hole)] if is_typed => Some(format!("String({})", file.source.code(hole.span))),
-        [Piece::Hole(hole)] => Some(file.source.code(hole.span).to_owned()),
-        _ => JavaScript.string(&file.source, word, "\""),
-    }
+fn word<'f>(command: &Command<'f>, word: &Word<'f>) -> Option<String> {
+    let source = &command.file.source;
+    let may_vanish = matches!(word.first(), Some(Piece::Hole(hole)) if command.may_vanish(hole));
+    let code = match word[..] {
+        [Piece::Hole(hole)] if may_vanish || is_typescript(command.file) => {
+            format!("String({})", source.code(hole.span))
+        }
+        [Piece::Hole(hole)] => source.code(hole.span).to_owned(),
+        _ => JavaScript.string(source, word, "\"")?,
+    };
+    Some(if may_vanish { format!("...[{code}].filter(Boolean)") } else { code })
 }
 
 /// What stands between the commas in the braces that import from `child_process`.

@@ -3,8 +3,8 @@
 use syntax::file::File;
 use syntax::ir::*;
 use syntax::text::Source;
-use syntax::text::words::has_word;
 
+use crate::fixes::layout::{helper, is_typescript};
 use crate::fixes::{Edit, Hole, Piece, Writer};
 
 const ESCAPER: &str = "escapeHtml";
@@ -52,10 +52,7 @@ impl Writer for JavaScript {
         let existing = top.names().filter(|name| is_library(name) || is_own(name)).min();
         let mut edits = Vec::new();
         if existing.is_none() {
-            if has_word(&file.source.text, ESCAPER) {
-                return None;
-            }
-            edits.push(helper(file)?);
+            edits.extend(own_escaper(file)?);
         }
         let call = format!("{}(", existing.unwrap_or(ESCAPER));
         edits.extend(holes.iter().flat_map(|hole| Edit::wrap(hole.span, &call, ")")));
@@ -100,30 +97,15 @@ fn literal(source: &Source, pieces: &[Piece<'_>], quote: char) -> String {
     code
 }
 
-/// Defines the escaping function above the first statement that holds a function.
-fn helper(file: &File) -> Option<Edit> {
-    let (source, module) = (&file.source, &file.module);
-    let first = module.functions.get(TOP_LEVEL + 1)?.span;
-    let statement = module.functions[TOP_LEVEL].body.iter().find(|it| it.span.end > first.start)?;
-    let indented = source
-        .text
-        .lines()
-        .filter(|line| !line.trim_start().starts_with('*') && !line.trim().is_empty());
-    let step = indented
-        .map(|line| &line[..line.len() - line.trim_start().len()])
-        .find(|it| !it.is_empty())
-        .unwrap_or("  ");
-    let quote = usual_quote(source);
-    let replacements = ENTITIES
-        .map(|(mark, entity)| format!("\n{step}{step}.replace(/{mark}/g, {quote}{entity}{quote})"));
-    let body =
-        JavaScript.statement(source, &format!("return String(value){}", replacements.concat()));
-    let is_typed = cycle::files::extension(&file.path).contains('t');
-    let signature = if is_typed { "(value: unknown): string" } else { "(value)" };
-    let start = source.start_of_comments_above(statement.span.start.min(first.start));
-    let gap = if start == 0 || source.text[..start as usize].ends_with("\n\n") { "" } else { "\n" };
-    Some(Edit::insert(
-        start,
-        format!("{gap}function {ESCAPER}{signature} {{\n{step}{body}\n}}\n\n"),
-    ))
+pub fn template(source: &Source, pieces: &[Piece<'_>]) -> String {
+    literal(source, pieces, '`')
+}
+
+fn own_escaper(file: &File) -> Option<Vec<Edit>> {
+    let quote = usual_quote(&file.source);
+    let replacements =
+        ENTITIES.map(|(mark, entity)| format!("\n\t\t.replace(/{mark}/g, {quote}{entity}{quote})"));
+    let signature = if is_typescript(file) { "(value: unknown): string" } else { "(value)" };
+    let body = format!("return String(value){};", replacements.concat());
+    helper(file, ESCAPER, &format!("function {ESCAPER}{signature} {{\n\t{body}\n}}"))
 }

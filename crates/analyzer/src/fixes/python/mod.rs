@@ -1,6 +1,7 @@
 //! The fixes that only Python's libraries need.
 
 mod redirects;
+mod templates;
 mod writer;
 
 use semantic::project::Project;
@@ -12,6 +13,7 @@ use taint::Flow;
 pub use writer::Python;
 
 use crate::fixes::imports::Wanted;
+use crate::fixes::layout::is_repeatable;
 use crate::fixes::{
     Command, Edit, Fix, ListSyntax, Piece, Word, Writer, bind_appended, switch_off, uses_of,
 };
@@ -38,9 +40,12 @@ pub fn fix(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
         "sql" => return bind_appended(project, flows, &LISTS),
         "command" => {
             let command = Command::of(project, flows, 0)?;
-            argument_list(&command, &flow.callee).or_else(|| quoted(&command, &flow.callee))?
+            let edits =
+                argument_list(&command, &flow.callee).or_else(|| quoted(&command, &flow.callee))?;
+            return Some(command.fix(edits, true));
         }
         "deserialization" => safe_loader(file, flow.sink.call()?, &flow.callee)?,
+        "template" => templates::pass_variables(project, flows)?,
         "redirect" => redirects::same_site(flows)?,
         "xml" => switch_off(flow.sink, &["resolve_entities"], "False")?,
         "random" => system_random(file, flow.sink.call()?)?,
@@ -77,7 +82,15 @@ fn argument_list(command: &Command<'_>, callee: &str) -> Option<Vec<Edit>> {
     Some(edits)
 }
 
-fn word(command: &Command<'_>, word: &Word<'_>) -> Option<String> {
+fn word<'f>(command: &Command<'f>, word: &Word<'f>) -> Option<String> {
+    let code = spelled(command, word)?;
+    Some(match word.first() {
+        Some(Piece::Hole(hole)) if command.may_vanish(hole) => format!("*filter(None, [{code}])"),
+        _ => code,
+    })
+}
+
+fn spelled(command: &Command<'_>, word: &Word<'_>) -> Option<String> {
     let source = &command.file.source;
     match word[..] {
         [Piece::Hole(hole)] if is_text(command, hole) => Some(source.code(hole.span).to_owned()),
@@ -108,11 +121,20 @@ fn quoted(command: &Command<'_>, callee: &str) -> Option<Vec<Edit>> {
         return None;
     }
     let import = Wanted::module("shlex").import(command.file, command.node.span)?;
-    let wrapped = command.tainted.iter().flat_map(|hole| match is_text(command, hole) {
-        true => Edit::wrap(hole.span, "shlex.quote(", ")"),
-        false => Edit::wrap(hole.span, "shlex.quote(str(", "))"),
-    });
-    Some(wrapped.chain(import).collect())
+    let mut edits = import;
+    for hole in &command.tainted {
+        let code = command.file.source.code(hole.span);
+        let (before, after) =
+            if is_text(command, hole) { ("shlex.quote(", ")") } else { ("shlex.quote(str(", "))") };
+        edits.extend(match command.may_vanish(hole) {
+            false => Edit::wrap(hole.span, before, after),
+            true if is_repeatable(hole) => {
+                Edit::wrap(hole.span, format!("({code} and {before}"), &format!("{after})"))
+            }
+            true => return None,
+        });
+    }
+    Some(edits)
 }
 
 fn is_statement(file: &File, node: &Node) -> bool {
@@ -131,13 +153,17 @@ fn is_statement(file: &File, node: &Node) -> bool {
             })
 }
 
-/// Removes the imports of `os` and `send_file` once the fixes have replaced their last use.
+/// Removes the imports of modules and of `send_file` once the fixes have replaced their last use.
 pub fn tidy(before: &File, after: &File) -> Vec<Edit> {
     let source = &after.source;
-    let is_unused = uses_of(before, "os") > 0
-        && source.text.lines().filter(|line| has_word(line, "os")).count() == 1;
+    let is_unused = |name: &str| {
+        uses_of(before, name) > 0
+            && source.text.lines().filter(|line| has_word(line, name)).count() == 1
+    };
     let starts = after.module.functions[TOP_LEVEL].body.iter().map(|it| it.span.start);
-    let imports = starts.filter(|&at| is_unused && source.whole_lines(Span::at(at)) == "import os");
+    let imports = starts.filter(|&at| {
+        source.whole_lines(Span::at(at)).strip_prefix("import ").is_some_and(is_unused)
+    });
     let line = |at| Span::new(source.line_start(at), source.line_end(at) + 1);
     let replaced = REPLACED_SENDER.captures(source.text.as_bytes()).and_then(|it| it.get(1));
     let replaced =

@@ -4,7 +4,7 @@ use syntax::file::File;
 use syntax::ir::*;
 use syntax::text::Source;
 
-use crate::fixes::imports::Wanted;
+use crate::fixes::imports::{Wanted, uses_library};
 use crate::fixes::{Edit, Hole, Piece, Writer};
 
 /// By the framework that a file imports: the module whose `escape` it would use.
@@ -65,9 +65,7 @@ impl Writer for Python {
     }
 
     fn escape_html(&self, file: &File, holes: &[Hole]) -> Option<Vec<Edit>> {
-        let imports = &file.module.imports;
-        let uses =
-            |library| imports.iter().any(|it| it.specifier.split('.').next() == Some(library));
+        let uses = |library| uses_library(file, library);
         let place = holes.first()?.span;
         let import = |module, name| {
             Some((module, name, Wanted::member(module, "escape").named(name).import(file, place)?))

@@ -37,7 +37,7 @@ pub fn list_arguments(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix>
             Span::new(source.line_start(statement.start), source.line_end(statement.end) + 1);
         edits.push(Edit::replace(if is_alone { lines } else { statement }, ""));
     }
-    format.can_be_read_at(made.span.start).then(|| Fix::to(file, edits))
+    format.can_be_read_at(made.span.start).then(|| command.fix(edits, false))
 }
 
 fn line_of(call: &Call) -> Option<&Node> {

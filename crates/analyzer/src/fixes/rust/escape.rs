@@ -9,7 +9,7 @@ use taint::Flow;
 
 use super::format::Format;
 use crate::fixes::imports::rust::is_in_inline_module;
-use crate::fixes::{Edit, Fix, html_holes};
+use crate::fixes::{Edit, Fix, Hole, html_holes};
 
 const NAME: &str = "escape_html";
 const SIGNATURE: &str = "fn escape_html(value: &(impl std::fmt::Display + ?Sized)) -> String {";
@@ -27,7 +27,7 @@ pub fn escape_holes(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
     let (file, holes) = html_holes(project, flows)?;
     let tokens = Tokens::of(&file.source.text).ok()?;
     let mut edits = Vec::new();
-    for hole in holes {
+    for hole in &holes {
         let around = file.module.ancestors(hole.span);
         let template = around.iter().rfind(|it| it.span != hole.span)?;
         let format = Format::of(file, &tokens, template)?;
@@ -49,7 +49,7 @@ pub fn escape_holes(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
             Edit::insert(end_of_product(file, &tokens), format!("\n\n{SIGNATURE}{BODY}"))
         })?);
     }
-    Some(Fix::to(file, edits))
+    Some(Hole::fix(file, &holes, edits))
 }
 
 fn wrapped(tokens: &Tokens<'_>, argument: Span) -> Option<Vec<Edit>> {

@@ -74,8 +74,10 @@ fn check<'p>(table: &Table<'p>) -> Vec<Candidate<'p>> {
             (sibling.place, format!("this route is guarded by `{guard}`")),
             (endpoint.place, "this one is not".to_owned()),
         ];
+        let guards: Vec<_> = sibling.guards().map(|it| it.place).collect();
+        let fix = crate::fixes::proposals::guards::add(endpoint.place, &guards);
         Some(
-            Candidate { trace, ..Candidate::warning(endpoint.place, message, HELP) }
+            Candidate { trace, fix, ..Candidate::warning(endpoint.place, message, HELP) }
                 .known_as(endpoint.title()),
         )
     };

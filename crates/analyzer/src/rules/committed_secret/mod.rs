@@ -144,6 +144,7 @@ fn describe<'p>(scope: &Scope<'p>, found: &Found<'p>) -> Option<Candidate<'p>> {
     let code = format!("{subject} {}", if is_unguessable { value } else { "" });
     Some(Candidate {
         severity: found.severity,
+        fix: crate::fixes::proposals::secrets::to_environment(scope.new.project, place),
         identity: Identity { code, ..Identity::default() },
         ..Candidate::new(place, message, HELP.to_owned())
     })

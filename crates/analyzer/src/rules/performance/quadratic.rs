@@ -10,7 +10,6 @@ use super::fault::{self, Fault};
 use super::fixes;
 use crate::change::scope::Scope;
 use crate::faults::candidate::Candidate;
-use crate::fixes::Fix;
 
 /// The faults in a file of the new side.
 pub fn now<'p>(
@@ -27,7 +26,7 @@ pub fn now<'p>(
             fault.severity = fault.ceiling;
         }
         if fault.severity < Severity::Suggestion {
-            let fix = fixes::of(&fault, &mut names).map(|edits| Fix::to(file, edits));
+            let fix = fixes::of(&fault, &mut names);
             let own = Candidate { fix, ..candidate(scope.new.project, file, &fault) };
             found.push((fault.operation.cost.family(), own));
         }

@@ -73,6 +73,9 @@ fn describe<'p>(
     let span = Span::new(start, end.max(start + 1).min(place.file.source.line_end(start)));
     let code = format!("{} {name}", old.address);
     Some(Candidate {
+        fix: (layer.role != concern.exemption && others == 0)
+            .then(|| crate::fixes::proposals::guards::add(route.place, &[layer.place]))
+            .flatten(),
         severity: if loss.is_certain { Severity::Critical } else { Severity::Warning },
         identity: Identity { function: route.handler.clone(), code, ..Identity::default() },
         ..Candidate::new(Place { span, ..place }, message, concern.help.to_owned())

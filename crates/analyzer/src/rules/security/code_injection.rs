@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule {
         misuse: None,
         help: "Parse the value as data, such as JSON or a number, or look the operation up in a \
                fixed table.",
-        fix: None,
+        fix: Some(crate::fixes::proposals::parsers::as_data),
     }),
 };
 

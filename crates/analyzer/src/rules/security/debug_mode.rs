@@ -16,7 +16,7 @@ pub static RULE: Rule = Rule {
         outcome: "turns on debugging, which shows code and data to whoever meets an error",
         misuse: None,
         help: "Take the setting from the environment, with off as its default.",
-        fix: None,
+        fix: Some(crate::fixes::proposals::settings::stop_debugging),
     }),
 };
 

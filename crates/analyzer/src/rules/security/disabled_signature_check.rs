@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule {
         misuse: None,
         help: "Verify the token with the key and a fixed list of algorithms before using any of \
                its claims.",
-        fix: None,
+        fix: Some(crate::fixes::proposals::tokens::verify),
     }),
 };
 

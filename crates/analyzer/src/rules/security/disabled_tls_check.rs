@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule {
         misuse: None,
         help: "Leave the check on. For a private authority or a self-signed server, give the \
                client that certificate to trust.",
-        fix: None,
+        fix: Some(crate::fixes::proposals::settings::check_certificates),
     }),
 };
 

@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule {
         misuse: None,
         help: "Set the cookie's `Secure` flag, and `HttpOnly` unless scripts must read it. For \
                local work without TLS, take the flag from a setting.",
-        fix: None,
+        fix: Some(crate::fixes::proposals::settings::secure_cookie),
     }),
 };
 

@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Critical,
     cwe: Some(943),
     summary: "Request data can become an operator of a NoSQL query",
-    fixable: false,
+    fixable: true,
     explanation: EXPLANATION,
     check: Check::Flow(FlowCheck {
         kind: "nosql",
@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule {
         misuse: None,
         help: "Convert the value to a string, or compare it with `$eq`, so that it cannot be an \
                object. Never put request data in `$where`.",
-        fix: None,
+        fix: Some(crate::fixes::compare_only),
     }),
 };
 

@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule {
         misuse: None,
         help: "Resolve the target against your own origin as a browser does, and accept it only if the origin stays the same. \
                A leading slash or an empty host is not enough: `//host`, `///host` and `/\\host` are other sites.",
-        fix: None,
+        fix: Some(crate::fixes::same_site),
     }),
 };
 

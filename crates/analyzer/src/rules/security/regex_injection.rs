@@ -16,7 +16,7 @@ pub static RULE: Rule = Rule {
         outcome: "is compiled as a regular expression",
         misuse: None,
         help: "Escape the value before it goes into the pattern, or search for it as plain text.",
-        fix: None,
+        fix: Some(crate::fixes::proposals::parsers::as_plain_text),
     }),
 };
 

@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule {
         misuse: None,
         help: "Write a placeholder in the query and pass the value as a bound parameter. A table, a \
                column or a sort order cannot be bound: pick it from a fixed list.",
-        fix: Some(crate::fixes::bind_parameters),
+        fix: Some(crate::fixes::bind_or_test),
     }),
 };
 

@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule {
         misuse: None,
         help: "Keep the scheme and the host constant and put the value in the path or the query, \
                or check the parsed host against a fixed list.",
-        fix: None,
+        fix: Some(crate::fixes::proposals::hosts::allow_listed),
     }),
 };
 

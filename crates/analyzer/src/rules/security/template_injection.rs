@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Critical,
     cwe: Some(1336),
     summary: "Request data becomes the source of a template",
-    fixable: false,
+    fixable: true,
     explanation: EXPLANATION,
     check: Check::Flow(FlowCheck {
         kind: "template",

@@ -16,7 +16,7 @@ pub static RULE: Rule = Rule {
         outcome: "reaches a loader that can run code",
         misuse: Some("can build any object, and so run code, if its input is ever a stranger's"),
         help: "Use a format that holds only data, such as JSON, or the library's safe loader.",
-        fix: None,
+        fix: Some(crate::fixes::proposals::parsers::as_data),
     }),
 };
 

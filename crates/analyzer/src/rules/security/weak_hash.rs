@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule {
         misuse: None,
         help: "Use Argon2, scrypt or bcrypt for passwords, and SHA-256 or an HMAC of it for \
                anything else.",
-        fix: None,
+        fix: Some(crate::fixes::proposals::settings::stronger_hash),
     }),
 };
 

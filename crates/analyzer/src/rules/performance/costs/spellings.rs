@@ -14,7 +14,6 @@ pub struct Spellings {
     /// What stands between the words of a variable's name. With nothing, each starts with a capital.
     pub joins_words: String,
     pub has_braces: bool,
-    pub semicolons_are_optional: bool,
     /// A fix must know the types that it writes.
     pub is_typed: bool,
     /// A value that is stored twice must be cloned, and a closure cannot outlive what it reads.

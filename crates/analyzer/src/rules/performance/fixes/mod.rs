@@ -2,6 +2,7 @@
 
 mod builder;
 mod deque;
+mod folds;
 mod items;
 mod map;
 mod set;
@@ -12,18 +13,21 @@ pub use site::NewNames;
 
 use super::costs::Cost;
 use super::fault::Fault;
-use crate::fixes::Edit;
+use crate::fixes::Fix;
 
-pub fn of(fault: &Fault<'_>, names: &mut NewNames) -> Option<Vec<Edit>> {
+pub fn of(fault: &Fault<'_>, names: &mut NewNames) -> Option<Fix> {
+    let (operation, file) = (&fault.operation, fault.operation.at.file());
     // The container lies in a helper, or is part of something else that is copied.
-    if fault.operation.anchor != fault.operation.subject || !fault.operation.steps.is_empty() {
+    if operation.anchor != operation.subject || !operation.steps.is_empty() {
         return None;
     }
-    match (fault.operation.cost, fault.operation.key_test) {
+    let edits = match (operation.cost, operation.key_test) {
         (Cost::Search, Some(test)) => map::narrow(fault, test, names),
-        (Cost::Membership | Cost::Search, None) => set::look_up(fault, names),
+        (Cost::Membership | Cost::Search, None) => return set::look_up(fault, names),
+        (Cost::SearchEach, _) => return set::for_all(fault),
         (Cost::Insertion | Cost::Extraction, _) => deque::convert(fault),
-        (Cost::Rebuild, _) => builder::collect(fault, names),
+        (Cost::Rebuild, _) => builder::collect(fault, names).or_else(|| folds::in_place(fault)),
         _ => None,
-    }
+    };
+    Some(Fix::to(file, edits?))
 }

@@ -1,9 +1,10 @@
 //! Replaces a test of membership in a list with one in a set.
 
+use syntax::Language;
 use syntax::ir::*;
 
 use super::site::{NewNames, Site};
-use crate::fixes::{Edit, edited};
+use crate::fixes::{Edit, Fix, edited};
 use crate::rules::performance::code::{Code, Role};
 use crate::rules::performance::costs::spellings::fill;
 use crate::rules::performance::costs::{Cost, Kind};
@@ -25,15 +26,39 @@ struct Test<'a> {
     list: Code<'a>,
     item: Code<'a>,
     is_negated: bool,
+    /// A set is sure to find what the list did.
+    is_hashable: bool,
 }
 
-pub fn look_up(fault: &Fault<'_>, names: &mut NewNames) -> Option<Vec<Edit>> {
+const HASHES: &str = "equal items have equal hashes";
+
+pub fn look_up(fault: &Fault<'_>, names: &mut NewNames) -> Option<Fix> {
     let list = fault.operation.subject;
-    let test = Test::of(list).filter(|_| list.spellings().is_typed || list.is_surely_list())?;
-    if list.variable().is_none() {
-        return hoist(fault, &test, names);
+    let test = Test::of(list)?;
+    let is_list = list.spellings().is_typed || list.is_surely_list();
+    let rewritten = match list.variable() {
+        _ if !is_list || !test.is_hashable => None,
+        None => hoist(fault, &test, names),
+        Some(_) => convert(list),
+    };
+    if let Some(edits) = rewritten {
+        return Some(Fix::to(list.file(), edits));
     }
-    convert(list).or_else(|| add_beside(fault, &test, names))
+    let fix = add_beside(fault, &test, names)?;
+    Some(fix.unless(is_list, &format!("`{}` is always a list", list.text())))
+}
+
+/// Java's `containsAll`, `removeAll` and `retainAll` search a list for each item of another.
+pub fn for_all(fault: &Fault<'_>) -> Option<Fix> {
+    let (call, list) = (fault.operation.at, fault.operation.subject);
+    let is_searched = match call.name()? {
+        "containsAll" => call.receiver() == Some(list),
+        "removeAll" | "retainAll" => call.arguments().next() == Some(list),
+        _ => false,
+    };
+    let mut edits = list.import(&["java.util HashSet".to_owned()]).filter(|_| is_searched)?;
+    edits.extend(Edit::wrap(list.span(), "new HashSet<>(", ")"));
+    Some(Fix::to(list.file(), edits).unless(list.item_key_type().is_some(), HASHES))
 }
 
 impl<'a> Use<'a> {
@@ -88,15 +113,19 @@ impl<'a> Test<'a> {
         {
             return None;
         }
-        let test = Self { search, whole: search, list, item, is_negated: false };
+        let test =
+            Self { search, whole: search, list, item, is_negated: false, is_hashable: is_scalar() };
+        if item.may_be_container() && !spellings.hashes_everything && !spellings.is_typed {
+            return None;
+        }
         if operation.cost == Cost::Membership {
-            return (spellings.hashes_everything || spellings.is_typed || is_scalar())
-                .then_some(test);
+            let is_hashable = spellings.hashes_everything || spellings.is_typed || test.is_hashable;
+            return Some(Self { is_hashable, ..test });
         }
         // Unlike a set, `indexOf` never finds NaN.
-        let whole = search.parent().filter(|_| {
-            search.name() == Some("indexOf") && spellings.set.test.is_some() && is_scalar()
-        })?;
+        let whole = search
+            .parent()
+            .filter(|_| search.name() == Some("indexOf") && spellings.set.test.is_some())?;
         let NodeKind::Binary(operator, ..) = whole.syntax() else { return None };
         let is_negated = match (operator, whole.child(1)?.text()) {
             (Operator::Equal, "-1") | (Operator::Less, "0") => true,
@@ -165,7 +194,7 @@ fn convert(list: Code<'_>) -> Option<Vec<Edit>> {
     let mut edits = as_set(value, template);
     for mention in list.mentions().filter(|it| Some(*it) != definition.child(0)) {
         edits.push(match Use::of(mention) {
-            Use::Test(test) => test.in_set(variable.name, "")?,
+            Use::Test(test) => test.in_set(variable.name, "").filter(|_| test.is_hashable)?,
             Use::Append(call, _) => {
                 Edit::replace(call.node().as_call()?.callee.span, format!("{}.add", variable.name))
             }
@@ -176,22 +205,32 @@ fn convert(list: Code<'_>) -> Option<Vec<Edit>> {
 }
 
 /// Keeps the list, and a set beside it for the time of the loop.
-fn add_beside<'a>(fault: &Fault<'a>, test: &Test<'a>, names: &mut NewNames) -> Option<Vec<Edit>> {
+fn add_beside<'a>(fault: &Fault<'a>, test: &Test<'a>, names: &mut NewNames) -> Option<Fix> {
     let (list, spellings) = (test.list, test.list.spellings());
-    let site = Site::of(fault).filter(|it| it.owns(list) && it.is_eager(fault))?;
-    let ty = match spellings.is_typed {
+    let site = Site::of(fault).filter(|it| it.is_eager(fault))?;
+    let is_owned = site.owns(list);
+    let is_outside = list
+        .variable()
+        .map_or(list.is_own_field(), |it| !site.statement.contains(list.at(it.declaration)));
+    if !is_owned && (spellings.borrows || !is_outside || list.has_too_many_mentions()) {
+        return None;
+    }
+    let known = match spellings.is_typed {
         true => list.item_key_type().or_else(|| {
             test.item
                 .key_type()
                 .filter(|_| spellings.borrows && !test.search.text().contains("Some("))
-        })?,
-        false => "",
+        }),
+        false => Some(""),
     };
+    let ty = known.or((list.file().language == Language::Java).then_some("Object"))?;
     let set = site.new_name(&[list.name()?, "set"], names)?;
-    let (mut edits, mut grows) = (list.import(&spellings.set.imports)?, false);
+    let (mut edits, mut grows, mut is_hashable) =
+        (list.import(&spellings.set.imports)?, false, true);
     for mention in list.mentions().filter(|it| site.statement.contains(*it)) {
         match Use::of(mention) {
             Use::Test(test) => {
+                is_hashable &= test.is_hashable;
                 edits.push(test.in_set(&set, ty)?);
             }
             Use::Append(statement, item) => {
@@ -205,7 +244,7 @@ fn add_beside<'a>(fault: &Fault<'a>, test: &Test<'a>, names: &mut NewNames) -> O
     }
     let earlier = list.mentions().take_while(|it| !site.statement.contains(*it)).count();
     let starts_empty = earlier == 1
-        && list.variable()?.role == Role::Local
+        && list.variable().is_some_and(|it| it.role == Role::Local)
         && list
             .values()
             .iter()
@@ -215,7 +254,17 @@ fn add_beside<'a>(fault: &Fault<'a>, test: &Test<'a>, names: &mut NewNames) -> O
         .or(spellings.set.declare_growing.as_ref().filter(|_| grows))
         .unwrap_or(&spellings.set.declare);
     edits.push(site.before(&fill(declare, &[("set", &set), ("list", list.text()), ("type", ty)])));
-    Some(edits)
+    let stays = format!(
+        "`{}` is there before the loop, and nothing else changes it meanwhile",
+        list.text()
+    );
+    let hashes =
+        if list.file().language == Language::JavaScript { "no item is `NaN`" } else { HASHES };
+    Some(
+        Fix::to(list.file(), edits)
+            .unless(is_owned, &stays)
+            .unless(known.is_some() && is_hashable, hashes),
+    )
 }
 
 /// The line that adds to the set what `statement` adds to the list.

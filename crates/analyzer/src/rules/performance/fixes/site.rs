@@ -6,6 +6,7 @@ use syntax::text::words::has_word;
 
 use crate::fixes::Edit;
 use crate::fixes::imports::Wanted;
+use crate::fixes::layout::laid_out;
 use crate::rules::performance::code::{Code, Form, Role};
 use crate::rules::performance::costs::spellings::Spellings;
 use crate::rules::performance::fault::Fault;
@@ -158,20 +159,8 @@ impl<'a> Site<'a> {
     }
 
     fn laid_out(self, lines: &str) -> String {
-        let source = self.statement.source();
-        let (own, all) = (source.indentation(self.statement.span().start), &source.text);
-        let is_code = |line: &&str| !line.trim().is_empty() && !line.trim_start().starts_with('*');
-        let indented =
-            all.lines().filter(is_code).map(|it| &it[..it.len() - it.trim_start().len()]);
-        let step = indented.into_iter().find(|it| !it.is_empty()).unwrap_or("    ");
-        let omits = self.statement.spellings().semicolons_are_optional
-            && !all.lines().any(|it| it.ends_with(';'));
-        let line = |it: &str| {
-            let code = it.trim_start_matches('\t');
-            let depth = step.repeat(it.len() - code.len());
-            format!("{own}{depth}{}", if omits { code.trim_end_matches(';') } else { code })
-        };
-        lines.lines().map(line).collect::<Vec<_>>().join("\n")
+        let indentation = self.statement.source().indentation(self.statement.span().start);
+        laid_out(self.statement.file(), indentation, lines)
     }
 
     /// A name of these words that nothing in reach has.

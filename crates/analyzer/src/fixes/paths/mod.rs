@@ -1,0 +1,67 @@
+//! Keeps a name from a request or an archive inside the folder that it is joined to.
+
+mod check;
+mod helpers;
+mod joint;
+
+use semantic::project::Project;
+use syntax::Language;
+use syntax::text::pattern::patterns;
+use taint::Flow;
+use taint::models::Provenance;
+
+use self::joint::Joint;
+use super::layout::quoted_like;
+use super::{Edit, Fix, Origins, append_argument};
+
+patterns! {
+    /// A name that leads to the folder itself would make these remove or move all of it.
+    REMOVES = r"(?i)\.(rm|rmtree|remove_?all|rimraf|emptydir|rmdir|removedirs|rename|move|delete(directory|recursively|quietly)|forcedelete|cleandirectory)(sync)?$|^rimraf|^fs.*\.remove";
+    MAKES_LINKS = r"(?i)\.(sym)?link(sync)?\(|create(symbolic)?link\(";
+}
+
+pub fn contain<'p>(project: &Project<'_>, flows: &[&Flow<'p>]) -> Option<Fix> {
+    let flow = flows.first()?;
+    if flow.callee.starts_with("tarfile.") && flow.callee.contains(".extract") {
+        return filtered(flow);
+    }
+    let (origins, removes) = (Origins { project, flows }, REMOVES.is_match(flow.callee.as_str()));
+    let is_request = flows.iter().all(|it| it.provenance == Provenance::Request);
+    let mend =
+        |joint: &Joint<'p>| {
+            // The program's own part of the name may be meant to lead elsewhere.
+            let is_inside = |text: &str| {
+                !text.contains("..")
+                    && !(joint.lets_names_start_over() && text.len() > 1 && text.starts_with('/'))
+            };
+            let mut names = joint.names.iter().map(|it| origins.of(joint.file, it));
+            if !names.all(|it| it.texts.iter().all(|text| is_inside(text))) {
+                return None;
+            }
+            let edits = match joint.file.language {
+                _ if removes => None,
+                Language::Python if is_request => helpers::of_framework(project, joint, flow),
+                Language::JavaScript | Language::Go => helpers::rooted(project, joint),
+                _ => None,
+            };
+            let fix = edits.map(|it| Fix::to(joint.file, it));
+            let fix = fix.or_else(|| check::after(joint, removes, is_request))?;
+            let function =
+                &joint.file.module.functions[joint.file.module.function_at(joint.whole.span)];
+            let makes_links = MAKES_LINKS.is_match(joint.file.source.bare(function.span));
+            Some(fix.unless(
+                !makes_links,
+                "the links that this code makes cannot lead out of the folder",
+            ))
+        };
+    Fix::all(Joint::all(flows)?.iter().map(mend))
+}
+
+fn filtered(flow: &Flow<'_>) -> Option<Fix> {
+    let (file, call) = (flow.sink.file, flow.sink.call()?);
+    let edit = append_argument(flow.sink, &quoted_like(file, "filter=\"data\""))?;
+    let edits: Vec<Edit> = call.keyword("filter").is_none().then(|| vec![edit])?;
+    Some(Fix::to(file, edits).assuming(
+        "the archives need no owners, devices or links to other folders, and Python is 3.11.4 or has the backport",
+    ))
+}

@@ -1,0 +1,154 @@
+//! Sends a redirect's target through a function that lets only the program's own site pass.
+
+use semantic::project::Project;
+use syntax::Language;
+use syntax::file::File;
+use syntax::ir::*;
+use syntax::text::paths::stem;
+use syntax::text::pattern::patterns;
+use syntax::text::words::last_word;
+use taint::{Flow, StepKind};
+
+use super::imports::{Wanted, uses_library};
+use super::layout::{helper, is_typescript, quoted_like};
+use super::{Edit, Fix, Origins};
+
+/// A browser skips blanks before an address, and reads any two slashes as the start of a host.
+const PYTHON: &str = r#"def same_site(target, host):
+	url = urlsplit(re.sub(r"^[\x00- ]*([/\\]\s*){2,}", "//", target.strip()))
+	if url.netloc == host or not (url.scheme or url.netloc):
+		return target
+	return "/""#;
+/// `http:other.example` is relative on a site of that scheme only, so both are tried.
+const JAVASCRIPT: &str = r#"function sameSite(target, host) {
+	try {
+		const plain = new URL(target, `http://${host}`);
+		const secure = new URL(target, `https://${host}`);
+		if (plain.hostname === host && secure.hostname === host) return target;
+	} catch {
+		// It is no address at all.
+	}
+	return "/";
+}"#;
+const GO: &str = r#"func sameSite(target, host string) string {
+	parsed, err := url.Parse(strings.TrimSpace(target))
+	if err != nil || strings.Contains(parsed.Path, `\`) || strings.HasPrefix(parsed.Path, "//") {
+		return "/"
+	}
+	if parsed.Host == host || parsed.Host == "" && parsed.Scheme == "" {
+		return target
+	}
+	return "/"
+}"#;
+
+patterns! {
+    /// The last words of the names of what is often meant to lie on another site.
+    OUTWARD = r"^(callback|href|link|uri|url|website)$";
+    INWARD = r"(?i)next|return|back|continue";
+    SETTING = r"^[A-Z_]{4,}$|^(config|settings|env|environ)$";
+    OWN_ADDRESS = r"^(url_for|reverse)$";
+    GO_REQUEST = r"(\w+) \*http\.Request\b";
+}
+
+pub fn same_site(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
+    let (flow, origins) = (flows.first()?, Origins { project, flows });
+    let (file, call) = (flow.sink.file, flow.sink.call()?);
+    let is_whole = |it: &&Flow<'_>| {
+        it.site == flow.sink && !it.steps.iter().any(|it| matches!(it.kind, StepKind::Embedded(_)))
+    };
+    let mut given = call.arguments.iter().map(|it| &it.value);
+    let target = match (file.language, &*flow.callee) {
+        (Language::Go, "net/http.Redirect") => given.nth(2),
+        (Language::JavaScript, "web.Response.redirect") => given.next_back(),
+        (Language::Python, callee) if callee.to_lowercase().contains("redirect") => {
+            call.keyword("url").or(call.keyword("location")).or(call.positional(0))
+        }
+        _ => None,
+    };
+    let target = target.filter(|_| flows.iter().all(is_whole))?;
+    let origin = origins.of(file, target);
+    let is_local = origin.texts.iter().all(|it| !it.contains("//") && !it.contains(':'))
+        && origin.unknown_calls.iter().all(|it| OWN_ADDRESS.is_match(it.as_str()))
+        && !origin
+            .names
+            .iter()
+            .any(|it| SETTING.is_match(it.as_str()) && !matches!(&**it, "POST" | "META"));
+    let is_outward = origin.names.iter().any(|it| OUTWARD.is_match(last_word(it)) && it != "URL")
+        && !origin.names.iter().any(|it| INWARD.is_match(it.as_str()));
+    let (mut edits, name, host) = match file.language {
+        Language::Python => in_python(file, target.span)?,
+        Language::JavaScript => in_javascript(file, target.span)?,
+        _ => in_go(project, file, target.span)?,
+    };
+    // A type that admits more than text would not compile.
+    let (before, after) = if is_typescript(file) { ("String(", ")") } else { ("", "") };
+    let own = host.as_deref().unwrap_or("None");
+    edits.extend(Edit::wrap(target.span, format!("{name}({before}"), &format!("{after}, {own})")));
+    let fix = Fix::to(file, edits)
+        .unless(host.is_some(), "the target is always a path, never a full address");
+    Some(fix.unless(is_local && !is_outward, "the redirect is never meant to lead to another site"))
+}
+
+/// The edits that define the function, its name, and the code of the site's host.
+type Helper = (Vec<Edit>, String, Option<String>);
+
+fn in_python(file: &File, at: Span) -> Option<Helper> {
+    let mut edits = helper(file, "same_site", &quoted_like(file, PYTHON))?;
+    edits.extend(Wanted::module("re").import(file, at)?);
+    edits.extend(Wanted::member("urllib.parse", "urlsplit").import(file, at)?);
+    let has_request = parameter(file, at, &["request"]).is_some();
+    let host = if uses_library(file, "flask") && !has_request {
+        edits.extend(Wanted::member("flask", "request").import(file, at)?);
+        Some("request.host")
+    } else {
+        (has_request && uses_library(file, "django")).then_some("request.get_host()")
+    };
+    Some((edits, "same_site".to_owned(), host.map(str::to_owned)))
+}
+
+fn in_javascript(file: &File, at: Span) -> Option<Helper> {
+    let request = parameter(file, at, &["req", "request"])?;
+    // Next's own requests do not know their host's name.
+    if file.path.contains("pages/api/") {
+        return None;
+    }
+    let signature = if is_typescript(file) {
+        "(target: string, host: string): string"
+    } else {
+        "(target, host)"
+    };
+    let code = quoted_like(file, JAVASCRIPT).replacen("(target, host)", signature, 1);
+    Some((
+        helper(file, "sameSite", &code)?,
+        "sameSite".to_owned(),
+        Some(format!("{request}.hostname")),
+    ))
+}
+
+fn in_go(project: &Project<'_>, file: &File, at: Span) -> Option<Helper> {
+    let module = &file.module;
+    let heads =
+        module.scopes(module.function_at(at)).map(|it| file.source.bare(module.functions[it].span));
+    let request =
+        heads.filter_map(|it| GO_REQUEST.captured(it.lines().next()?).first().copied()).next()?;
+    // Another file of the package may be getting the same function.
+    let folder = syntax::text::paths::parent(&file.path);
+    let others = project.mentioning(&file.path, "Redirect");
+    let is_alone = others
+        .iter()
+        .all(|it| it.path == file.path || syntax::text::paths::parent(&it.path) != folder);
+    let phrase =
+        if is_alone { "same site".to_owned() } else { format!("{} same site", stem(&file.path)) };
+    let name = super::layout::spelled(file, &phrase);
+    let mut edits = helper(file, &name, &GO.replacen("sameSite", &name, 1))?;
+    for (package, name) in [("net/url", "url"), ("strings", "strings")] {
+        edits.extend(super::imports::go::at_top_level(file, name, package)?);
+    }
+    Some((edits, name, Some(format!("{request}.Host"))))
+}
+
+fn parameter<'f>(file: &'f File, at: Span, names: &[&str]) -> Option<&'f Name> {
+    let module = &file.module;
+    let params = module.scopes(module.function_at(at)).flat_map(|it| &module.functions[it].params);
+    params.map(|it| &it.name).find(|it| names.contains(&it.as_str()))
+}

@@ -1,0 +1,83 @@
+//! Rewrites a `reduce` that copies its result in each pass.
+
+use syntax::ir::*;
+
+use crate::fixes::Edit;
+use crate::rules::performance::code::Code;
+use crate::rules::performance::fault::Fault;
+
+pub fn in_place(fault: &Fault<'_>) -> Option<Vec<Edit>> {
+    let (whole, value) = (fault.operation.subject, fault.operation.at);
+    let (start, callback) = (whole.callback_argument()?, whole.opening());
+    let fold =
+        start.user().filter(|it| it.name() == Some("reduce") && it.arguments().count() == 2)?;
+    let is_result = callback.result() == value || callback.returned().contains(&value);
+    // Whatever else held the result would see it change.
+    let is_only_read = |it: Code<'_>| {
+        it == whole
+            || callback.returned().contains(&it)
+            || it.parent().is_some_and(|own| {
+                matches!(own.syntax(), NodeKind::Field(..) | NodeKind::Index(..))
+            }) && it.method_call().is_none()
+    };
+    if !is_result
+        || value.function_id() != callback.function_id()
+        || !whole.mentions().all(is_only_read)
+    {
+        return None;
+    }
+    flattened(fold, start, whole, value).or_else(|| assigned(start, whole, value))
+}
+
+/// `reduce((all, it) => all.concat(parts), [])` is `flatMap((it) => parts)`.
+fn flattened<'a>(
+    fold: Code<'a>,
+    start: Code<'a>,
+    whole: Code<'a>,
+    value: Code<'a>,
+) -> Option<Vec<Edit>> {
+    let (callback, arguments) = (whole.opening(), Vec::from_iter(value.arguments()));
+    let ([_, item], [parts]) = (&callback.function().params[..], &arguments[..]) else {
+        return None;
+    };
+    let is_plain = start.text() == "[]"
+        && value.name() == Some("concat")
+        && value.receiver() == Some(whole)
+        && whole.mentions().count() == 1
+        && callback.children().count() == 1
+        && callback.result() == value
+        && !callback.text().starts_with("function")
+        && !matches!(parts.syntax(), NodeKind::Spread(_) | NodeKind::Record(_));
+    let call = match parts.text() == item.name {
+        true => "flat()".to_owned(),
+        false => format!("flatMap(({}) => {})", item.name, parts.text()),
+    };
+    let method = fold.child(0)?.span().end.checked_sub("reduce".len() as u32)?;
+    is_plain.then(|| vec![Edit::replace(Span::new(method, fold.span().end), call)])
+}
+
+/// `{ ...all, rest }` and `Object.assign({}, all, rest)` are `Object.assign(all, rest)`.
+fn assigned<'a>(start: Code<'a>, whole: Code<'a>, value: Code<'a>) -> Option<Vec<Edit>> {
+    let (span, name) = (value.span(), whole.text());
+    let before =
+        value.text_between(span.start, whole.span().start).replace(char::is_whitespace, "");
+    let mut edits = match &*before {
+        "Object.assign({}," => {
+            let first = value.arguments().next()?.span().start;
+            vec![Edit::replace(Span::new(first, whole.span().start), "")]
+        }
+        "{..." => {
+            let rest = value.text_between(whole.span().end, span.end).strip_prefix(',')?;
+            let is_bracketed = value.source().before_on_line(span.start).ends_with("=> (")
+                && value.text_between(span.end, span.end + 1) == ")";
+            let span = if is_bracketed { Span::new(span.start - 1, span.end + 1) } else { span };
+            vec![Edit::replace(span, format!("Object.assign({name}, {{{rest})"))]
+        }
+        _ => return None,
+    };
+    // The caller may hold the first value.
+    if !matches!(start.syntax(), NodeKind::Record(_)) {
+        edits.extend(Edit::wrap(start.span(), "{ ...", " }"));
+    }
+    Some(edits)
+}
