@@ -5,6 +5,7 @@ import os
 import runpy
 import sys
 from typing import Any
+from urllib.parse import unquote_plus
 
 import django.conf
 import django.test
@@ -18,7 +19,9 @@ def program(name: str) -> dict[str, Any]:
 
 
 def in_flask(name: str, query: str) -> str:
-    with APP.test_request_context(query_string=query, base_url="http://testserver"):
+    # The same text is also posted as JSON.
+    body = '{"q": ' + unquote_plus(query.removeprefix("q=")) + "}"
+    with APP.test_request_context(query_string=query, base_url="http://testserver", data=body, content_type="application/json"):
         answer = APP.make_response(program(name)["view"]())
         return f"{answer.status_code} {answer.location or b''.join(answer.response).decode()}"
 

@@ -28,6 +28,7 @@ FOLDS = [
     "items.reduce((all, item) => Object.assign({}, all, { [item]: item.length }), START)",
     "items.reduce((all, item) => ({ ...all, [item]: all }), {})",
     "items.reduce((all, item) => {\n    if (!item) return all;\n    return { ...all, [item]: true };\n  }, START)",
+    "items.reduce((all, item) => {\n    if (!item) return all;\n    return [...all, item, all.length];\n  }, [])",
     "items.reduce((all, item) => all.concat(item), [])",
     "items.reduce((all, item) => all.concat([item, [item]]), [])",
     "items.reduce((all, item) => all.concat(all.length), [])",

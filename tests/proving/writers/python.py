@@ -28,7 +28,7 @@ PLAIN = {
     "django": 'HttpResponse({}, content_type="text/plain")',
     "fastapi": "PlainTextResponse({})",
 }
-MODULES = {"command": "subprocess", "removal": "shutil", "loader": "yaml", "random": "random", "filter": "json\nimport pymongo"}
+MODULES = {"command": "subprocess", "removal": "shutil", "loader": "yaml", "random": "random", "filter": "pymongo"}
 
 
 def string(task: Task, value: str, text: str | None = None) -> str:
@@ -82,7 +82,7 @@ def use(task: Task, built: str) -> list[str]:
             return [f'return render_template("NAME.html", value={built})']
         case "filter":
             users = 'pymongo.MongoClient(os.environ["MONGO"]).shop.users'
-            return [f'user = {users}.find_one({{"token": json.loads({built})}})', plain.format('"#found" if user else "none"')]
+            return [f'user = {users}.find_one({{"token": {built}}})', plain.format('"#found" if user else "none"')]
         case "loader":
             return [plain.format(f"repr({task.pick('yaml.load({}, yaml.Loader)', 'yaml.unsafe_load({})').format(built)})")]
         case "entity":
@@ -97,6 +97,8 @@ def write(task: Task) -> Files:
     name = task.pick(*shape.names)
     table = "request.args" if framework == "flask" else "request.GET"
     source, column = task.pick(f'{table}["q"]', f'{table}.get("q", "")'), f'{table}["r"]'
+    if kind == "filter":
+        source = task.pick('request.json["q"]', 'request.get_json().get("q")')
     if framework == "fastapi":
         source, column = "q", "r"
     lines = [f"{name} = {shape.prepared[0].replace(HOLE, source) if shape.prepared else source}"]

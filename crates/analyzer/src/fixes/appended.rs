@@ -51,20 +51,13 @@ pub fn bind_appended(
         return None;
     }
 
-    let strings = query.frame.iter().copied().chain(query.fragments.iter().map(|it| it.string));
-    let outlines: Vec<_> = strings.map(|it| outline(&pieces(source, it))).collect();
-    // A quote or an expression that goes on in the next fragment makes part of a value of a hole.
-    if outlines.iter().any(|it| it.contains('\'') || it.trim_start().starts_with(OPERATORS))
-        || outlines.concat().trim_end().trim_end_matches(';').contains(';')
-    {
-        return None;
-    }
+    let context = outlines_of(file, &query)?;
 
     let mut awaited = 0;
     for fragment in &query.fragments {
         let (text, like) = (pieces(source, fragment.string), source.code(fragment.string.span));
         let mut rewriter = Rewriter::new(Origins { project, flows }, driver, &is_tainted, 0)?;
-        rewriter.context += &(outlines.join(" ").replace(';', "") + " ");
+        rewriter.context += &context;
         let rewritten = rewriter.rewrite(&text);
         let Some(rewritten) = rewritten.filter(|it| !it.parameters.is_empty()) else {
             if tainted.iter().any(|it| fragment.string.span.contains(*it)) || has_percent(&text, 0)
@@ -97,8 +90,19 @@ pub fn bind_appended(
         .then(|| Fix::to(file, edits))
 }
 
+/// The outline of all the fragments, unless a quote or an expression goes on from one to the next:
+/// that makes part of a value of a hole.
+pub fn outlines_of(file: &File, query: &Query<'_>) -> Option<String> {
+    let strings = query.frame.iter().copied().chain(query.fragments.iter().map(|it| it.string));
+    let outlines: Vec<_> = strings.map(|it| outline(&pieces(&file.source, it))).collect();
+    let is_split =
+        outlines.iter().any(|it| it.contains('\'') || it.trim_start().starts_with(OPERATORS))
+            || outlines.concat().trim_end().trim_end_matches(';').contains(';');
+    (!is_split).then(|| outlines.join(" ").replace(';', "") + " ")
+}
+
 /// Where the data first enters one of the fragments, if until then it is a single value.
-fn value_hole(flow: &Flow<'_>, file: &File, query: &Query<'_>) -> Option<Span> {
+pub fn value_hole(flow: &Flow<'_>, file: &File, query: &Query<'_>) -> Option<Span> {
     let holes = flow.steps.iter().filter(|it| matches!(it.kind, StepKind::Embedded(_)));
     for place in holes.map(|it| it.place) {
         if place.file == file

@@ -9,7 +9,7 @@ use taint::{Flow, StepKind};
 use super::emptiness::is_never_empty;
 use super::origins::Origin;
 use super::programs::{needs_its_operand, runs_arguments, runs_input, takes_as_data};
-use super::{Edit, Fix, Origins, Piece, pieces, string_of};
+use super::{Edit, Fix, Origins, Piece, pieces, string_of, whole_string};
 
 /// The last words of the names of what is one argument, and has no blanks or wildcards.
 const SINGLES: &str = "address archive author branch city code commit count date dest destination dir \
@@ -58,7 +58,35 @@ impl<'f> Command<'f> {
         let node =
             file.module.ancestors(flow.sink.span).into_iter().rfind(|it| it.as_call().is_some())?;
         let call = node.as_call()?;
-        let string = string_of(file, choose(call)?)?;
+        Self::with_line(Origins { project, flows }, file, node, string_of(file, choose(call)?)?)
+    }
+
+    /// For a line that is put together apart from the call that runs it, so that it can only be quoted.
+    pub fn elsewhere(project: &'f Project<'f>, flows: &'f [&'f Flow<'f>]) -> Option<Self> {
+        let flow = flows.first()?;
+        let hole = flow.steps.iter().rfind(|it| matches!(it.kind, StepKind::Embedded(_)))?.place;
+        let node = flow
+            .sink
+            .file
+            .module
+            .ancestors(flow.sink.span)
+            .into_iter()
+            .rfind(|it| it.as_call().is_some())?;
+        Self::with_line(
+            Origins { project, flows },
+            hole.file,
+            node,
+            whole_string(hole.file, hole.span)?,
+        )
+    }
+
+    fn with_line(
+        origins: Origins<'f>,
+        file: &'f File,
+        node: &'f Node,
+        string: &'f Node,
+    ) -> Option<Self> {
+        let (flows, call) = (origins.flows, node.as_call()?);
         let mut tainted = Vec::new();
         for flow in flows {
             let holes: Vec<_> =
@@ -73,7 +101,7 @@ impl<'f> Command<'f> {
                 parts.find(|it| it.as_text().is_none() && it.span.contains(last.place.span))?,
             );
         }
-        Some(Self { file, node, call, string, tainted, origins: Origins { project, flows } })
+        Some(Self { file, node, call, string, tainted, origins })
     }
 
     /// The program and its arguments, if the shell does nothing but split the line.
@@ -147,6 +175,28 @@ impl<'f> Command<'f> {
             && !piped.any(runs_input)
     }
 
+    /// For a line that needs its shell, as one with a pipe does: `"$1"` is one word and never code.
+    /// The script that `line` becomes, and the holes that are its parameters.
+    pub fn with_parameters(&self, line: &[Piece<'f>]) -> Option<(Vec<Piece<'f>>, Vec<&'f Node>)> {
+        if !self.can_be_quoted() || text_of(line).contains(['$', '{']) || self.tainted.len() > 9 {
+            return None;
+        }
+        let (mut script, mut holes) = (Vec::new(), Vec::new());
+        for piece in line {
+            match *piece {
+                Piece::Hole(hole) if self.is_tainted(hole) => {
+                    holes.push(hole);
+                    let (at, word) = (holes.len(), format!("\"${}\"", holes.len()));
+                    let word =
+                        if self.may_vanish(hole) { format!("${{{at}:+{word}}}") } else { word };
+                    script.extend(word.chars().map(Piece::Char));
+                }
+                _ => script.push(piece.clone()),
+            }
+        }
+        Some((script, holes))
+    }
+
     /// `drops_empty` says that the edits leave out a bare word that is empty, as the shell did.
     pub fn fix(&self, edits: Vec<Edit>, drops_empty: bool) -> Fix {
         let doubt = |fix: Fix, (hole, is_alone): (&'f Node, bool)| {
@@ -210,9 +260,7 @@ impl<'f> Command<'f> {
         if is_quoted {
             return origin.is_unescaped(|text| !text.contains(['\'', '"', '$', '`', '\\']));
         }
-        // An empty value makes no word at all.
-        let is_word =
-            |text: &str| text.chars().all(is_plain) && !(text.is_empty() && lead.is_empty());
+        let is_word = |text: &str| text.chars().all(is_plain);
         let is_known = if self.is_tainted(hole) {
             origin.adds_only(is_word)
         } else {

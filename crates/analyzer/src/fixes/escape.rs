@@ -33,7 +33,9 @@ pub fn escape_output(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> 
     let escaped = html_holes(project, flows).and_then(|(file, holes)| {
         Some(Hole::fix(file, &holes, super::writer(file.language)?.escape_html(file, &holes)?))
     });
-    escaped.or_else(|| super::unescaped::show_as_text(project, flows))
+    escaped
+        .or_else(|| super::scripts::escape_in_string(project, flows))
+        .or_else(|| super::unescaped::show_as_text(project, flows))
 }
 
 impl Hole {

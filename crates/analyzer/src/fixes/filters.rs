@@ -47,8 +47,10 @@ pub fn compare_only(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
     };
     let values: Vec<_> =
         entries.iter().filter(|it| flows.iter().any(|flow| comes_by(&it.1, flow))).collect();
-    let edits = values.iter().flat_map(|(key, value)| match key.span == value.span {
-        true => Edit::wrap(value.span, format!("{}: {before}", file.source.code(key.span)), after),
+    let edits = values.iter().flat_map(|(key, value)| match key.span.start == value.span.start {
+        true => {
+            Edit::wrap(value.span, format!("{}: {before}", file.source.code(value.span)), after)
+        }
         false => Edit::wrap(value.span, &before, after),
     });
     // Mongoose reads a list as any of its items.

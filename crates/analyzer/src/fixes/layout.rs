@@ -37,6 +37,18 @@ impl<'f> Statement<'f> {
         Edit::insert(source.start_of_comments_above(start), lines + "\n")
     }
 
+    /// Takes its lines out, if it does nothing but declare a variable with `value`.
+    pub fn removed(self, value: &Node) -> Option<Edit> {
+        let (source, span) = (&self.file.source, self.node.span);
+        let lines = Span::new(source.line_start(span.start), source.line_end(span.end) + 1);
+        let is_alone = !source.code(Span::new(span.start, value.span.start)).contains(',')
+            && source
+                .code(Span::new(value.span.end, lines.end - 1))
+                .trim_matches([';', ' '])
+                .is_empty();
+        is_alone.then(|| Edit::replace(lines, ""))
+    }
+
     /// `None` if other code follows on its last line.
     pub fn after(self, lines: &str) -> Option<Edit> {
         let (source, span) = (&self.file.source, self.node.span);
@@ -160,7 +172,7 @@ pub fn fresh_name(file: &File, place: Span, phrase: &str, rivals: usize) -> Opti
 /// Whether evaluating it once more gives an equal value and has no effect.
 pub fn is_repeatable(node: &Node) -> bool {
     syntax::patterns! {
-        PURE = r"^(get[A-Z]\w*|getcwd|cwd|home|gettempdir|tmpdir|str|String|toString|toPath|toFile|dirname|abspath|join|resolve|Path|File|get|of)$";
+        PURE = r"^(get[A-Z]\w*|getcwd|cwd|home|gettempdir|tmpdir|str|String|toString|toPath|toFile|dirname|abspath|join|resolve|Path|File|get|of|__truediv__)$";
     }
     let mut parts = true;
     node.each_child(&mut |it| parts &= is_repeatable(it));

@@ -26,6 +26,7 @@ mod query;
 mod redirects;
 mod refusal;
 mod rust;
+mod scripts;
 mod shapes;
 mod strings;
 mod unescaped;
@@ -98,11 +99,13 @@ impl Fix {
 pub struct Edit {
     pub span: Span,
     pub text: String,
+    /// `text` names an import, which is placed once the other edits and imports are in.
+    pub is_import: bool,
 }
 
 impl Edit {
     pub fn replace(span: Span, text: impl Into<String>) -> Self {
-        Self { span, text: text.into() }
+        Self { span, text: text.into(), is_import: false }
     }
 
     pub fn insert(offset: u32, text: impl Into<String>) -> Self {

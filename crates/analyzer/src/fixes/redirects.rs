@@ -60,6 +60,16 @@ pub fn same_site(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
     let target = match (file.language, &*flow.callee) {
         (Language::Go, "net/http.Redirect") => given.nth(2),
         (Language::JavaScript, "web.Response.redirect") => given.next_back(),
+        (Language::JavaScript, callee)
+            if callee.ends_with("redirect") && call.arguments.len() == 1 =>
+        {
+            let is_address = |it: &&Call| it.callee.as_name().is_some_and(|it| it == "URL");
+            given.next().and_then(|it| {
+                it.as_call()
+                    .filter(is_address)
+                    .map_or(Some(it), |it| it.positional(1).and(it.positional(0)))
+            })
+        }
         (Language::Python, callee) if callee.to_lowercase().contains("redirect") => {
             call.keyword("url").or(call.keyword("location")).or(call.positional(0))
         }
@@ -77,12 +87,13 @@ pub fn same_site(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
         && !origin.names.iter().any(|it| INWARD.is_match(it.as_str()));
     let (mut edits, name, host) = match file.language {
         Language::Python => in_python(file, target.span)?,
-        Language::JavaScript => in_javascript(file, target.span)?,
+        Language::JavaScript => in_javascript(file, target.span, flow.callee.starts_with("web."))?,
         _ => in_go(project, file, target.span)?,
     };
     // A type that admits more than text would not compile.
     let (before, after) = if is_typescript(file) { ("String(", ")") } else { ("", "") };
-    let own = host.as_deref().unwrap_or("None");
+    let none = if file.language == Language::Python { "None" } else { "\"site.invalid\"" };
+    let own = host.clone().unwrap_or(quoted_like(file, none));
     edits.extend(Edit::wrap(target.span, format!("{name}({before}"), &format!("{after}, {own})")));
     let fix = Fix::to(file, edits)
         .unless(host.is_some(), "the target is always a path, never a full address");
@@ -106,12 +117,10 @@ fn in_python(file: &File, at: Span) -> Option<Helper> {
     Some((edits, "same_site".to_owned(), host.map(str::to_owned)))
 }
 
-fn in_javascript(file: &File, at: Span) -> Option<Helper> {
-    let request = parameter(file, at, &["req", "request"])?;
+fn in_javascript(file: &File, at: Span, is_express: bool) -> Option<Helper> {
     // Next's own requests do not know their host's name.
-    if file.path.contains("pages/api/") {
-        return None;
-    }
+    let request = parameter(file, at, &["req", "request"])
+        .filter(|_| is_express && !file.path.contains("pages/api/"));
     let signature = if is_typescript(file) {
         "(target: string, host: string): string"
     } else {
@@ -121,7 +130,7 @@ fn in_javascript(file: &File, at: Span) -> Option<Helper> {
     Some((
         helper(file, "sameSite", &code)?,
         "sameSite".to_owned(),
-        Some(format!("{request}.hostname")),
+        request.map(|it| format!("{it}.hostname")),
     ))
 }
 

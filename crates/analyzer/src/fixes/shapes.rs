@@ -5,6 +5,7 @@ use syntax::Language;
 use syntax::file::{File, Place};
 use syntax::ir::{Node, NodeKind};
 use syntax::text::pattern::patterns;
+use syntax::text::words::last_word;
 use taint::{Flow, StepKind};
 
 use super::imports::Wanted;
@@ -19,7 +20,9 @@ patterns! {
     SORTED = r"(?i)\border\s+by\s+([\w.§]+(\s+(asc|desc|§))?\s*,\s*)*(\w+\.)?(?<column>[\w.§]+\s+)?$";
     AFTER_SORT = r"(?i)^(\s*($|[,;)])|\s+(§|(asc|desc|limit|offset|nulls|collate|fetch|for)\b))";
     OWN_SORT = r"(?i)^[ ,]*([\w.]+( (asc|desc))?[ ,]*)?(, ?[\w.]+( (asc|desc))?)*$";
-    NAMED = r"(?i)\b(from|join|into|update|table|exists|select|set|where|and|or|by)\s+\w*$";
+    NAMED = r"(?i)\b(from|join|into|update|table|exists|group\s+by)\s+\w*$";
+    CLAUSE = r"(?i)\b(set|where|and|or)\s+$";
+    COMPARED = r"(?i)^\s*([=<>!]|(i?like|in|is)\b)";
     QUOTED = r"'[^']*'";
 }
 
@@ -71,7 +74,13 @@ pub fn bind_or_test<'p>(project: &Project<'_>, flows: &[&Flow<'p>]) -> Option<Fi
             let rest: Vec<_> =
                 flows.iter().zip(&holes).filter(|it| !is_tested(it.1)).map(|it| *it.0).collect();
             let tested = holes.iter().filter(|it| is_tested(it)).flatten();
-            let bound = (!rest.is_empty()).then(|| bind(&rest));
+            // JDBC's fix may prepare the statement earlier, where the tests would come too late.
+            let first =
+                tested.clone().map(|it| it.file.source.line_start(it.value.span.start)).min();
+            let is_early =
+                |it: &Edit| it.text.contains("prepareStatement") && Some(it.span.start) < first;
+            let bound =
+                (!rest.is_empty()).then(|| bind(&rest).filter(|it| !it.edits.iter().any(is_early)));
             (rest.len() < flows.len())
                 .then(|| Fix::all(tested.map(|it| it.test(project)).chain(bound)))?
         })
@@ -127,11 +136,17 @@ impl<'p> Hole<'p> {
                 _ => {
                     let is_word =
                         |text: &str| text.chars().all(|c| c.is_alphanumeric() || c == '_');
-                    (NAMED.is_match(&before) && origin.adds_only(is_word)).then_some(Shape::Name)?
+                    let is_name = NAMED.is_match(&before)
+                        || CLAUSE.is_match(&before) && COMPARED.is_match(&after);
+                    (is_name && origin.adds_only(is_word)).then_some(Shape::Name)?
                 }
             };
-        let key = origin.names.iter().rfind(|it| has_own_name(file, value, it));
-        let key = key.map_or("value", |it| it).to_owned();
+        let call = value.as_call();
+        let key = value
+            .last_name()
+            .or_else(|| call?.positional(0)?.as_text())
+            .or_else(|| call?.callee.last_name());
+        let key = key.map_or("value".to_owned(), |it| last_word(it));
         (!matches!(value.kind, NodeKind::Formatted { .. })).then_some(Self {
             file,
             value,
@@ -200,8 +215,4 @@ impl<'p> Hole<'p> {
             _ => fix,
         })
     }
-}
-
-fn has_own_name(file: &File, value: &Node, name: &str) -> bool {
-    syntax::text::words::has_word(file.source.code(value.span), name)
 }

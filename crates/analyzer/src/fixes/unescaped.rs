@@ -22,10 +22,12 @@ const ASSUMES: &str = "the value is plain text, and holds no markup that is mean
 
 pub fn show_as_text(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
     let (flow, origins) = (flows.first()?, Origins { project, flows });
-    if flows.iter().flat_map(|it| &it.steps).any(|it| matches!(it.kind, StepKind::Embedded(_))) {
+    let file = flow.sink.file;
+    let mut holes =
+        flows.iter().flat_map(|it| &it.steps).filter(|it| matches!(it.kind, StepKind::Embedded(_)));
+    if holes.any(|it| file.language != Language::Template || it.place.file != file) {
         return None;
     }
-    let file = flow.sink.file;
     if let Some(edits) = in_template(flow.sink) {
         let is_text = flows
             .iter()
@@ -70,7 +72,8 @@ fn is_plain<'p>(origins: Origins<'p>, file: &'p File, value: &'p Node) -> bool {
 
 /// The value that the call which fills in the template gives for the variable at the sink.
 fn passed<'p>(flow: &Flow<'p>) -> Option<(&'p File, &'p Node)> {
-    let name = syntax::text::words::names_in(flow.sink.file.source.code(flow.sink.span)).next()?;
+    let hole = flow.steps.iter().rfind(|it| matches!(it.kind, StepKind::Embedded(_)))?.place;
+    let name = hole.file.source.code(hole.span);
     let step = flow
         .steps
         .iter()

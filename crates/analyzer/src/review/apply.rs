@@ -9,6 +9,7 @@ use syntax::file::File;
 use syntax::languages::javascript::components;
 
 use super::findings::Found;
+use crate::fixes::imports::placed;
 use crate::fixes::{Edit, Fix, tidy};
 use crate::{Fixes, Proposed};
 
@@ -54,7 +55,11 @@ fn rewritten(tree: &dyn Tree, path: &str, edits: &BTreeSet<&Edit>) -> Option<Vec
         (edits.iter().all(is_in_script) || edits.iter().all(is_markup)).then_some(())?;
     }
     let parse = |text: &str| File::parse(path, language, text.as_bytes()).ok();
-    let fixed = spliced(&original, edits)?;
+    let (imports, others): (BTreeSet<_>, _) = edits.iter().copied().partition(|it| it.is_import);
+    let mut fixed = spliced(&original, &others)?;
+    for import in imports {
+        fixed = spliced(&fixed, &placed(&parse(&fixed)?, import).iter().collect())?;
+    }
     let (before, after) = (parse(&original)?, parse(&fixed)?);
     if after.module.comments.len() < before.module.comments.len() {
         return None;

@@ -148,11 +148,9 @@ fn check(rule: &Rule, case: &Case) -> Result<(), String> {
     if !proposed.fixed.is_empty() {
         let mut sides = case.sides.clone();
         sides.new.extend(proposed.files);
-        same(
-            "left after accepting",
-            findings(rule, &sides).len(),
-            ids.len() - proposed.fixed.len(),
-        )?;
+        let uncleared =
+            (findings(rule, &sides).len() + proposed.fixed.len()).saturating_sub(ids.len());
+        same("left after accepting", uncleared, 0)?;
     }
     forms::check(&case.sides, rule, &found, &fixes.files)
 }

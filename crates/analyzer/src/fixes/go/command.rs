@@ -4,7 +4,7 @@ use semantic::project::Project;
 use syntax::ir::{NodeKind, Span};
 use taint::Flow;
 
-use super::text::{Spacing, Text, append_arguments, as_char};
+use super::text::{Spacing, Text, append_arguments};
 use crate::fixes::{Command, Edit, Fix, Piece};
 
 const SHELLS: [&str; 3] = ["bash", "dash", "sh"];
@@ -52,34 +52,16 @@ fn without_shell(command: &Command<'_>, text: &Text<'_>, arguments: Span) -> Opt
     ])
 }
 
-/// For a line that needs its shell, as one with a pipe does: `"$1"` is one word and never code.
-fn with_parameters(
-    command: &Command<'_>,
+fn with_parameters<'f>(
+    command: &Command<'f>,
     text: &Text<'_>,
-    pieces: &[Piece<'_>],
+    pieces: &[Piece<'f>],
     shell: Span,
 ) -> Option<Vec<Edit>> {
-    let has_own = pieces.iter().filter_map(as_char).any(|c| matches!(c, '$' | '{'));
-    if !command.can_be_quoted() || has_own || command.tainted.len() > 9 {
-        return None;
-    }
+    let (script, holes) = command.with_parameters(pieces)?;
     // The first argument after the script is `$0`.
-    let (mut script, mut values) = (Vec::new(), vec![command.file.source.code(shell).to_owned()]);
-    for piece in pieces {
-        match piece {
-            Piece::Hole(hole) if command.tainted.iter().any(|it| it.span == hole.span) => {
-                let at = values.len();
-                let word = if command.may_vanish(hole) {
-                    format!("${{{at}:+\"${at}\"}}")
-                } else {
-                    format!("\"${at}\"")
-                };
-                script.extend(word.chars().map(Piece::Char));
-                values.push(text.value(std::slice::from_ref(piece), Spacing::Tight));
-            }
-            _ => script.push(piece.clone()),
-        }
-    }
+    let mut values = vec![command.file.source.code(shell).to_owned()];
+    values.extend(holes.into_iter().map(|it| text.value(&[Piece::Hole(it)], Spacing::Tight)));
     let is_inline = command.node.span.contains(command.string.span);
     let script = text.rewritten(&script, if is_inline { Spacing::Tight } else { Spacing::Wide });
     Some(vec![

@@ -1,5 +1,6 @@
 //! Fixes in Go. They keep a file as `gofmt` would write it.
 
+mod appended;
 mod command;
 mod drivers;
 mod escape;
@@ -19,7 +20,9 @@ use crate::fixes::{Fix, imports};
 pub fn fix(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
     let flow = flows.first()?;
     let edits = match flow.kind {
-        "sql" => query::bind_parameters(project, flows)?,
+        "sql" => {
+            query::bind_parameters(project, flows).or_else(|| appended::bind(project, flows))?
+        }
         "command" => return command::separate_arguments(project, flows),
         "random" => {
             imports::go::secure_random(flow.sink.file).or_else(|| random::secure_index(flow))?

@@ -42,7 +42,7 @@ pub fn at_top_level(file: &File, name: &str, package: &str) -> Option<Vec<Edit>>
     let is_taken = !Bindings::of(&file.module.functions[TOP_LEVEL]).definitions(name).is_empty();
     match name_of(file, package) {
         Some(own) => (own == name).then(Vec::new),
-        None => (!is_taken).then(|| vec![added(file, name, package)]),
+        None => (!is_taken).then(|| vec![super::Wanted::module(package).named(name).deferred()]),
     }
 }
 

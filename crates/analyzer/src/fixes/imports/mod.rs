@@ -46,24 +46,45 @@ impl<'a> Wanted<'a> {
         if !outermost.iter().all(is_it) || scopes.any(|it| !it.is_empty()) {
             return None;
         }
+        if file.language == Language::Go && go::name_of(file, self.module) == Some(self.name) {
+            return Some(Vec::new());
+        }
         let mut imports = 0..file.module.imports.len();
         let is_opened = self.member == Some(self.name)
             && imports.any(|id| self.is_given_by(file, id, Some(EVERYTHING)));
         match file.language {
             Language::Rust if rust::is_in_inline_module(file, place) => None,
             _ if !outermost.is_empty() || is_opened => Some(Vec::new()),
-            Language::Python => Some(python::add(file, self)),
-            Language::Go => Some(vec![go::added(file, self.name, self.module)]),
+            Language::Python | Language::Go => Some(vec![self.deferred()]),
             Language::Java => java::add(file, self),
             Language::Rust => rust::add(file, self),
             _ => None,
         }
     }
 
+    fn deferred(self) -> Edit {
+        let text = [self.module, self.member.unwrap_or_default(), self.name].join(" ");
+        Edit { is_import: true, ..Edit::insert(0, text) }
+    }
+
     fn is_given_by(self, file: &File, id: ImportId, member: Option<&str>) -> bool {
         let import = &file.module.imports[id];
         (import.specifier.as_str(), import.member.as_deref()) == (self.module, member)
             && (import.timing != Timing::TypeOnly || file.language != Language::Python)
+    }
+}
+
+/// The edits for an import that was deferred.
+pub fn placed(file: &File, import: &Edit) -> Vec<Edit> {
+    let [module, member, name] = import.text.split(' ').collect::<Vec<_>>()[..] else {
+        return Vec::new();
+    };
+    match file.language {
+        Language::Go => vec![go::added(file, name, module)],
+        _ => python::add(
+            file,
+            Wanted { module, member: Some(member).filter(|it| !it.is_empty()), name },
+        ),
     }
 }
 

@@ -56,7 +56,7 @@ fn order(module: &str, has_member: bool) -> Order {
 
 pub fn add(file: &File, wanted: Wanted<'_>) -> Vec<Edit> {
     let (source, body) = (&file.source, &file.module.functions[TOP_LEVEL].body);
-    let body = &body[usize::from(body.first().is_some_and(|it| it.as_text().is_some()))..];
+    let body = &body[body.iter().take_while(|it| it.as_text().is_some()).count()..];
     let statements: Vec<_> = body.iter().map_while(|it| Statement::of(file, it)).collect();
     if let Some(edit) = statements.iter().find_map(|it| it.extended(file, wanted)) {
         return vec![edit];

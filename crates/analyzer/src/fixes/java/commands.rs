@@ -6,6 +6,7 @@ use taint::Flow;
 
 use super::Java;
 use super::writer::text_of;
+use crate::fixes::layout::Statement;
 use crate::fixes::{Command, Edit, Fix, Writer};
 
 pub fn as_list(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
@@ -15,9 +16,12 @@ pub fn as_list(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
 fn in_place_of_shell(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
     let command = Command::at(project, flows, |call| Some(shell_and_script(call)?.1))?;
     let (shell, script) = shell_and_script(command.call)?;
-    let all = Span::new(shell.span.start, script.span.end);
-    (script.span == command.string.span)
-        .then_some(command.fix(vec![Edit::replace(all, words(&command)?.join(", "))], false))
+    let (file, all) = (command.file, Span::new(shell.span.start, script.span.end));
+    let mut edits = vec![Edit::replace(all, words(&command)?.join(", "))];
+    if script.span != command.string.span {
+        edits.push(Statement::around(file, command.string.span)?.removed(command.string)?);
+    }
+    Some(command.fix(edits, false))
 }
 
 fn in_place_of_line(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {

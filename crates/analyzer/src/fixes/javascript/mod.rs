@@ -13,13 +13,18 @@ pub use writer::JavaScript;
 
 use crate::fixes::layout::is_typescript;
 use crate::fixes::{
-    Command, Edit, Fix, ListSyntax, Piece, Word, Writer, bind_appended, edited, switch_off, uses_of,
+    Command, Edit, Fix, ListSyntax, Piece, Word, Writer, bind_appended, edited, pieces, switch_off,
+    uses_of,
 };
 
 const LISTS: ListSyntax = ListSyntax {
     append: |list, values| format!("{list}.push({})", values.join(", ")),
     length_hole: |list, offset| format!("${{{list}.length + {offset}}}"),
 };
+
+syntax::patterns! {
+    ON_WINDOWS = r"(?i)win32|windows|\.exe\b|findstr|wmic|powershell";
+}
 
 /// The functions that run a line in a shell, each with its twin that takes a list.
 const RUNNERS: [(&str, &str); 2] = [("exec", "execFile"), ("execSync", "execFileSync")];
@@ -54,12 +59,16 @@ fn argument_list(command: &Command<'_>, callee: &str) -> Option<Vec<Edit>> {
     {
         return None;
     }
-    let words = command.words()?;
-    let words = words.iter().map(|it| word(command, it)).collect::<Option<Vec<_>>>()?;
-    let (program, arguments) = words.split_first()?;
+    let (program, arguments) = match command.words() {
+        Some(words) => (word(command, words.first()?)?, listed(command, &words[1..])?),
+        None => (
+            JavaScript.string(&file.source, &['s', 'h'].map(Piece::Char), "\"")?,
+            for_shell(command)?,
+        ),
+    };
     let mut edits = vec![
         Edit::insert(argument.span.start, format!("{program}, ")),
-        Edit::replace(string.span, JavaScript.sequence(arguments)),
+        Edit::replace(string.span, arguments),
     ];
     edits.extend(
         switched(file, &call.callee, old, new)
@@ -125,17 +134,49 @@ fn is_from_processes(file: &File, module: &Node) -> bool {
         if file.module.imports[id].specifier.ends_with("child_process"))
 }
 
-fn word<'f>(command: &Command<'f>, word: &Word<'f>) -> Option<String> {
+fn word(command: &Command<'_>, word: &[Piece<'_>]) -> Option<String> {
     let source = &command.file.source;
-    let may_vanish = matches!(word.first(), Some(Piece::Hole(hole)) if command.may_vanish(hole));
-    let code = match word[..] {
-        [Piece::Hole(hole)] if may_vanish || is_typescript(command.file) => {
-            format!("String({})", source.code(hole.span))
+    match word {
+        [Piece::Hole(hole)] if is_typescript(command.file) => {
+            Some(format!("String({})", source.code(hole.span)))
         }
-        [Piece::Hole(hole)] => source.code(hole.span).to_owned(),
-        _ => JavaScript.string(source, word, "\"")?,
+        [Piece::Hole(hole)] => Some(source.code(hole.span).to_owned()),
+        _ => JavaScript.string(source, word, "\""),
+    }
+}
+
+/// Without the bare words that are empty, which the shell left out.
+fn listed<'f>(command: &Command<'f>, words: &[Word<'f>]) -> Option<String> {
+    let may_vanish =
+        |it: &Word<'f>| matches!(it.first(), Some(Piece::Hole(hole)) if command.may_vanish(hole));
+    let has_text = |it: &Word<'f>| it.iter().any(|it| matches!(it, Piece::Char(_)));
+    let filters_all =
+        command.may_lose_a_word() && words.iter().all(|it| may_vanish(it) || has_text(it));
+    let item = |it: &Word<'f>| {
+        let code = word(command, it)?;
+        let text =
+            if code.starts_with("String(") { code.clone() } else { format!("String({code})") };
+        Some(match (may_vanish(it), filters_all) {
+            (false, _) => code,
+            (true, true) => text,
+            (true, false) => format!("...[{text}].filter(Boolean)"),
+        })
     };
-    Some(if may_vanish { format!("...[{code}].filter(Boolean)") } else { code })
+    let list = JavaScript.sequence(&words.iter().map(item).collect::<Option<Vec<_>>>()?);
+    Some(if filters_all { list + ".filter(Boolean)" } else { list })
+}
+
+/// The arguments of `sh`, which is the shell that Node takes everywhere but on Windows.
+fn for_shell(command: &Command<'_>) -> Option<String> {
+    let source = &command.file.source;
+    let (script, holes) = command
+        .with_parameters(&pieces(source, command.string))
+        .filter(|_| !ON_WINDOWS.is_match(&source.text))?;
+    let fixed = |text: &str| text.chars().map(Piece::Char).collect();
+    let words = [fixed("-c"), script, fixed("sh")]
+        .into_iter()
+        .chain(holes.into_iter().map(|it| vec![Piece::Hole(it)]));
+    Some(JavaScript.sequence(&words.map(|it| word(command, &it)).collect::<Option<Vec<_>>>()?))
 }
 
 /// What stands between the commas in the braces that import from `child_process`.

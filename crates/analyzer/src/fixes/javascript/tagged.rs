@@ -27,7 +27,7 @@ pub fn bind(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Vec<Edit>> {
     rewriter.converts_numbers = true;
     // Prisma tells PostgreSQL the type of each value.
     rewriter.is_text_typed = is_prisma;
-    rewriter.refuses_fractions = !is_prisma;
+
     let mut all = pieces(source, string);
     all.retain(|it| !matches!(it, Piece::Break(_)));
     let query = rewriter.rewrite(&all)?;
@@ -53,12 +53,7 @@ pub fn bind(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Vec<Edit>> {
         Edit::replace(Span::new(open, flow.sink.span.end), text),
     ];
     if string.span != argument.value.span {
-        let statement = crate::fixes::layout::Statement::around(file, string.span)?.node.span;
-        let lines =
-            Span::new(source.line_start(statement.start), source.line_end(statement.end) + 1);
-        let is_alone =
-            source.code(Span::new(string.span.end, lines.end)).trim_matches([';', '\n']).is_empty();
-        edits.push(is_alone.then(|| Edit::replace(lines, ""))?);
+        edits.push(crate::fixes::layout::Statement::around(file, string.span)?.removed(string)?);
     }
     Some(edits)
 }

@@ -79,19 +79,23 @@ fn tested<'p>(joint: &Joint<'p>, folder: &[&Node], edits: &mut Vec<Edit>) -> Opt
             is_named_here: true,
         });
     }
-    // Each earlier path of the function that has no variable may be getting one too.
+    // An earlier path with no variable may be getting one too. Python lets a later statement reuse it.
+    let statement = Statement::around(file, value.span)?.node;
+    let around = module.ancestors(statement.span).into_iter().rfind(|it| it.span != statement.span);
+    let scope = around.filter(|_| file.language != Language::Python).unwrap_or(statement);
     let mut rivals = Vec::new();
-    module.walk_function(
-        module.outermost(module.function_at(value.span)).unwrap_or(TOP_LEVEL),
-        &mut |node| {
-            if node.span.end <= value.span.start && node.as_text().is_none() && rivals.len() < 20 {
-                let other = Joint::at(Place { file, span: node.span }).map(|it| it.whole);
-                rivals.extend(other.filter(|it| assigned(it).is_none()).map(|it| it.span));
-                rivals.sort();
-                rivals.dedup();
-            }
-        },
-    );
+    module.walk(scope, &mut |node| {
+        if node.span.end <= value.span.start && node.as_text().is_none() && rivals.len() < 20 {
+            let other = Joint::at(Place { file, span: node.span }).map(|it| it.whole);
+            rivals.extend(
+                other
+                    .filter(|it| assigned(it).is_none() && it.span != value.span)
+                    .map(|it| it.span),
+            );
+            rivals.sort();
+            rivals.dedup();
+        }
+    });
     let name = fresh_name(file, value.span, "file path", rivals.len())?;
     let ty = match (file.language, java_class(joint)) {
         (Language::Java, "Path") => java::spelled(file, "java.nio.file.Path", edits),

@@ -12,7 +12,7 @@ use crate::fixes::{Piece, parts_of, whole_string};
 patterns! {
     JOINER = r"^((os\.)?path\.(join|resolve)|join|resolve|(pathlib\.)?Path|(file)?path\.Join|(new )?(java\.io\.)?File|Paths\.get|Path\.of)$";
     SEPARATOR = r"^(os\.(path\.)?sep|path\.sep|File\.separator(Char)?)$";
-    FOLDER = r"^(dir|directory|dirname|folder|root|cwd|getcwd|home)$";
+    FOLDER = r"(dir|directory|dirname|folder|root|cwd|^home)$";
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -68,14 +68,17 @@ impl<'p> Joint<'p> {
         let lead = lead(file, operand, hole);
         let mut outer = around.iter().copied().rev().skip_while(|it| it.span != operand.span);
         let parent = outer.find(|it| it.span != operand.span);
-        let is_slash = |it: &Node| {
-            matches!(&it.kind, NodeKind::Binary(_, left, right) if file.language == Language::Python
-                && source.code(Span::new(left.span.end, right.span.start)).trim_matches([' ', '(', ')']) == "/")
-        };
+        let is_slash =
+            |it: &Node| it.as_call().and_then(Call::method).is_some_and(|it| it.1 == "__truediv__");
         let joined = parent.and_then(|parent| match &parent.kind {
-            NodeKind::Binary(_, left, right) if is_slash(parent) && right.span == operand.span => {
-                let whole = outer.take_while(|it| is_slash(it)).last().unwrap_or(parent);
-                Some((Form::Object, whole, vec![&**left]))
+            NodeKind::Call(call)
+                if is_slash(parent) && call.positional(0)?.span == operand.span =>
+            {
+                let rest = outer.take_while(|it| {
+                    it.span.start == parent.span.start && (is_slash(it) || it.span == parent.span)
+                });
+                let whole = rest.filter(|it| is_slash(it)).last().unwrap_or(parent);
+                Some((Form::Object, whole, vec![call.method()?.0]))
             }
             NodeKind::Call(call) => {
                 let at = call.arguments.iter().position(|it| it.value.span == operand.span)?;

@@ -22,7 +22,11 @@ pub fn add(route: Place<'_>, guards: &[Place<'_>]) -> Option<Fix> {
             names_in(code).take(if code.starts_with("Depends") { 2 } else { 1 }).collect();
         names.iter().all(|it| has_word(source.bare_text(), it))
     };
-    if !each.iter().all(|it| is_known(it) && it.starts_with('@') == first.starts_with('@')) {
+    let is_new = |code: &&str| !source.whole_lines(route.span).contains(code);
+    if !each
+        .iter()
+        .all(|it| is_known(it) && is_new(it) && it.starts_with('@') == first.starts_with('@'))
+    {
         return None;
     }
     let indentation = source.indentation(route.span.start);

@@ -66,7 +66,7 @@ pub fn stronger_hash(_: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
     switched(flows, &HASH, "no stored value or other program needs the old hash, or its length")
 }
 
-/// The values on the sink's lines, or else the only one in its file.
+/// The values on the sink's lines, or else the file's only one for certificates, since a client's options often lie apart.
 fn switched(flows: &[&Flow<'_>], setting: &Pattern, assumes: &str) -> Option<Fix> {
     let sink = flows.first()?.sink;
     let source = &sink.file.source;
@@ -76,7 +76,7 @@ fn switched(flows: &[&Flow<'_>], setting: &Pattern, assumes: &str) -> Option<Fix
     let lines = Span::new(source.line_start(sink.span.start), source.line_end(sink.span.end));
     let mut chosen: Vec<_> = all.iter().copied().filter(|it| lines.contains(*it)).collect();
     if chosen.is_empty() {
-        chosen = Some(all).filter(|it| it.len() == 1)?;
+        chosen = Some(all).filter(|it| it.len() == 1 && flows[0].kind == "tls")?;
     }
     let edit = |span: Span| {
         Some(Edit::replace(span, OPPOSITES.iter().find(|it| it.0 == source.code(span))?.1))

@@ -38,12 +38,7 @@ pub fn fix(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
     let file = flow.sink.file;
     let edits = match flow.kind {
         "sql" => return bind_appended(project, flows, &LISTS),
-        "command" => {
-            let command = Command::of(project, flows, 0)?;
-            let edits =
-                argument_list(&command, &flow.callee).or_else(|| quoted(&command, &flow.callee))?;
-            return Some(command.fix(edits, true));
-        }
+        "command" => return without_injection(project, flows),
         "deserialization" => safe_loader(file, flow.sink.call()?, &flow.callee)?,
         "template" => templates::pass_variables(project, flows)?,
         "redirect" => redirects::same_site(flows)?,
@@ -52,6 +47,16 @@ pub fn fix(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
         _ => return None,
     };
     Some(Fix::to(file, edits))
+}
+
+fn without_injection(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
+    let callee = &flows.first()?.callee;
+    let at_call = Command::of(project, flows, 0);
+    let listed = at_call.as_ref().and_then(|it| Some(it.fix(argument_list(it, callee)?, true)));
+    listed.or_else(|| {
+        let command = at_call.or_else(|| Command::elsewhere(project, flows))?;
+        Some(command.fix(quoted(&command, callee)?, true))
+    })
 }
 
 fn argument_list(command: &Command<'_>, callee: &str) -> Option<Vec<Edit>> {
@@ -120,7 +125,7 @@ fn quoted(command: &Command<'_>, callee: &str) -> Option<Vec<Edit>> {
     if !command.can_be_quoted() || callee.starts_with("os.exec") || callee.ends_with("_exec") {
         return None;
     }
-    let import = Wanted::module("shlex").import(command.file, command.node.span)?;
+    let import = Wanted::module("shlex").import(command.file, command.string.span)?;
     let mut edits = import;
     for hole in &command.tainted {
         let code = command.file.source.code(hole.span);

@@ -143,7 +143,7 @@ fn summand(update: Code<'_>) -> Option<String> {
 }
 
 /// What follows the old value in `[...whole, rest]` and in `format!("{whole}rest")`, as arguments.
-fn pushed<'a>(whole: Code<'a>, value: Code<'a>) -> Option<String> {
+pub fn pushed<'a>(whole: Code<'a>, value: Code<'a>) -> Option<String> {
     let name = whole.text();
     if let Some(rest) = value.text().strip_prefix("format!(\"{") {
         let rest = match rest.strip_prefix('}') {

@@ -2,6 +2,8 @@
 
 use syntax::ir::*;
 
+use super::builder::pushed;
+use super::site::Site;
 use crate::fixes::Edit;
 use crate::rules::performance::code::Code;
 use crate::rules::performance::fault::Fault;
@@ -26,7 +28,9 @@ pub fn in_place(fault: &Fault<'_>) -> Option<Vec<Edit>> {
     {
         return None;
     }
-    flattened(fold, start, whole, value).or_else(|| assigned(start, whole, value))
+    flattened(fold, start, whole, value)
+        .or_else(|| assigned(start, whole, value))
+        .or_else(|| pushed_and_returned(start, whole, value))
 }
 
 /// `reduce((all, it) => all.concat(parts), [])` is `flatMap((it) => parts)`.
@@ -80,4 +84,13 @@ fn assigned<'a>(start: Code<'a>, whole: Code<'a>, value: Code<'a>) -> Option<Vec
         edits.extend(Edit::wrap(start.span(), "{ ...", " }"));
     }
     Some(edits)
+}
+
+/// `return [...all, item];` is `all.push(item); return all;`.
+fn pushed_and_returned<'a>(start: Code<'a>, whole: Code<'a>, value: Code<'a>) -> Option<Vec<Edit>> {
+    let is_fresh = |_: &Code<'a>| matches!(start.syntax(), NodeKind::Collection(..));
+    let result = value.parent().filter(|it| it.text().starts_with("return ")).filter(is_fresh)?;
+    let site = Site::around(result).filter(|it| it.statement == result)?;
+    let push = format!("{}.push({});", whole.text(), pushed(whole, value)?);
+    Some(vec![site.before(&push), Edit::replace(value.span(), whole.text())])
 }
