@@ -31,7 +31,8 @@ FOLDS = [
     "items.reduce((all, item) => {\n    if (!item) return all;\n    return [...all, item, all.length];\n  }, [])",
     "items.reduce((all, item) => all.concat(item), [])",
     "items.reduce((all, item) => all.concat([item, [item]]), [])",
-    "items.reduce((all, item) => all.concat(all.length), [])",
+    "items.reduce((all, item) => all.concat([all.length]), [])",
+    "items.reduce((all, item) => [...all, ...item.split()], [])",
 ]
 
 

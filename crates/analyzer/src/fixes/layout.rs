@@ -37,7 +37,7 @@ impl<'f> Statement<'f> {
         Edit::insert(source.start_of_comments_above(start), lines + "\n")
     }
 
-    /// Takes its lines out, if it does nothing but declare a variable with `value`.
+    /// Takes its lines out, if it is just `value`, or declares one variable with that.
     pub fn removed(self, value: &Node) -> Option<Edit> {
         let (source, span) = (&self.file.source, self.node.span);
         let lines = Span::new(source.line_start(span.start), source.line_end(span.end) + 1);
@@ -78,7 +78,9 @@ fn stands_alone(file: &File, node: &Node) -> bool {
         && (file.language != Language::Java || function.span.start < node.span.start);
     let is_continued = earlier.ends_with(['(', '[', ',', '=', '\\', '.', '&', '|', '?'])
         || ["=>", "->"].iter().any(|it| earlier.ends_with(it));
-    is_in_body && source.starts_line(node.span.start) && !is_continued
+    let must_be_first = file.language == Language::Java
+        && ["super(", "this("].iter().any(|it| source.code(node.span).starts_with(it));
+    is_in_body && !must_be_first && source.starts_line(node.span.start) && !is_continued
 }
 
 fn always_runs(parent: &Node, part: &Node) -> bool {
@@ -116,6 +118,47 @@ pub fn laid_out(file: &File, indentation: &str, lines: &str) -> String {
         if code.is_empty() { String::new() } else { format!("{indentation}{depth}{code}") }
     };
     lines.lines().map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// For a statement at `place`. It is broken as the language's formatter would, if it is longer than
+/// that allows and than the file's own lines.
+pub fn head_of_if(file: &File, place: u32, condition: &str) -> String {
+    let source = &file.source;
+    let (usual, start, end) = match file.language {
+        Language::Python => (88, "if ", ":"),
+        Language::JavaScript => (80, "if (", ") {"),
+        Language::Java => (100, "if (", ") {"),
+        _ => return format!("if {condition} {{"),
+    };
+    let longest = source
+        .bare_text()
+        .lines()
+        .map(|it| it.trim_end().chars().count())
+        .filter(|it| *it <= 125)
+        .max();
+    let room = longest.unwrap_or(0).max(usual).saturating_sub(source.indentation(place).len());
+    let whole = format!("{start}{condition}{end}");
+    let last_call =
+        [".startsWith(", ".startswith(", ".is_relative_to(", ".fullmatch(", ".matches("]
+            .iter()
+            .find_map(|it| {
+                let (object, arguments) = condition.rsplit_once(it)?;
+                Some((object, *it, arguments.strip_suffix(')')?))
+            });
+    match (file.language, last_call) {
+        _ if whole.chars().count() <= room => whole,
+        (Language::JavaScript, Some((object, method, arguments)))
+            if condition.len() + step(source).len() > room =>
+        {
+            format!("if (\n\t{object}{method}\n\t\t{arguments},\n\t)\n) {{")
+        }
+        (Language::JavaScript, _) => format!("if (\n\t{condition}\n) {{"),
+        (Language::Java, Some((object, method, arguments))) => {
+            format!("if ({object}\n\t\t{method}{arguments})) {{")
+        }
+        (_, Some((object, method, arguments))) => format!("if {object}{method}\n\t{arguments}\n):"),
+        (_, None) => whole,
+    }
 }
 
 /// Code of a fix's own, which is written with double quotes, in the file's quotes.

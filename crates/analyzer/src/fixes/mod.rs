@@ -1,6 +1,7 @@
 //! Edits, and the fixes that any language gets by implementing [`Writer`].
 
 mod appended;
+mod columns;
 mod command;
 mod driver;
 mod emptiness;

@@ -1,7 +1,10 @@
 //! Where a value stands in a statement, and whether a parameter means the same there.
 
+use semantic::project::Project;
 use syntax::text::pattern::patterns;
 use syntax::text::words::last_word;
+
+use super::columns::holds_text;
 
 /// Stands for a value or a hole in the outline of a statement.
 pub const GAP: char = '§';
@@ -111,9 +114,11 @@ impl Position {
     }
 
     /// Whether a bound string does what a quoted one did. One that `is_typed` fits only text.
-    pub fn takes_text(&self, is_typed: bool) -> bool {
-        let is_text = self.column.as_ref().is_some_and(|it| is_among(it, TEXT_COLUMNS));
-        self.role == Role::Text || self.role != Role::Count && (!is_typed || is_text)
+    pub fn takes_text(&self, project: &Project<'_>, is_typed: bool) -> bool {
+        let is_text =
+            |it: &String| holds_text(project, it).unwrap_or_else(|| is_among(it, TEXT_COLUMNS));
+        self.role == Role::Text
+            || self.role != Role::Count && (!is_typed || self.column.iter().any(is_text))
     }
 
     pub fn takes_whole_number(&self) -> bool {

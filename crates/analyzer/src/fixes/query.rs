@@ -200,7 +200,9 @@ impl<'a> Rewriter<'a> {
         };
         let Some(first) = holes().next() else { return self.keep_quoted(quote, inside) };
         let is_value = (quote == '\'' || quote == '"' && self.driver.double_quoted_text)
-            && self.position(after).is_some_and(|it| it.takes_text(self.is_text_typed));
+            && self
+                .position(after)
+                .is_some_and(|it| it.takes_text(self.origins.project, self.is_text_typed));
         if !is_value {
             // What is kept could hold a mark that now starts a placeholder.
             let is_name = quote != '\'' && !holes().any(self.is_tainted);

@@ -6,14 +6,15 @@ use syntax::ir::*;
 use syntax::text::pattern::patterns;
 
 use super::imports::{Wanted, uses_library};
-use super::layout::{Statement, quoted_like};
+use super::layout::{Statement, head_of_if, quoted_like};
 use super::{Edit, Fix};
 
 patterns! {
     NEXT_HANDLER = r"^(GET|POST|PUT|PATCH|DELETE)$";
     GO_WRITER = r"(\w+) (http\.ResponseWriter|\*gin\.Context)\b";
-    /// What follows the parameters of a function whose other results can be nil.
-    GO_RESULTS = r"\)\s*(error|\(((?:(?:\*|\[\]|map\[)[\w.*\[\]]+, )+)error\))\s*$";
+    /// What follows the parameters of a function whose last result is an error: its other results.
+    GO_RESULTS = r"\)\s*(?:error|\(((?:[^(),]+, )*)(?:\w+ )?error\))\s*$";
+    GO_NUMBER = r"^(u?int\d*|float\d+|byte|rune)$";
 }
 
 #[derive(Clone, Copy)]
@@ -71,11 +72,9 @@ impl<'f> Tested<'f> {
         let statement = Statement::around(file, span)?;
         let (ending, is_sure) = refusal.statements(file, span, &mut edits)?;
         let ending = quoted_like(file, &ending).replace('\n', "\n\t");
-        let test = match file.language {
-            Language::Python => format!("if {condition}:\n\t{ending}"),
-            Language::Go => format!("if {condition} {{\n\t{ending}\n}}"),
-            _ => format!("if ({condition}) {{\n\t{ending}\n}}"),
-        };
+        let head = head_of_if(file, statement.node.span.start, condition);
+        let close = if file.language == Language::Python { "" } else { "\n}" };
+        let test = format!("{head}\n\t{ending}{close}");
         match &self.declaration {
             None if self.is_named_here => edits.push(statement.after(&test)?),
             None => edits.push(statement.before(&test)),
@@ -106,7 +105,10 @@ impl Refusal {
         match file.language {
             Language::Python => Some((self.in_python(file, at, edits), true)),
             Language::JavaScript => Some(self.in_javascript(file, function)),
-            Language::Go => Some((self.in_go(file, function, edits)?, true)),
+            Language::Go => Some(match self.in_go(file, function, edits) {
+                Some(ending) => (ending, true),
+                None => (format!("panic(\"{}\")", self.message.to_lowercase()), false),
+            }),
             Language::Java => {
                 Some((format!("throw new IllegalArgumentException(\"{}\");", self.message), true))
             }
@@ -169,10 +171,13 @@ impl Refusal {
         let (head, _) = file.source.bare(function.span).split_once("{\n")?;
         let message = self.message.to_lowercase();
         if let Some(results) = GO_RESULTS.captures(head.as_bytes()) {
-            let others =
-                results.get(2).map_or(0, |it| it.as_bytes().split(|c| *c == b',').count() - 1);
+            let others = results.get(1).map_or("", |it| &head[it.range()]);
+            // In `(a, b int, err error)`, `a` is no type.
+            let named = others.split_terminator(", ").filter(|it| it.contains(' ')).count();
+            [0, others.matches(", ").count()].contains(&named).then_some(())?;
+            let others: String = others.split_terminator(", ").map(|it| zero(it) + ", ").collect();
             edits.extend(Wanted::module("errors").import(file, function.span)?);
-            return Some(format!("return {}errors.New(\"{message}\")", "nil, ".repeat(others)));
+            return Some(format!("return {others}errors.New(\"{message}\")"));
         }
         let gives_nothing = head.trim_end().ends_with(')') && !head.contains(") (");
         let writer = *GO_WRITER.captured(head).first().filter(|_| gives_nothing)?;
@@ -183,5 +188,20 @@ impl Refusal {
             true => format!("{writer}.AbortWithStatus({status})\nreturn"),
             false => format!("http.Error({writer}, \"{message}\", {status})\nreturn"),
         })
+    }
+}
+
+/// The zero value for a Go function's result.
+fn zero(result: &str) -> String {
+    match result.rsplit(' ').next().unwrap_or_default() {
+        "string" => "\"\"".to_owned(),
+        "bool" => "false".to_owned(),
+        ty if GO_NUMBER.is_match(ty) => "0".to_owned(),
+        ty if ty.starts_with('*')
+            || ["[]", "map[", "interface{"].iter().any(|it| ty.starts_with(it)) =>
+        {
+            "nil".to_owned()
+        }
+        ty => format!("*new({ty})"),
     }
 }

@@ -17,6 +17,10 @@ const ESCAPERS: [(&str, &str); 4] = [
     ("text/template", "HTMLEscapeString"),
 ];
 
+syntax::patterns! {
+    MARKUP = r"(?i)</?[a-z!]|html";
+}
+
 pub fn escape_output(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
     let (file, holes) = html_holes(project, flows)?;
     let mut edits = Vec::new();
@@ -28,7 +32,15 @@ pub fn escape_output(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> 
         let escaper = escaper(project, file, hole.span)?;
         edits.extend(Edit::wrap(hole.span, format!("{escaper}({before}"), &format!("{after})")));
     }
-    Some(Hole::fix(file, &holes, edits))
+    // Go sends what holds no markup as plain text, in which entities would show.
+    let places = flows.iter().flat_map(|it| it.steps.iter().map(|it| it.place).chain([it.sink]));
+    let mut functions = places.map(|it| {
+        it.file.source.code(it.file.module.functions[it.file.module.function_at(it.span)].span)
+    });
+    Some(
+        Hole::fix(file, &holes, edits)
+            .unless(functions.any(|it| MARKUP.is_match(it)), "the response is HTML"),
+    )
 }
 
 /// The function to call at `place`, where a variable may well be named `html`.

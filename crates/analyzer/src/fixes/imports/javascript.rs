@@ -50,8 +50,9 @@ fn added(file: &File, name: &str, module: &str) -> Option<Edit> {
         it.specifier.starts_with("node:")
             || has_word("child_process crypto fs http https net os path url util", &it.specifier)
     };
-    let has_no_prefix = imports.iter().any(|it| is_own(it) && !it.specifier.starts_with("node:"));
-    let specifier = if has_no_prefix { module.to_owned() } else { format!("node:{module}") };
+    // Older test runners and bundlers do not know the prefix.
+    let has_prefix = imports.iter().any(|it| it.specifier.starts_with("node:"));
+    let specifier = if has_prefix { format!("node:{module}") } else { module.to_owned() };
     let line = match is_module {
         // Without `esModuleInterop`, TypeScript finds no default export.
         true if is_typescript(file) => format!("import * as {name} from \"{specifier}\";"),

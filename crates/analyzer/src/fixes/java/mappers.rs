@@ -44,7 +44,10 @@ pub fn bind(origins: Origins<'_>) -> Option<Vec<Edit>> {
     let origin = origins.of_passed();
     let is_same = match opening {
         "" => !is_typed && position.takes_number(&[property]) && origin.adds_only(is_number),
-        _ => position.takes_text(is_typed) && origin.is_unescaped(is_plain_in_quotes),
+        _ => {
+            position.takes_text(origins.project, is_typed)
+                && origin.is_unescaped(is_plain_in_quotes)
+        }
     };
     // A null was written as nothing, and `LIKE '%%'` finds every row.
     let is_never_null =

@@ -1,6 +1,7 @@
 //! Takes random numbers from Node's secure generator.
 
 use syntax::ir::*;
+use syntax::text::Source;
 use syntax::text::pattern::patterns;
 use taint::Flow;
 
@@ -18,20 +19,10 @@ pub fn secure(flow: &Flow<'_>) -> Option<Fix> {
     }
     let mut edits = Vec::new();
     let crypto = node_module(file, "crypto", &mut edits)?;
-    let around: Vec<_> =
-        file.module.ancestors(at).into_iter().rev().filter(|it| it.span != at).take(2).collect();
-    let is_count = |it: &Node| {
-        matches!(it.kind, NodeKind::Constant(Constant::Integer(1..0xffff_ffff_ffff)))
-            || it.last_name().is_some_and(|it| it == "length")
-    };
-    let scaled = around.first().zip(around.get(1)).and_then(|(product, rounded)| {
-        let NodeKind::Binary(Operator::Multiply, left, count) = &product.kind else { return None };
-        let is_floor = source.code(rounded.as_call()?.callee.span) == "Math.floor";
-        (left.span == at && is_floor && is_count(count))
-            .then_some((rounded.span, source.code(count.span)))
-    });
-    edits.push(match scaled {
-        Some((span, count)) => Edit::replace(span, format!("{crypto}.randomInt({count})")),
+    let around = file.module.ancestors(at).into_iter().rev();
+    let rounded = around.filter(|it| it.span != at).find(|it| it.as_call().is_some());
+    edits.push(match rounded.and_then(|it| Some((it.span, range(source, it.as_call()?, at)?))) {
+        Some((span, range)) => Edit::replace(span, format!("{crypto}.randomInt({range})")),
         // The widest range that it takes.
         None => Edit::replace(at, format!("({crypto}.randomInt(2 ** 48 - 1) / 2 ** 48)")),
     });
@@ -39,4 +30,24 @@ pub fn secure(flow: &Flow<'_>) -> Option<Fix> {
         Fix::to(file, edits)
             .unless(ON_NODE.is_match(&source.text), "this code runs on Node, not in a browser"),
     )
+}
+
+/// The bounds of `Math.floor(RANDOM * count)` and of `Math.floor(start + RANDOM * count)`.
+fn range(source: &Source, call: &Call, random: Span) -> Option<String> {
+    let whole = |it: &Node| match it.kind {
+        NodeKind::Constant(Constant::Integer(number @ 1..0xffff_ffff)) => Some(number),
+        _ => None,
+    };
+    let value = call.positional(0).filter(|_| source.code(call.callee.span) == "Math.floor")?;
+    let (start, product) = match &value.kind {
+        NodeKind::Binary(Operator::Add, start, product) => (Some(whole(start)?), &**product),
+        _ => (None, value),
+    };
+    let NodeKind::Binary(Operator::Multiply, left, count) = &product.kind else { return None };
+    let is_count = whole(count).is_some() || count.last_name().is_some_and(|it| it == "length");
+    match start {
+        _ if left.span != random || !is_count => None,
+        Some(start) => Some(format!("{start}, {}", start + whole(count)?)),
+        None => Some(source.code(count.span).to_owned()),
+    }
 }

@@ -177,5 +177,5 @@ fn in_java(
         java_type_of(file, it)
             .map_or(file.source.text.contains("java.nio.file"), |ty| ty.short_name() == "Path")
     };
-    object.is_none_or(is_path).then(|| format!("!{path}{full}\n\t\t.startsWith({folder}{full})"))
+    object.is_none_or(is_path).then(|| format!("!{path}{full}.startsWith({folder}{full})"))
 }

@@ -1,11 +1,13 @@
 //! Turns a protection back on.
 
 use semantic::project::Project;
-use syntax::ir::Span;
+use syntax::file::Place;
+use syntax::ir::{Node, Span};
 use syntax::text::pattern::{Pattern, patterns, span_of};
 use taint::Flow;
 
-use crate::fixes::{Edit, Fix};
+use crate::fixes::layout::Statement;
+use crate::fixes::{Edit, Fix, called_name};
 
 // In each, the group is the value to change.
 patterns! {
@@ -36,11 +38,22 @@ const OPPOSITES: [(&str, &str); 13] = [
 ];
 
 pub fn check_certificates(_: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
-    switched(
-        flows,
-        &CERTIFICATES,
-        "the server's certificate is signed by an authority that the system trusts",
-    )
+    let assumes =
+        "the server's certificate names it, and is signed by an authority that the system trusts";
+    switched(flows, &CERTIFICATES, assumes).or_else(|| {
+        let Place { file, span } = flows.first()?.sink;
+        // Without a verifier of its own, a Java client has the default one.
+        let is_setter = |it: &&Node| {
+            it.as_call()
+                .and_then(called_name)
+                .is_some_and(|it| it.starts_with("set") && it.ends_with("HostnameVerifier"))
+        };
+        let call = file.module.ancestors(span).into_iter().find(is_setter)?;
+        let statement = Statement::around(file, call.span)
+            .filter(|it| it.node.span.start == call.span.start)?;
+        let is_alone = call.as_call()?.method()?.0.as_call().is_none();
+        Some(Fix::to(file, vec![statement.removed(call).filter(|_| is_alone)?]).assuming(assumes))
+    })
 }
 
 pub fn secure_cookie(_: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {

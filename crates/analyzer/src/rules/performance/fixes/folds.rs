@@ -1,10 +1,11 @@
 //! Rewrites a `reduce` that copies its result in each pass.
 
+use syntax::Language;
 use syntax::ir::*;
 
 use super::builder::pushed;
 use super::site::Site;
-use crate::fixes::Edit;
+use crate::fixes::{Edit, Fix};
 use crate::rules::performance::code::Code;
 use crate::rules::performance::fault::Fault;
 
@@ -93,4 +94,41 @@ fn pushed_and_returned<'a>(start: Code<'a>, whole: Code<'a>, value: Code<'a>) ->
     let site = Site::around(result).filter(|it| it.statement == result)?;
     let push = format!("{}.push({});", whole.text(), pushed(whole, value)?);
     Some(vec![site.before(&push), Edit::replace(value.span(), whole.text())])
+}
+
+/// `all.concat(parts)` and `[...all, ...parts]`, where that is assigned or returned, as a `push`.
+pub fn spread(fault: &Fault<'_>) -> Option<Fix> {
+    let (whole, at) = (fault.operation.subject, fault.operation.at);
+    let value = if matches!(at.syntax(), NodeKind::Assign(_)) { at.child(1)? } else { at };
+    let (name, code) = (whole.text(), value.text());
+    let joined = code
+        .strip_prefix(&format!("{name}.concat("))
+        .and_then(|it| it.strip_suffix(')'))
+        .filter(|_| value.arguments().count() == 1);
+    let spread = || {
+        code.strip_prefix(&format!("[...{name}, ..."))?
+            .strip_suffix(']')
+            .filter(|_| value.joined().len() == 2)
+    };
+    let parts = joined.or_else(spread).filter(|_| whole.file().language == Language::JavaScript)?;
+    let (parent, push) = (value.parent()?, format!("{name}.push(...{parts})"));
+    let edits = match parent.syntax() {
+        NodeKind::Assign(assign)
+            if assign.target.as_name().is_some_and(|it| it == name) && parent.is_statement() =>
+        {
+            vec![Edit::replace(Span::new(assign.target.span.start, value.span().end), push)]
+        }
+        NodeKind::Return(_) if parent.text().starts_with("return ") => {
+            let site = Site::around(parent).filter(|it| it.statement == parent)?;
+            vec![site.before(&format!("{push};")), Edit::replace(value.span(), name)]
+        }
+        NodeKind::Return(_) => {
+            vec![Edit::replace(value.span(), format!("{{ {push}; return {name}; }}"))]
+        }
+        _ => return None,
+    };
+    let assumes = format!(
+        "`{parts}` is an array of at most some thousand items, and nothing else holds `{name}`"
+    );
+    Some(Fix::to(whole.file(), edits).assuming(assumes))
 }

@@ -26,7 +26,12 @@ pub fn of(fault: &Fault<'_>, names: &mut NewNames) -> Option<Fix> {
         (Cost::Membership | Cost::Search, None) => return set::look_up(fault, names),
         (Cost::SearchEach, _) => return set::for_all(fault),
         (Cost::Insertion | Cost::Extraction, _) => deque::convert(fault),
-        (Cost::Rebuild, _) => builder::collect(fault, names).or_else(|| folds::in_place(fault)),
+        (Cost::Rebuild, _) => {
+            match builder::collect(fault, names).or_else(|| folds::in_place(fault)) {
+                None => return folds::spread(fault),
+                edits => edits,
+            }
+        }
         _ => None,
     };
     Some(Fix::to(file, edits?))
