@@ -106,7 +106,7 @@ fn reported<'p>(scope: &Scope<'p>, mut faults: Faults<'p>) -> Faults<'p> {
         if is_about_product && scope.new.project.role(&fault.place.file.path) == Role::Sample {
             fault.severity = fault.severity.max(Severity::Warning);
         }
-        fault.fix.take_if(|fix| !is_open_to(rule, &fix.path));
+        fault.fix.take_if(|fix| fix.path != fault.place.file.path && !is_open_to(rule, &fix.path));
     }
     faults
 }

@@ -172,7 +172,7 @@ fn same_lines(
         .fold(format!("other {what}:"), |all, (path, lines)| format!("{all}\n{path}\n{lines}")))
 }
 
-/// The sides with the fixes in, and the ids that are left, which must be those that got no fix.
+/// The sides with the fixes in, and the ids that got no fix. No other finding may be left.
 fn cleared<'i>(
     rule: &Rule,
     sides: &Sides,
@@ -188,10 +188,12 @@ fn cleared<'i>(
     )?;
     let left: Vec<_> =
         ids.iter().copied().filter(|id| !fixes.fixed.iter().any(|it| it == id)).collect();
+    // A check that a fix adds for one place may guard a later one too.
+    let after = findings(rule, &fixed);
     same(
         "left after fixing",
-        findings(rule, &fixed).iter().map(|it| it.id.as_str()).collect(),
-        left.clone(),
+        after.iter().map(|it| it.id.as_str()).find(|it| !left.contains(it)),
+        None,
     )?;
     Ok((fixed, left))
 }

@@ -9,8 +9,7 @@ use crate::fixes::layout::Statement;
 use crate::fixes::{Fix, Origins};
 
 patterns! {
-    WRITER = r"(\w+) http\.ResponseWriter\b";
-    WRITES = r"^(fmt\.Fprint(f|ln)?|io\.WriteString|http\.Error|\w+\.Write(Header)?)$";
+WRITER = r"(\w+) http\.ResponseWriter\b";
 }
 
 pub fn declare_text(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
@@ -23,10 +22,12 @@ pub fn declare_text(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
     let (mut mentions, mut writes) = (0, Vec::new());
     module.walk_function(id, &mut |node| {
         mentions += usize::from(is_writer(node));
-        let call = node.as_call().filter(|it| WRITES.is_match(source.code(it.callee.span)));
-        writes.extend(call.filter(|it| {
-            it.positional(0).is_some_and(is_writer) || it.method().is_some_and(|it| is_writer(it.0))
-        }));
+        // `fmt.Fprintf` and its kin are lowered to a method of the writer.
+        let is_written = |it: &&Call| match it.method() {
+            Some((object, name)) if is_writer(object) => name.starts_with("Write"),
+            _ => source.code(it.callee.span) == "http.Error",
+        };
+        writes.extend(node.as_call().filter(is_written));
     });
     let written =
         writes.iter().flat_map(|it| &it.arguments).map(|it| &it.value).filter(|it| !is_writer(it));
