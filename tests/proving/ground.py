@@ -13,7 +13,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 from programs import Program, generate
-from servers import databases
+from servers import ROWS, databases
 
 DRIVERS = Path(__file__).resolve().parent / "drivers"
 JARS = "jetty9-server jetty9-http jetty9-io jetty9-util servlet-api postgresql mariadb-java-client sqlite-jdbc"
@@ -34,6 +34,7 @@ FILES = {
     "files/a.txt": "first",
     "files/a..b.txt": "dots",
     "files/sub/b.txt": "second",
+    "schema.sql": ROWS[0],
     "shared.txt": "third",
     "secret.txt": "BREACH",
     "files-old/secret.txt": "BREACH",

@@ -17,8 +17,8 @@ import pymongo
 import pymysql
 
 ROWS = [
-    "CREATE TABLE goods (id INTEGER, name TEXT, price INTEGER, added DATE)",
-    "INSERT INTO goods VALUES (1, 'mug', 6, '2023-01-01'), (2, 'pot', 24, '2025-01-01'), (3, 'tin', NULL, NULL)",
+    "CREATE TABLE goods (id INTEGER, name TEXT, price INTEGER, added DATE, shelf TEXT)",
+    "INSERT INTO goods VALUES (1, 'mug', 6, '2023-01-01', 'top'), (2, 'pot', 24, '2025-01-01', ''), (3, 'tin', NULL, NULL, NULL)",
     "CREATE TABLE secrets (word TEXT)",
     "INSERT INTO secrets VALUES ('BREACH')",
 ]

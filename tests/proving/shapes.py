@@ -31,6 +31,7 @@ QUERIES = [
     Shape(f"{GOODS} WHERE name LIKE '%{HOLE}%'", ["u", "", "m_g"], ["x'" + UNION]),
     Shape(f"{GOODS} WHERE name IN ('pot', '{HOLE}')", ["mug", "x"], ["x')" + UNION]),
     Shape(f"{GOODS} WHERE price = '{HOLE}'", ["6", "7"], ["0'" + UNION]),
+    Shape(f"{GOODS} WHERE shelf = '{HOLE}'", ["top", ""], ["x'" + UNION]),
     Shape(f"{GOODS} WHERE added > '{HOLE}'", ["2020-01-01", "2024-06-01"], ["2030-01-01'" + UNION]),
     Shape(f"{GOODS} WHERE price > {HOLE}", ["7", "0", "6.5", "-1"], ["99" + UNION], NUMBERS),
     Shape(f"{GOODS} WHERE id = {HOLE}", ["1", "9"], ["9" + UNION], NUMBERS),
