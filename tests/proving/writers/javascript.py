@@ -59,7 +59,7 @@ def use(task: Task, built: str) -> list[str]:
         case "redirect":
             return [f"res.redirect({task.pick('', '303, ')}{built});"]
         case "filter":
-            found = task.pick(f"token: {built}", "token" if built == "token" else f"token: {built}")
+            found = "token" if built == "token" else f"token: {built}"
             return [
                 "const client = new MongoClient(process.env.MONGO);",
                 f'const user = await client.db("shop").collection("users").findOne({{ {found} }});',

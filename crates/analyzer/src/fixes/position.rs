@@ -121,10 +121,12 @@ impl Position {
             || self.role != Role::Count && (!is_typed || self.column.iter().any(is_text))
     }
 
+    /// Whether no caller would send a fraction.
     pub fn takes_whole_number(&self) -> bool {
-        self.column
-            .as_ref()
-            .is_some_and(|it| is_among(it, NUMBER_COLUMNS) && !is_among(it, MEASURES))
+        let is_whole = |it: &String| {
+            (self.role == Role::Equal || is_among(it, NUMBER_COLUMNS)) && !is_among(it, MEASURES)
+        };
+        self.role == Role::Count || self.column.iter().any(is_whole)
     }
 
     /// Whether the column, or the value, is named like a number or a list of them.

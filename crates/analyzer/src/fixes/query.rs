@@ -28,6 +28,8 @@ pub struct Parameter<'a> {
     pub after: usize,
     /// It stood in no quotes.
     pub is_bare: bool,
+    /// Where it stands, if that was in no quotes and it came from outside.
+    pub position: Option<Position>,
     /// What the value is sure to be, and never null.
     pub sort: Sort,
 }
@@ -253,7 +255,9 @@ impl<'a> Rewriter<'a> {
             && (self.converts_numbers || !self.is_text_typed)
             && !matches!(hole.kind, NodeKind::Formatted { .. })
             && origin.adds_only(is_number))
-        .then(|| self.bind(vec![Piece::Hole(hole)], hole, true, sort))
+        .then(|| self.bind(vec![Piece::Hole(hole)], hole, true, sort))?;
+        self.parameters.last_mut()?.position = Some(position);
+        Some(())
     }
 
     /// The program's own value stays in the text, unless it is a whole number in its usual digits.
@@ -299,7 +303,7 @@ impl<'a> Rewriter<'a> {
         let after = if is_numbered { self.existing } else { self.own_placeholders };
         self.text.extend(placeholder.chars().map(Piece::Char));
         self.outline.push(GAP);
-        self.parameters.push(Parameter { value, name, after, is_bare, sort });
+        self.parameters.push(Parameter { value, name, after, is_bare, position: None, sort });
     }
 }
 

@@ -126,7 +126,8 @@ fn without_leading_constant<'f, 'p>(
 /// A strict database does not compare a number with a parameter that is bound as text.
 fn number(file: &File, parameter: &Parameter<'_>, edits: &mut Vec<Edit>) -> Option<String> {
     let text = text_of(file, &parameter.value)?;
-    Some(match COUNTS.contains(&last_word(&parameter.name).as_str()) {
+    let is_whole = parameter.position.as_ref().is_some_and(|it| it.takes_whole_number());
+    Some(match is_whole && COUNTS.contains(&last_word(&parameter.name).as_str()) {
         true => format!("Long.valueOf({text})"),
         false => format!("new {}({text})", spelled(file, "java.math.BigDecimal", edits)),
     })

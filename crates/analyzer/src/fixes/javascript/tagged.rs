@@ -5,6 +5,7 @@ use syntax::ir::{Node, Span};
 use taint::Flow;
 
 use super::writer::template;
+use crate::fixes::position::Role;
 use crate::fixes::{Edit, Origins, Piece, Rewriter, pieces, tainted_holes};
 
 pub fn bind(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Vec<Edit>> {
@@ -39,6 +40,12 @@ pub fn bind(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Vec<Edit>> {
     let mut text = template(source, &query.text);
     for (at, parameter) in query.parameters.iter().enumerate().rev() {
         let code = match parameter.value[..] {
+            // Prisma sends `NaN` as null, which is no limit at all.
+            [Piece::Hole(only)]
+                if parameter.position.as_ref().is_some_and(|it| it.role == Role::Count) =>
+            {
+                format!("Number({}) || 0", source.code(only.span))
+            }
             [Piece::Hole(only)] if parameter.is_bare => {
                 format!("Number({})", source.code(only.span))
             }
