@@ -7,6 +7,7 @@ use syntax::text::words::last_word;
 use taint::{Flow, StepKind};
 
 use super::emptiness::is_never_empty;
+use super::fragments::enclosing;
 use super::origins::Origin;
 use super::programs::{needs_its_operand, runs_arguments, runs_input, takes_as_data};
 use super::{Edit, Fix, Origins, Piece, pieces, string_of, whole_string};
@@ -72,12 +73,16 @@ impl<'f> Command<'f> {
             .ancestors(flow.sink.span)
             .into_iter()
             .rfind(|it| it.as_call().is_some())?;
-        Self::with_line(
-            Origins { project, flows },
-            hole.file,
-            node,
-            whole_string(hole.file, hole.span)?,
-        )
+        let string = whole_string(hole.file, hole.span)?;
+        // An item of a list is only part of a line.
+        let is_whole = match enclosing(hole.file, string)? {
+            Node { kind: NodeKind::Return(_) | NodeKind::Assign(_), .. } => true,
+            other => flow
+                .steps
+                .iter()
+                .any(|it| it.kind == StepKind::Passed && it.place.span == other.span),
+        };
+        Self::with_line(Origins { project, flows }, hole.file, node, string).filter(|_| is_whole)
     }
 
     fn with_line(

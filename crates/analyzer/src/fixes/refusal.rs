@@ -149,6 +149,13 @@ impl Refusal {
             methods.iter().any(|it| code.contains(&format!("{object}.{it}(")))
         };
         let answer = self.status.and_then(|status| match response {
+            // TypeScript may want every path to return the same.
+            Some(it)
+                if code.contains(&format!("return {it}."))
+                    && calls(it, &["status", "send", "json"]) =>
+            {
+                Some(format!("return {it}.status({status}).end();"))
+            }
             Some(it) if calls(it, &["status", "send", "json", "type", "render", "sendFile"]) => {
                 Some(format!("{it}.status({status}).end();\nreturn;"))
             }

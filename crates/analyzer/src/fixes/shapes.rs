@@ -44,7 +44,7 @@ impl Shape {
             Self::Order => r"[\w.]+( (asc|desc))?(, ?[\w.]+( (asc|desc))?)*",
             Self::Direction => "(asc|desc)?",
             Self::Numbers => r"[\d, ]*",
-            Self::Count => r"\d+",
+            Self::Count => r"-?\d+",
             Self::Number => r"-?\d+(\.\d+)?",
             Self::Name => r"\w+",
             Self::Text => r"[^\x22\x27\\]*",
@@ -107,14 +107,14 @@ impl<'p> Hole<'p> {
         let (string, gap) = (whole_string(file, span)?, GAP.to_string());
         let value = file.module.ancestors(span).into_iter().find(|it| it.span == span)?;
         let (before, after) = text_around(string, span, &gap)?;
-        let (before, after) = (QUOTED.replace_all(&before, &gap), after);
+        let before = QUOTED.replace_all(&before, &gap);
         let origin = origins.of(file, value);
         let position = Position::of(&before, &after, &format!("{before}{GAP}{after}"));
         let is_numeric =
             |text: &str| text.split([',', ' ']).all(|it| it.is_empty() || is_number(it));
         let shape =
             match (SORTED.captures(&before).filter(|_| AFTER_SORT.is_match(&after)), position) {
-                _ if before.contains('\'') => origin
+                _ if before.contains('\'') || before.matches('"').count() % 2 == 1 => origin
                     .is_unescaped(|it| !it.contains(['\'', '"', '\\']))
                     .then_some(Shape::Text)?,
                 (Some(sorted), _) if sorted.name("column").is_some() => {
@@ -126,11 +126,9 @@ impl<'p> Hole<'p> {
                     origin.adds_only(|it| OWN_SORT.is_match(it)).then_some(Shape::Order)?
                 }
                 (None, Some(it)) if origin.adds_only(is_numeric) => match it.role {
-                    Role::Count if !origin.texts.iter().any(|it| it.contains(['-', ','])) => {
-                        Shape::Count
-                    }
+                    Role::Count if !origin.texts.iter().any(|it| it.contains(',')) => Shape::Count,
                     Role::Listed if it.is_of_numbers(&origin.names) => Shape::Numbers,
-                    Role::Written if it.is_of_numbers(&origin.names) => Shape::Number,
+
                     _ => it.takes_number(&origin.names).then_some(Shape::Number)?,
                 },
                 _ => {
@@ -145,6 +143,8 @@ impl<'p> Hole<'p> {
         let key = value
             .last_name()
             .or_else(|| call?.positional(0)?.as_text())
+            .or_else(|| call?.positional(0)?.last_name())
+            .or_else(|| call?.method().filter(|it| it.1 == "join")?.0.last_name())
             .or_else(|| call?.callee.last_name());
         let key = key.map_or("value".to_owned(), |it| last_word(it));
         (!matches!(value.kind, NodeKind::Formatted { .. })).then_some(Self {

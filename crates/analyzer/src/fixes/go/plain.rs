@@ -40,9 +40,9 @@ pub fn declare_text(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
     let first = function.body.iter().find(|it| module.mentions(it, &|name| name == writer))?;
     let header = format!("{writer}.Header().Set(\"Content-Type\", \"text/plain; charset=utf-8\")");
     let fix = Fix::to(file, vec![Statement::around(file, first.span)?.before(&header)]);
-    // Bytes may be a picture, whose type was guessed rightly.
+    // Bytes may be a picture, whose type was guessed rightly. A middleware may have declared JSON.
     let is_text = origins.iter().all(|it| {
-        it.adds_only(|_| true)
+        it.adds_only(|it| !it.contains(['{', '[']))
             && !it.names.iter().any(|it| matches!(it.as_str(), "Body" | "ReadAll" | "FormFile"))
     });
     Some(fix.unless(is_text, "the response is always plain text"))

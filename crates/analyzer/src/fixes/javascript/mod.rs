@@ -40,7 +40,7 @@ pub fn fix(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
             let command = Command::of(project, flows, 0)?;
             return Some(command.fix(argument_list(&command, &flow.callee)?, true));
         }
-        "random" => return random::secure(flow),
+        "random" => return random::secure(project, flow),
         "xml" => switch_off(flow.sink, &["noent", "replaceEntities"], "false")?,
         _ => return None,
     };

@@ -1,7 +1,9 @@
 //! Takes random numbers from Node's secure generator.
 
+use semantic::project::Project;
 use syntax::ir::*;
 use syntax::text::Source;
+use syntax::text::paths::{ancestors, join};
 use syntax::text::pattern::patterns;
 use taint::Flow;
 
@@ -9,10 +11,11 @@ use crate::fixes::imports::javascript::node_module;
 use crate::fixes::{Edit, Fix, is_for_browser};
 
 patterns! {
-    ON_NODE = r#"\brequire\(|\bprocess\.|["'](node:\w+|express|fastify|koa|next/server|@nestjs/\w+|@prisma/client|use server)["']"#;
+    SERVER = r#"["'](node:\w+|fs|crypto|express|fastify|koa|mongoose|@nestjs/\w+|@prisma/client|use server)["']"#;
+    CLIENT = r#""(react|vue|svelte|@angular/core|webpack|browserify|vite)""#;
 }
 
-pub fn secure(flow: &Flow<'_>) -> Option<Fix> {
+pub fn secure(project: &Project<'_>, flow: &Flow<'_>) -> Option<Fix> {
     let (file, source, at) = (flow.sink.file, &flow.sink.file.source, flow.sink.span);
     if source.code(at) != "Math.random()" || is_for_browser(file) {
         return None;
@@ -26,10 +29,15 @@ pub fn secure(flow: &Flow<'_>) -> Option<Fix> {
         // The widest range that it takes.
         None => Edit::replace(at, format!("({crypto}.randomInt(2 ** 48 - 1) / 2 ** 48)")),
     });
-    Some(
-        Fix::to(file, edits)
-            .unless(ON_NODE.is_match(&source.text), "this code runs on Node, not in a browser"),
-    )
+    let manifest = ancestors(&file.path)
+        .map(|it| join(it, "package.json"))
+        .find(|it| project.tree.contains(it));
+    let manifest = manifest.and_then(|it| project.tree.text(&it)).unwrap_or_default();
+    let is_served =
+        file.path.split('/').any(|it| matches!(it, "public" | "static" | "assets" | "client"));
+    let is_on_node = SERVER.is_match(&source.text)
+        || SERVER.is_match(&manifest) && !CLIENT.is_match(&manifest) && !is_served;
+    Some(Fix::to(file, edits).unless(is_on_node, "this code runs on Node, not in a browser"))
 }
 
 /// The bounds of `Math.floor(RANDOM * count)` and of `Math.floor(start + RANDOM * count)`.

@@ -6,17 +6,20 @@ mod joint;
 
 use semantic::project::Project;
 use syntax::Language;
+use syntax::ir::Span;
 use syntax::text::pattern::patterns;
 use taint::Flow;
 use taint::models::Provenance;
 
 use self::joint::Joint;
 use super::layout::quoted_like;
-use super::{Edit, Fix, Origins, append_argument};
+use super::{Fix, Origins, append_argument};
 
 patterns! {
     /// A name that leads to the folder itself would make these remove or move all of it.
     REMOVES = r"(?i)\.(rm|rmtree|remove_?all|rimraf|emptydir|rmdir|removedirs|rename|move|delete(directory|recursively|quietly)|forcedelete|cleandirectory)(sync)?$|^rimraf|^fs.*\.remove";
+    /// What can make `..` of harmless characters.
+    DECODES = r"(?i)decodeURI|unquote|unescape|URLDecoder";
     MAKES_LINKS = r"(?i)\.(sym)?link(sync)?\(|create(symbolic)?link\(";
 }
 
@@ -35,7 +38,16 @@ pub fn contain<'p>(project: &Project<'_>, flows: &[&Flow<'p>]) -> Option<Fix> {
                     && !(joint.lets_names_start_over() && text.len() > 1 && text.starts_with('/'))
             };
             let mut names = joint.names.iter().map(|it| origins.of(joint.file, it));
-            if !names.all(|it| it.texts.iter().all(|text| is_inside(text))) {
+            let (source, whole) = (&joint.file.source, joint.whole.span);
+            let function = &joint.file.module.functions[joint.file.module.function_at(whole)];
+            let later = [
+                source.before_on_line(whole.start),
+                source.bare(Span::new(whole.end, function.span.end.max(whole.end))),
+            ];
+            let at_sink = (flow.sink.file != joint.file || !flow.sink.span.contains(whole))
+                .then(|| flow.sink.file.source.code(flow.sink.span));
+            let is_decoded = later.into_iter().chain(at_sink).any(|it| DECODES.is_match(it));
+            if is_decoded || !names.all(|it| it.texts.iter().all(|text| is_inside(text))) {
                 return None;
             }
             let edits = match joint.file.language {
@@ -46,9 +58,8 @@ pub fn contain<'p>(project: &Project<'_>, flows: &[&Flow<'p>]) -> Option<Fix> {
             };
             let fix = edits.map(|it| Fix::to(joint.file, it));
             let fix = fix.or_else(|| check::after(joint, removes, is_request))?;
-            let function =
-                &joint.file.module.functions[joint.file.module.function_at(joint.whole.span)];
-            let makes_links = MAKES_LINKS.is_match(joint.file.source.bare(function.span));
+
+            let makes_links = MAKES_LINKS.is_match(source.bare(function.span));
             Some(fix.unless(
                 !makes_links,
                 "the links that this code makes cannot lead out of the folder",
@@ -60,7 +71,7 @@ pub fn contain<'p>(project: &Project<'_>, flows: &[&Flow<'p>]) -> Option<Fix> {
 fn filtered(flow: &Flow<'_>) -> Option<Fix> {
     let (file, call) = (flow.sink.file, flow.sink.call()?);
     let edit = append_argument(flow.sink, &quoted_like(file, "filter=\"data\""))?;
-    let edits: Vec<Edit> = call.keyword("filter").is_none().then(|| vec![edit])?;
+    let edits = call.keyword("filter").is_none().then(|| vec![edit])?;
     Some(Fix::to(file, edits).assuming(
         "the archives need no owners, devices or links to other folders, and Python is 3.11.4 or has the backport",
     ))

@@ -40,7 +40,7 @@ pub fn fix(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
         "sql" => return bind_appended(project, flows, &LISTS),
         "command" => return without_injection(project, flows),
         "deserialization" => safe_loader(file, flow.sink.call()?, &flow.callee)?,
-        "template" => templates::pass_variables(project, flows)?,
+        "template" => return templates::pass_variables(project, flows),
         "redirect" => redirects::same_site(flows)?,
         "xml" => switch_off(flow.sink, &["resolve_entities"], "False")?,
         "random" => system_random(file, flow.sink.call()?)?,

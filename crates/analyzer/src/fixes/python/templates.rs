@@ -9,9 +9,9 @@ use taint::{Flow, StepKind};
 use super::Python;
 use crate::fixes::markup::{Context, VALUE};
 use crate::fixes::strings::{parts_of, text_around};
-use crate::fixes::{Edit, Origins, Piece, Writer, append_argument, string_of};
+use crate::fixes::{Edit, Fix, Origins, Piece, Writer, append_argument, string_of};
 
-pub fn pass_variables(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Vec<Edit>> {
+pub fn pass_variables(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
     let flow = flows.first().filter(|it| it.site == it.sink)?;
     let (file, source, call) = (flow.sink.file, &flow.sink.file.source, flow.sink.call()?);
     let renderer = renderer(flow)?;
@@ -68,7 +68,15 @@ pub fn pass_variables(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Vec<
     }
     let keywords: Vec<_> = variables.iter().map(|(name, code)| format!("{name}={code}")).collect();
     let text = Python.string(source, &pieces, source.code(string.span))?;
-    Some(vec![Edit::replace(string.span, text), append_argument(renderer, &keywords.join(", "))?])
+    let edits =
+        vec![Edit::replace(string.span, text), append_argument(renderer, &keywords.join(", "))?];
+    // Flask escapes the variables of such a template, which only a page undoes.
+    let is_page = source.code(string.span).contains("</")
+        || source.before_on_line(renderer.span.start).trim() == "return";
+    Some(
+        Fix::to(file, edits)
+            .unless(is_page || renderer != flow.sink, "the result is shown as HTML"),
+    )
 }
 
 /// The call that takes the variables.

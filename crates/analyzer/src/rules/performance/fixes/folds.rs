@@ -22,6 +22,7 @@ pub fn in_place(fault: &Fault<'_>) -> Option<Vec<Edit>> {
             || it.parent().is_some_and(|own| {
                 matches!(own.syntax(), NodeKind::Field(..) | NodeKind::Index(..))
             }) && it.method_call().is_none()
+                && it.function_id() == callback.function_id()
     };
     if !is_result
         || value.function_id() != callback.function_id()
