@@ -6,8 +6,11 @@ use syntax::ir::{Call, Node, NodeKind};
 use syntax::text::words::last_word;
 use taint::{Flow, StepKind};
 
-use super::programs::{runs_arguments, runs_input, takes_as_data};
-use super::{Origins, Piece, pieces, string_of};
+use super::emptiness::is_never_empty;
+use super::fragments::enclosing;
+use super::origins::Origin;
+use super::programs::{needs_its_operand, runs_arguments, runs_input, takes_as_data};
+use super::{Edit, Fix, Origins, Piece, pieces, string_of, whole_string};
 
 /// The last words of the names of what is one argument, and has no blanks or wildcards.
 const SINGLES: &str = "address archive author branch city code commit count date dest destination dir \
@@ -56,7 +59,39 @@ impl<'f> Command<'f> {
         let node =
             file.module.ancestors(flow.sink.span).into_iter().rfind(|it| it.as_call().is_some())?;
         let call = node.as_call()?;
-        let string = string_of(file, choose(call)?)?;
+        Self::with_line(Origins { project, flows }, file, node, string_of(file, choose(call)?)?)
+    }
+
+    /// For a line that is put together apart from the call that runs it, so that it can only be quoted.
+    pub fn elsewhere(project: &'f Project<'f>, flows: &'f [&'f Flow<'f>]) -> Option<Self> {
+        let flow = flows.first()?;
+        let hole = flow.steps.iter().rfind(|it| matches!(it.kind, StepKind::Embedded(_)))?.place;
+        let node = flow
+            .sink
+            .file
+            .module
+            .ancestors(flow.sink.span)
+            .into_iter()
+            .rfind(|it| it.as_call().is_some())?;
+        let string = whole_string(hole.file, hole.span)?;
+        // An item of a list is only part of a line.
+        let is_whole = match enclosing(hole.file, string)? {
+            Node { kind: NodeKind::Return(_) | NodeKind::Assign(_), .. } => true,
+            other => flow
+                .steps
+                .iter()
+                .any(|it| it.kind == StepKind::Passed && it.place.span == other.span),
+        };
+        Self::with_line(Origins { project, flows }, hole.file, node, string).filter(|_| is_whole)
+    }
+
+    fn with_line(
+        origins: Origins<'f>,
+        file: &'f File,
+        node: &'f Node,
+        string: &'f Node,
+    ) -> Option<Self> {
+        let (flows, call) = (origins.flows, node.as_call()?);
         let mut tainted = Vec::new();
         for flow in flows {
             let holes: Vec<_> =
@@ -71,7 +106,7 @@ impl<'f> Command<'f> {
                 parts.find(|it| it.as_text().is_none() && it.span.contains(last.place.span))?,
             );
         }
-        Some(Self { file, node, call, string, tainted, origins: Origins { project, flows } })
+        Some(Self { file, node, call, string, tainted, origins })
     }
 
     /// The program and its arguments, if the shell does nothing but split the line.
@@ -145,6 +180,78 @@ impl<'f> Command<'f> {
             && !piped.any(runs_input)
     }
 
+    /// For a line that needs its shell, as one with a pipe does: `"$1"` is one word and never code.
+    /// The script that `line` becomes, and the holes that are its parameters.
+    pub fn with_parameters(&self, line: &[Piece<'f>]) -> Option<(Vec<Piece<'f>>, Vec<&'f Node>)> {
+        if !self.can_be_quoted() || text_of(line).contains(['$', '{']) || self.tainted.len() > 9 {
+            return None;
+        }
+        let (mut script, mut holes) = (Vec::new(), Vec::new());
+        for piece in line {
+            match *piece {
+                Piece::Hole(hole) if self.is_tainted(hole) => {
+                    holes.push(hole);
+                    let (at, word) = (holes.len(), format!("\"${}\"", holes.len()));
+                    let word =
+                        if self.may_vanish(hole) { format!("${{{at}:+{word}}}") } else { word };
+                    script.extend(word.chars().map(Piece::Char));
+                }
+                _ => script.push(piece.clone()),
+            }
+        }
+        Some((script, holes))
+    }
+
+    /// `drops_empty` says that the edits leave out a bare word that is empty, as the shell did.
+    pub fn fix(&self, edits: Vec<Edit>, drops_empty: bool) -> Fix {
+        let doubt = |fix: Fix, (hole, is_alone): (&'f Node, bool)| {
+            let code = self.file.source.code(hole.span);
+            let is_one =
+                !self.is_tainted(hole) || is_named(&self.origins.of(self.file, hole), SINGLES);
+            let is_there = drops_empty || !is_alone || !self.may_vanish(hole);
+            fix.unless(is_one, &format!("`{code}` is one argument, never several"))
+                .unless(is_there, &format!("`{code}` is never empty"))
+        };
+        self.leading_holes().into_iter().fold(Fix::to(self.file, edits), doubt)
+    }
+
+    /// Whether the hole is a word that is gone when its value is empty, and the program would notice.
+    pub fn may_vanish(&self, hole: &'f Node) -> bool {
+        let line: String = text_of(&pieces(&self.file.source, self.string));
+        self.leading_holes().iter().any(|it| it.0.span == hole.span && it.1)
+            && !needs_its_operand(&line, HOLE)
+            && !is_never_empty(self.origins, self.file, hole)
+    }
+
+    pub fn may_lose_a_word(&self) -> bool {
+        self.leading_holes().iter().any(|it| self.may_vanish(it.0))
+    }
+
+    /// The holes that start a word outside quotes, each with whether nothing but holes follows in it.
+    fn leading_holes(&self) -> Vec<(&'f Node, bool)> {
+        let mut all = pieces(&self.file.source, self.string);
+        all.retain(|it| !matches!(it, Piece::Break(_)));
+        let is_end = |it: Option<&Piece<'_>>| {
+            it.is_none_or(|it| matches!(it, Piece::Char(' ' | '\t' | '\n' | '|' | ';' | '&' | ')')))
+        };
+        let (mut quote, mut holes) = (None, Vec::new());
+        for (at, piece) in all.iter().enumerate() {
+            match *piece {
+                Piece::Char(c @ ('\'' | '"')) if quote.is_none_or(|open| open == c) => {
+                    quote = quote.xor(Some(c))
+                }
+                Piece::Hole(hole) if quote.is_none() && is_end(all[..at].last()) => {
+                    holes.push((
+                        hole,
+                        is_end(all[at..].iter().find(|it| !matches!(it, Piece::Hole(_)))),
+                    ));
+                }
+                _ => {}
+            }
+        }
+        holes
+    }
+
     fn is_tainted(&self, hole: &Node) -> bool {
         self.tainted.iter().any(|it| it.span == hole.span)
     }
@@ -158,20 +265,21 @@ impl<'f> Command<'f> {
         if is_quoted {
             return origin.is_unescaped(|text| !text.contains(['\'', '"', '$', '`', '\\']));
         }
-        let is_named = |words: &str| {
-            let mut own = origin.names.iter().map(|it| last_word(it));
-            own.any(|own| words.split_whitespace().any(|it| it == own))
-        };
-        // An empty value makes no word at all.
-        let is_word =
-            |text: &str| text.chars().all(is_plain) && !(text.is_empty() && lead.is_empty());
+        let is_word = |text: &str| text.chars().all(is_plain);
         let is_known = if self.is_tainted(hole) {
             origin.adds_only(is_word)
         } else {
             origin.is_unescaped(is_word)
         };
-        is_known && !is_named(PLURALS) && (is_named(SINGLES) || !lead.is_empty())
+        // For request data of another name, the fix is a proposal.
+        let is_single = self.is_tainted(hole) || is_named(&origin, SINGLES) || !lead.is_empty();
+        is_known && !is_named(&origin, PLURALS) && is_single
     }
+}
+
+fn is_named(origin: &Origin, words: &str) -> bool {
+    let mut own = origin.names.iter().map(|it| last_word(it));
+    own.any(|own| words.split_whitespace().any(|it| it == own))
 }
 
 fn is_plain(c: char) -> bool {
@@ -179,7 +287,8 @@ fn is_plain(c: char) -> bool {
 }
 
 fn text_of(word: &[Piece<'_>]) -> String {
-    word.iter().map(|it| if let Piece::Char(c) = it { *c } else { HOLE }).collect()
+    let shown = word.iter().filter(|it| !matches!(it, Piece::Break(_)));
+    shown.map(|it| if let Piece::Char(c) = it { *c } else { HOLE }).collect()
 }
 
 fn has_spaces(hole: syntax::file::Place<'_>) -> bool {

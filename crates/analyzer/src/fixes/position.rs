@@ -1,7 +1,10 @@
 //! Where a value stands in a statement, and whether a parameter means the same there.
 
+use semantic::project::Project;
 use syntax::text::pattern::patterns;
 use syntax::text::words::last_word;
+
+use super::columns::holds_text;
 
 /// Stands for a value or a hole in the outline of a statement.
 pub const GAP: char = '§';
@@ -29,6 +32,9 @@ const TEXT_COLUMNS: &str = "address author body city comment country description
     lastname login message name note password path phone slug subject text title url username";
 const NUMBER_COLUMNS: &str = "age amount balance cost count day id level month no num number pin pk \
     position price qty quantity rank rating salary score size stock total uid userid version weight year";
+
+/// Those with which a caller may well compare a fraction.
+const MEASURES: &str = "amount balance cost price rating salary score size total weight";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -108,9 +114,25 @@ impl Position {
     }
 
     /// Whether a bound string does what a quoted one did. One that `is_typed` fits only text.
-    pub fn takes_text(&self, is_typed: bool) -> bool {
-        let is_text = self.column.as_ref().is_some_and(|it| is_among(it, TEXT_COLUMNS));
-        self.role == Role::Text || self.role != Role::Count && (!is_typed || is_text)
+    pub fn takes_text(&self, project: &Project<'_>, is_typed: bool) -> bool {
+        let is_text =
+            |it: &String| holds_text(project, it).unwrap_or_else(|| is_among(it, TEXT_COLUMNS));
+        self.role == Role::Text
+            || self.role != Role::Count && (!is_typed || self.column.iter().any(is_text))
+    }
+
+    /// Whether no caller would send a fraction.
+    pub fn takes_whole_number(&self) -> bool {
+        let is_whole = |it: &String| {
+            (self.role == Role::Equal || is_among(it, NUMBER_COLUMNS)) && !is_among(it, MEASURES)
+        };
+        self.role == Role::Count || self.column.iter().any(is_whole)
+    }
+
+    /// Whether the column, or the value, is named like a number or a list of them.
+    pub fn is_of_numbers(&self, names: &[impl AsRef<str>]) -> bool {
+        let mut names = names.iter().map(AsRef::as_ref).take(1).chain(self.column.as_deref());
+        names.any(|it| is_among(it.strip_suffix('s').unwrap_or(it), NUMBER_COLUMNS))
     }
 
     /// Whether a request's text that stood here without quotes was a number, and a column makes it

@@ -28,6 +28,8 @@ pub struct Parameter<'a> {
     pub after: usize,
     /// It stood in no quotes.
     pub is_bare: bool,
+    /// Where it stands, if that was in no quotes and it came from outside.
+    pub position: Option<Position>,
     /// What the value is sure to be, and never null.
     pub sort: Sort,
 }
@@ -55,6 +57,8 @@ pub struct Rewriter<'a> {
     pub is_text_typed: bool,
     /// The caller makes a number of each value that stood in no quotes.
     pub converts_numbers: bool,
+    /// A fraction can be bound only for a column of fractions.
+    pub refuses_fractions: bool,
     /// The outline of the other pieces of a query that is built in several.
     pub context: String,
     pub text: Vec<Piece<'a>>,
@@ -109,6 +113,7 @@ impl<'a> Rewriter<'a> {
             existing,
             is_text_typed: driver::types_text(origins.project, file, driver.strings),
             converts_numbers: false,
+            refuses_fractions: driver::refuses_fractions(origins.project, file, driver),
             context: if is_having { "having ".to_owned() } else { String::new() },
             text: Vec::new(),
             parameters: Vec::new(),
@@ -197,7 +202,9 @@ impl<'a> Rewriter<'a> {
         };
         let Some(first) = holes().next() else { return self.keep_quoted(quote, inside) };
         let is_value = (quote == '\'' || quote == '"' && self.driver.double_quoted_text)
-            && self.position(after).is_some_and(|it| it.takes_text(self.is_text_typed));
+            && self
+                .position(after)
+                .is_some_and(|it| it.takes_text(self.origins.project, self.is_text_typed));
         if !is_value {
             // What is kept could hold a mark that now starts a placeholder.
             let is_name = quote != '\'' && !holes().any(self.is_tainted);
@@ -238,14 +245,19 @@ impl<'a> Rewriter<'a> {
         let (position, origin) = (self.position(after)?, self.origins.of(self.file, hole));
         let is_taken = match position.role {
             Role::Count => self.driver.text_limits,
-            _ => position.takes_number(&origin.names),
+            _ => {
+                position.takes_number(&origin.names)
+                    && (!self.refuses_fractions || position.takes_whole_number())
+            }
         };
         let sort = if origin.form.is(Sort::Text) { Sort::Text } else { Sort::Other };
         (is_taken
             && (self.converts_numbers || !self.is_text_typed)
             && !matches!(hole.kind, NodeKind::Formatted { .. })
             && origin.adds_only(is_number))
-        .then(|| self.bind(vec![Piece::Hole(hole)], hole, true, sort))
+        .then(|| self.bind(vec![Piece::Hole(hole)], hole, true, sort))?;
+        self.parameters.last_mut()?.position = Some(position);
+        Some(())
     }
 
     /// The program's own value stays in the text, unless it is a whole number in its usual digits.
@@ -291,7 +303,7 @@ impl<'a> Rewriter<'a> {
         let after = if is_numbered { self.existing } else { self.own_placeholders };
         self.text.extend(placeholder.chars().map(Piece::Char));
         self.outline.push(GAP);
-        self.parameters.push(Parameter { value, name, after, is_bare, sort });
+        self.parameters.push(Parameter { value, name, after, is_bare, position: None, sort });
     }
 }
 

@@ -4,12 +4,12 @@ use semantic::project::Project;
 use syntax::ir::{NodeKind, Span};
 use taint::Flow;
 
-use super::text::{Spacing, Text, append_arguments, as_char};
-use crate::fixes::{Command, Edit, Piece};
+use super::text::{Spacing, Text, append_arguments};
+use crate::fixes::{Command, Edit, Fix, Piece};
 
 const SHELLS: [&str; 3] = ["bash", "dash", "sh"];
 
-pub fn separate_arguments(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Vec<Edit>> {
+pub fn separate_arguments(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
     let flow = flows.first()?;
     let skipped = usize::from(flow.callee.ends_with(".CommandContext"));
     let [shell, flag, script] = flow.sink.call()?.arguments.get(skipped..)? else { return None };
@@ -21,8 +21,12 @@ pub fn separate_arguments(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<
     let text = Text::new(project, command.file, command.string);
     let pieces = text.pieces()?;
     let (shell, script) = (shell.value.span, script.value.span);
-    without_shell(&command, &text, Span::new(shell.start, script.end))
-        .or_else(|| with_parameters(&command, &text, &pieces, shell))
+    let listed = || without_shell(&command, &text, Span::new(shell.start, script.end));
+    let edits = (!command.may_lose_a_word()).then(listed).flatten();
+    match edits.or_else(|| with_parameters(&command, &text, &pieces, shell)) {
+        Some(edits) => Some(command.fix(edits, true)),
+        None => Some(command.fix(listed()?, false)),
+    }
 }
 
 /// `arguments` runs from the shell's name to the script.
@@ -48,28 +52,16 @@ fn without_shell(command: &Command<'_>, text: &Text<'_>, arguments: Span) -> Opt
     ])
 }
 
-/// For a line that needs its shell, as one with a pipe does: `"$1"` is one word and never code.
-fn with_parameters(
-    command: &Command<'_>,
+fn with_parameters<'f>(
+    command: &Command<'f>,
     text: &Text<'_>,
-    pieces: &[Piece<'_>],
+    pieces: &[Piece<'f>],
     shell: Span,
 ) -> Option<Vec<Edit>> {
-    let has_own = pieces.iter().filter_map(as_char).any(|c| matches!(c, '$' | '{'));
-    if !command.can_be_quoted() || has_own || command.tainted.len() > 9 {
-        return None;
-    }
+    let (script, holes) = command.with_parameters(pieces)?;
     // The first argument after the script is `$0`.
-    let (mut script, mut values) = (Vec::new(), vec![command.file.source.code(shell).to_owned()]);
-    for piece in pieces {
-        match piece {
-            Piece::Hole(hole) if command.tainted.iter().any(|it| it.span == hole.span) => {
-                script.extend(format!("\"${}\"", values.len()).chars().map(Piece::Char));
-                values.push(text.value(std::slice::from_ref(piece), Spacing::Tight));
-            }
-            _ => script.push(piece.clone()),
-        }
-    }
+    let mut values = vec![command.file.source.code(shell).to_owned()];
+    values.extend(holes.into_iter().map(|it| text.value(&[Piece::Hole(it)], Spacing::Tight)));
     let is_inline = command.node.span.contains(command.string.span);
     let script = text.rewritten(&script, if is_inline { Spacing::Tight } else { Spacing::Wide });
     Some(vec![

@@ -7,7 +7,7 @@ use taint::Flow;
 
 use super::text::Text;
 use crate::fixes::imports::go::{ESCAPER_ALIAS, name_of};
-use crate::fixes::{Edit, Fix, html_holes};
+use crate::fixes::{Edit, Fix, Hole, html_holes};
 
 /// The packages that can escape, in the order of preference, with their functions.
 const ESCAPERS: [(&str, &str); 4] = [
@@ -17,10 +17,14 @@ const ESCAPERS: [(&str, &str); 4] = [
     ("text/template", "HTMLEscapeString"),
 ];
 
+syntax::patterns! {
+    MARKUP = r"(?i)</?[a-z!]|html";
+}
+
 pub fn escape_output(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
     let (file, holes) = html_holes(project, flows)?;
     let mut edits = Vec::new();
-    for hole in holes {
+    for hole in &holes {
         let around = file.module.ancestors(hole.span);
         let at = around.iter().position(|it| it.span == hole.span)?;
         let string = Text::new(project, file, around.get(at.checked_sub(1)?)?);
@@ -28,7 +32,15 @@ pub fn escape_output(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> 
         let escaper = escaper(project, file, hole.span)?;
         edits.extend(Edit::wrap(hole.span, format!("{escaper}({before}"), &format!("{after})")));
     }
-    Some(Fix::to(file, edits))
+    // Go sends what holds no markup as plain text, in which entities would show.
+    let places = flows.iter().flat_map(|it| it.steps.iter().map(|it| it.place).chain([it.sink]));
+    let mut functions = places.map(|it| {
+        it.file.source.code(it.file.module.functions[it.file.module.function_at(it.span)].span)
+    });
+    Some(
+        Hole::fix(file, &holes, edits)
+            .unless(functions.any(|it| MARKUP.is_match(it)), "the response is HTML"),
+    )
 }
 
 /// The function to call at `place`, where a variable may well be named `html`.
