@@ -38,13 +38,13 @@ def median(costs: list[Cost]) -> Cost:
     return Cost(*map(statistics.median, zip(*costs)))
 
 
-def run(folder: Path, command: Command, exits: tuple[int, ...] = (0, 1)) -> tuple[Cost, bytes]:
+def run(folder: Path, command: Command, exits: tuple[int, ...] = (0, 1), fed: str = "") -> tuple[Cost, bytes]:
     """The cost of one run, and its standard output."""
-    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+    with tempfile.TemporaryFile("w+") as given, tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+        given.write(fed)
+        given.seek(0)
         started = time.perf_counter()
-        child = subprocess.Popen(
-            command, cwd=folder, env=ENVIRONMENT, stdin=subprocess.DEVNULL, stdout=output, stderr=errors
-        )
+        child = subprocess.Popen(command, cwd=folder, env=ENVIRONMENT, stdin=given, stdout=output, stderr=errors)
         _, status, usage = os.wait4(child.pid, 0)
         wall = time.perf_counter() - started
         child.returncode = os.waitstatus_to_exitcode(status)

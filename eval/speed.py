@@ -57,6 +57,12 @@ def five_file_changes(old: Path, new: Path) -> list[list[Path]]:
     return [changed[start : start + 5] for start in range(0, len(changed) - 4, 5)]
 
 
+def advice(args: argparse.Namespace, tree: Path, edited: Path) -> Cost:
+    event = {"hook_event_name": "PostToolUse", "session_id": "speed", "cwd": tree, "tool_input": {"file_path": edited}}
+    fed = json.dumps(event, default=str)
+    return median([run(tree, [args.binary, "hook"], (0,), fed)[0] for _ in range(args.repeats)])
+
+
 def django(args: argparse.Namespace, scratch: Path) -> None:
     tree, later = (django_source(version, args.downloads, scratch) for version in (DJANGO, NEXT_DJANGO))
     commit_all(tree)
@@ -65,11 +71,12 @@ def django(args: argparse.Namespace, scratch: Path) -> None:
     # In turns, so that a change in the machine's load meets both.
     turns = [(run(tree, lint)[0], run(tree, [*review, "--all"])[0]) for _ in range(args.repeats)]
     ruff, whole = median([it[0] for it in turns]), median([it[1] for it in turns])
-    changes = []
+    changes, edits = [], []
     for paths in five_file_changes(tree, later):
         for path in paths:
             shutil.copyfile(later / path, tree / path)
         changes.append(median([run(tree, review)[0] for _ in range(args.repeats)]))
+        edits += [advice(args, tree, path) for path in paths]
         git(tree, "checkout", "--quiet", "--", ".")
 
     def against_ruff(work: str, cost: Cost, most: float) -> None:
@@ -82,6 +89,8 @@ def django(args: argparse.Namespace, scratch: Path) -> None:
     against_ruff("`review --all`", whole, 3)
     against_ruff(f"`review` of five files, median of {len(changes)} changes", median(changes), 1)
     against_ruff("`review` of five files, slowest change", max(changes), 1)
+    for which, cost in ((f"median of {len(edits)} files", median(edits)), ("slowest file", max(edits))):
+        row(f"Advice after an edit, {which}", cost.cells(), "", verdict("at most 0.1 s", cost.wall <= 0.1))
 
 
 def ordinary(args: argparse.Namespace, scratch: Path) -> None:
