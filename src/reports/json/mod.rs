@@ -5,6 +5,8 @@ mod grounds;
 mod routes;
 mod steps;
 
+use std::collections::HashMap;
+
 use cycle::{Mode, Severity};
 use engine::History;
 use schemars::{JsonSchema, Schema};
@@ -79,6 +81,13 @@ pub struct Error {
 impl From<&Document<'_>> for Report {
     fn from(document: &Document<'_>) -> Self {
         let Document { review, history, .. } = *document;
+        // The calling agent is given every path of what it is to fix.
+        let handed = history.and_then(History::handed_over).into_iter().flat_map(|it| &it.findings);
+        let traces: HashMap<&str, _> = handed.map(|it| (it.id.as_str(), &it.trace)).collect();
+        let as_handed = |finding: &cycle::Finding| {
+            let trace = traces.get(finding.id.as_str()).copied().unwrap_or(&finding.trace);
+            Finding { trace: list(trace.clone()), ..finding.into() }
+        };
         Self {
             version: VERSION,
             run: history.map(|history| history.id().to_owned()),
@@ -89,7 +98,7 @@ impl From<&Document<'_>> for Report {
             cycles: history.map_or(0, History::cycles),
             score: review.map(|review| review.score.into()),
             critical_count: review.map_or(0, |review| review.count(Severity::Critical)),
-            findings: list(review.iter().flat_map(|review| &review.findings)),
+            findings: review.iter().flat_map(|review| &review.findings).map(as_handed).collect(),
             waived: list(review.iter().flat_map(|review| &review.waived)),
             coverage: review.map(|review| Coverage::from(&review.coverage)).unwrap_or_default(),
             grounds: document.grounds().map(Grounds::from),

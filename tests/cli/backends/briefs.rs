@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::server::Reply;
-use super::{MODEL, faulty_cart, is_check, judge_cart, review_of, serve};
+use super::{MODEL, faulty_cart, judge_cart, review_of, serve};
 use crate::sandbox::{SAFE, Sandbox, injection};
 
 /// The prompts of a review that finds nothing.
@@ -199,5 +199,7 @@ fn a_fixer_is_given_every_path_to_a_sink_and_asked_for_a_test() {
             && findings.contains("another path: `request.cookies['shop']`"),
         "{findings}"
     );
-    assert!(prompt.contains("fails without your fix") && !is_check(&prompt));
+    assert!(prompt.contains("fails without your fix"));
+    let handed = sandbox.json(&["run", "--fixer", "host"], 3);
+    assert!(handed["findings"][0]["trace"].to_string().contains("another path: "));
 }

@@ -7,11 +7,12 @@ mod records;
 mod tests;
 mod uses;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 use cycle::change::{Change, Tree};
 use cycle::{Route, Side};
+use rustc_hash::FxHashSet;
 use semantic::names::Symbol;
 use semantic::project::Project;
 use semantic::workers;
@@ -80,7 +81,7 @@ fn survey<'p>(
     settings: &Settings,
     spots: &[Spot],
 ) -> Surroundings {
-    let (mut units, mut seen) = (Vec::new(), HashSet::new());
+    let (mut units, mut seen) = (Vec::new(), FxHashSet::default());
     let mut near: Vec<(Bond, Unit<'p>, String)> = Vec::new();
     for group in spots.chunk_by(|a, b| (a.side, &a.path) == (b.side, &b.path)) {
         let project = if group[0].side == Side::New { new } else { old };
@@ -88,7 +89,8 @@ fn survey<'p>(
         let ranges = passage::joined(group.iter().map(|spot| spot.lines.clone()).collect());
         let used = uses::used_on(project, file, &ranges).into_iter();
         if group[0].side == Side::New {
-            units.extend(Unit::around(file, &ranges).into_iter().filter(|it| seen.insert(*it)));
+            units
+                .extend(Unit::around(file, &ranges).into_iter().filter(|it| seen.insert(it.key())));
             near.extend(used.map(|it| (Bond::UsedThere, it, "used by the change".to_owned())));
         } else {
             let kept = used.filter_map(|it| it.counterpart_in(new));

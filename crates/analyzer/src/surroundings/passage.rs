@@ -33,7 +33,7 @@ pub struct Passage {
     pub role: String,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Unit<'p> {
     pub file: &'p File,
     pub span: Span,
@@ -112,6 +112,10 @@ impl<'p> Unit<'p> {
         units.sort_by_key(|it| (it.span.start, std::cmp::Reverse(it.span.end)));
         units.dedup_by(|inner, outer| outer.span.contains(inner.span));
         units
+    }
+
+    pub fn key(self) -> (&'p str, Span) {
+        (&self.file.path, self.span)
     }
 
     fn is_showable(self) -> bool {

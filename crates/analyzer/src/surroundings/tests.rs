@@ -19,7 +19,7 @@ fn around(files: &[(&str, &str)], before: &str) -> Vec<String> {
     )));
     let files = [ChangedFile { old: Some(path.into()), new: Some(path.into()) }];
     let found = of(Change { old: &old, new: &new, files: &files }, &Settings::default(), &spots);
-    let mut seen = HashSet::new();
+    let mut seen = FxHashSet::default();
     let passages = found.passages.iter().filter(|it| seen.insert((&it.path, &it.lines)));
     let show =
         |it: &Passage| format!("{}:{}-{} {}", it.path, it.lines.start(), it.lines.end(), it.role);

@@ -1,8 +1,8 @@
 //! What code uses, and what uses it.
 
-use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
+use rustc_hash::FxHashSet;
 use semantic::names::Symbol;
 use semantic::project::Project;
 use syntax::file::{Declaration, File};
@@ -135,7 +135,7 @@ fn definition(symbol: Symbol<'_>) -> Option<Unit<'_>> {
 }
 
 fn distinct(mut units: Vec<Unit<'_>>) -> Vec<Unit<'_>> {
-    let mut seen = HashSet::new();
-    units.retain(|it| seen.insert(*it));
+    let mut seen = FxHashSet::default();
+    units.retain(|it| seen.insert(it.key()));
     units
 }
