@@ -1,6 +1,6 @@
 //! A run, told record by record: live, and again by `show`.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use anstyle::{AnsiColor, Style};
 use cycle::machine::{Outcome, Scope};
@@ -138,9 +138,10 @@ impl Narrator {
         let follows_tests = matches!(history.records[..], [.., Record::Tested(_), _]);
         // One on which more has been said is drawn anew.
         let before = history.reviews().nth_back(1).into_iter().flat_map(|it| &it.findings);
-        for old in before {
-            if review.findings.iter().any(|new| new.id == old.id && new.opinions != old.opinions) {
-                self.shown.remove(&old.id);
+        let said: HashMap<_, _> = before.map(|it| (&it.id, &it.opinions)).collect();
+        for finding in &review.findings {
+            if said.get(&finding.id).is_some_and(|old| **old != finding.opinions) {
+                self.shown.remove(&finding.id);
             }
         }
         let findings = review::findings(self.page, review, &mut self.shown);

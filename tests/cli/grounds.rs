@@ -27,8 +27,8 @@ fn every_report_gives_the_same_grounds() {
     }
     assert_eq!(
         sandbox.json(&["show"], 0)["grounds"],
-        json!({"summary": grounds, "files": 3, "read": 1, "reviewers": ["builtin"], "tests": "passed",
-            "tests_passed": 48, "tests_failed": 0, "untested": null, "waivers": 1})
+        json!({"summary": grounds, "files": 3, "read": 1, "reviewers": ["builtin"], "host": null,
+            "tests": "passed", "tests_passed": 48, "tests_failed": 0, "untested": null, "waivers": 1})
     );
 }
 

@@ -140,5 +140,8 @@ fn large_data_is_searched_for_secrets_and_kept_out_of_prompts() {
     let rows = "one,two,three\n".repeat(100_000);
     let sandbox = adding(&[("a.txt", &rows), ("b.txt", &format!("{rows}{secret}\n"))]);
     assert_eq!(column(&sandbox.json(&["review"], 1)["findings"], "path"), json!(["b.txt"]));
-    sandbox.run(&["prompt"]).exits(0).says("(it is data").never_says("one,two");
+    sandbox.run(&["prompt"]).exits(0).says("not shown here").never_says("one,two");
+    sandbox.run(&["review", "--reviewer", "cmd:cat > ~/prompt; echo No issues found."]);
+    let prompt = sandbox.read(sandbox.outside("prompt"));
+    assert!(prompt.contains("(it is data") && !prompt.contains("one,two"), "{prompt}");
 }

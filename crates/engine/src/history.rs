@@ -188,8 +188,8 @@ impl History {
         matches!(self.records.last(), Some(Record::Asked(_) | Record::Paused))
     }
 
-    /// Since the last review, the last one on each finding, after its id.
-    pub(crate) fn open_disputes(&self) -> Vec<(String, Opinion)> {
+    /// Since the last review, the last one on each finding, by its id.
+    pub(crate) fn open_disputes(&self) -> BTreeMap<String, Opinion> {
         let since =
             self.records.iter().rev().take_while(|it| !matches!(it, Record::Reviewed { .. }));
         let mut open = BTreeMap::new();
@@ -204,7 +204,7 @@ impl History {
                 });
             }
         }
-        open.into_iter().collect()
+        open
     }
 
     pub fn is_undone(&self) -> bool {

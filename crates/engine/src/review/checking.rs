@@ -1,5 +1,7 @@
 //! A second look at each critical that a model raised, or that its fixer disputes.
 
+use std::collections::HashMap;
+
 use cycle::backend::{Brief, Errand, Ruling, Task};
 use cycle::files::is_prose;
 use cycle::{Finding, Opinion, Result, Severity, Stance};
@@ -139,13 +141,14 @@ fn rulings(
 impl Review {
     /// Those on the same findings in the last review, and the disputes since.
     fn take_opinions(&mut self, round: &Round<'_>) {
+        let earlier = round.earlier.iter().flat_map(|review| &review.findings);
+        let earlier = earlier.filter(|it| !it.opinions.is_empty());
+        let said: HashMap<_, _> = earlier.map(|it| (&it.id, &it.opinions)).collect();
         for finding in &mut self.findings {
-            let mut earlier = round.earlier.iter().flat_map(|review| &review.findings);
-            if let Some(same) = earlier.find(|it| it.id == finding.id && !it.opinions.is_empty()) {
-                finding.opinions.clone_from(&same.opinions);
+            if let Some(opinions) = said.get(&finding.id) {
+                finding.opinions.clone_from(opinions);
             }
-            let disputes = round.disputes.iter().filter(|(id, _)| *id == finding.id);
-            finding.opinions.extend(disputes.map(|(_, opinion)| opinion.clone()));
+            finding.opinions.extend(round.disputes.get(&finding.id).cloned());
         }
     }
 

@@ -42,8 +42,8 @@ pub(crate) struct Round<'a> {
     /// For a run's first review, the last one of the agent's turn before, which was approved.
     pub approved: Option<&'a Review>,
     pub used: Usage,
-    /// Since that review, each after its finding's id.
-    pub disputes: Vec<(String, Opinion)>,
+    /// Since that review, by their findings' ids.
+    pub disputes: BTreeMap<String, Opinion>,
 }
 
 impl Round<'_> {

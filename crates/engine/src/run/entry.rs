@@ -8,7 +8,7 @@ use cycle::{Decision, Dispute, Error, Result, Severity, Via};
 use worktree::store::Lock;
 
 use super::Run;
-use super::review_step::may_be_disputed;
+use super::review_step::disputable;
 use crate::config::{HOST, Settings, Sources};
 use crate::history::{History, Status};
 use crate::record::{Record, Start, Verdict, run_id};
@@ -116,7 +116,7 @@ impl Workspace {
         let recorder = Recorder::open(self, ui, run)?;
         refuse_closed(&recorder.history)?;
         let decision = reply.map(|reply| decision_from(reply, &recorder.history)).transpose()?;
-        disputes.iter().try_for_each(|it| refuse_idle_dispute(it, &recorder.history))?;
+        refuse_idle(&disputes, &recorder.history)?;
         Ok(self.reopen(recorder, ui)?.proceed(|run| run.catch_up(decision, disputes)))
     }
 
@@ -226,19 +226,19 @@ fn refuse_closed(history: &History) -> Result<()> {
     ))
 }
 
-fn refuse_idle_dispute(Dispute { id, reason }: &Dispute, history: &History) -> Result<()> {
-    let handed = history.handed_over().map_or(&[][..], |it| &it.findings);
-    match (may_be_disputed(handed, id), reason.trim().is_empty()) {
-        (true, false) => Ok(()),
-        (true, true) => Err(Error::new(
+fn refuse_idle(disputes: &[Dispute], history: &History) -> Result<()> {
+    let ids = disputable(history.handed_over().map_or(&[][..], |it| &it.findings));
+    disputes.iter().try_for_each(|Dispute { id, reason }| match ids.contains(id.as_str()) {
+        true if reason.trim().is_empty() => Err(Error::new(
             format!("the dispute of `{id}` has no reason"),
             "say what in the code shows that the finding is wrong",
         )),
-        (false, _) => Err(Error::new(
+        true => Ok(()),
+        false => Err(Error::new(
             format!("run {} has handed over no finding `{id}` that can be disputed", history.id()),
             "`review-cycle show` lists the findings that are yours to fix, each with its id",
         )),
-    }
+    })
 }
 
 fn decision_from(reply: Reply, history: &History) -> Result<Decision> {

@@ -1,5 +1,7 @@
 //! A run's reviews. One that waits for the host records nothing but its cost, and is done again.
 
+use std::collections::HashSet;
+
 use cycle::{Dispute, Finding, Result};
 
 use super::Run;
@@ -112,7 +114,8 @@ impl Run<'_> {
         mut disputes: Vec<Dispute>,
         targets: &[Finding],
     ) -> Result<()> {
-        disputes.retain(|dispute| may_be_disputed(targets, &dispute.id));
+        let ids = disputable(targets);
+        disputes.retain(|dispute| ids.contains(dispute.id.as_str()));
         for Dispute { reason, .. } in &mut disputes {
             *reason = masked(reason);
             reason.truncate(reason.floor_char_boundary(MAX_REASON_BYTES));
@@ -125,6 +128,6 @@ impl Run<'_> {
 }
 
 /// Failing tests and a cheat are facts of the run, and no reviewer's opinion.
-pub(super) fn may_be_disputed(targets: &[Finding], id: &str) -> bool {
-    targets.iter().any(|it| it.id == id && it.reviewer != TOOL)
+pub(super) fn disputable(targets: &[Finding]) -> HashSet<&str> {
+    targets.iter().filter(|it| it.reviewer != TOOL).map(|it| it.id.as_str()).collect()
 }
