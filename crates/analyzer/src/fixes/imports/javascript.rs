@@ -39,7 +39,10 @@ fn added(file: &File, name: &str, module: &str) -> Option<Edit> {
     let (source, imports) = (&file.source, &file.module.imports);
     let is_head = |it: &Span| source.indentation(it.start).is_empty();
     let statement = |it: &Import| file.module.ancestors(it.span).first().map(|it| it.span);
-    let eager = imports.iter().filter(|it| it.timing != Timing::Lazy);
+    let first_function =
+        file.module.functions.get(TOP_LEVEL + 1).map_or(u32::MAX, |it| it.span.start);
+    let eager =
+        imports.iter().filter(|it| it.timing != Timing::Lazy && it.span.start < first_function);
     let eager: Vec<_> = eager.filter_map(|it| Some((it, statement(it).filter(is_head)?))).collect();
     let is_module = is_typescript(file)
         || source
@@ -65,7 +68,9 @@ fn added(file: &File, name: &str, module: &str) -> Option<Edit> {
         (Some((_, it)), _) => Edit::insert(source.line_end(it.end), format!("\n{line}")),
         (None, Some((_, it))) => Edit::insert(source.line_start(it.start), format!("{line}\n")),
         // With no sign of modules, it may be a script for a browser.
-        (None, None) if is_module || source.text.contains("module.exports") => {
+        (None, None)
+            if is_module || !imports.is_empty() || source.text.contains("module.exports") =>
+        {
             let mut body = file.module.functions[TOP_LEVEL].body.iter();
             let first = body.find(|it| it.as_text().is_none())?;
             Edit::insert(source.start_of_comments_above(first.span.start), format!("{line}\n\n"))

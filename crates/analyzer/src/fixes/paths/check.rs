@@ -86,7 +86,9 @@ fn tested<'p>(joint: &Joint<'p>, folder: &[&Node], edits: &mut Vec<Edit>) -> Opt
     let mut rivals = Vec::new();
     module.walk(scope, &mut |node| {
         if node.span.end <= value.span.start && node.as_text().is_none() && rivals.len() < 20 {
-            let other = Joint::at(Place { file, span: node.span }).map(|it| it.whole);
+            let other = Joint::at(Place { file, span: node.span })
+                .filter(|it| subject(it) == subject(joint))
+                .map(|it| it.whole);
             rivals.extend(
                 other
                     .filter(|it| assigned(it).is_none() && it.span != value.span)
@@ -96,13 +98,21 @@ fn tested<'p>(joint: &Joint<'p>, folder: &[&Node], edits: &mut Vec<Edit>) -> Opt
             rivals.dedup();
         }
     });
-    let name = fresh_name(file, value.span, "file path", rivals.len())?;
+    let name = fresh_name(file, value.span, &format!("{} path", subject(joint)), rivals.len())?;
     let ty = match (file.language, java_class(joint)) {
         (Language::Java, "Path") => java::spelled(file, "java.nio.file.Path", edits),
         (_, "File") => joint.joiner().trim_start_matches("new "),
         (_, other) => other,
     };
     Some(Tested::in_variable(file, value, name, ty))
+}
+
+/// What the path is named after.
+fn subject<'p>(joint: &Joint<'p>) -> &'p str {
+    let name = joint.names[0].last_name().map_or("", |it| it.as_str());
+    let is_telling = name.len() > 2
+        && !["name", "path", "file", "url"].iter().any(|it| name.to_lowercase().ends_with(it));
+    if is_telling { name } else { "file" }
 }
 
 fn in_python(
