@@ -159,7 +159,7 @@ impl<'f> Embedding<'f> {
             && !matches!(self.hole.kind, NodeKind::Formatted { .. })
             && !(is_accumulator || is_markup)
             && origin.is_unescaped(is_plain))
-        .then(|| match broken {
+        .then_some(match broken {
             Some(text) => Hole { span: text.span, is_operand: true, assumes },
             None => Hole { span, is_operand: self.is_operand, assumes },
         })

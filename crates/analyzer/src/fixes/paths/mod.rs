@@ -34,8 +34,9 @@ pub fn contain<'p>(project: &Project<'_>, flows: &[&Flow<'p>]) -> Option<Fix> {
         |joint: &Joint<'p>| {
             // The program's own part of the name may be meant to lead elsewhere.
             let is_inside = |text: &str| {
-                !text.contains("..")
-                    && !(joint.lets_names_start_over() && text.len() > 1 && text.starts_with('/'))
+                let starts_over =
+                    joint.lets_names_start_over() && text.len() > 1 && text.starts_with('/');
+                !(text.contains("..") || starts_over)
             };
             let mut names = joint.names.iter().map(|it| origins.of(joint.file, it));
             let (source, whole) = (&joint.file.source, joint.whole.span);
