@@ -1,5 +1,7 @@
 //! Finds where a name is joined to a folder of the program's.
 
+use std::collections::BTreeMap;
+
 use syntax::Language;
 use syntax::file::{File, Place};
 use syntax::ir::*;
@@ -40,15 +42,13 @@ pub struct Joint<'p> {
 impl<'p> Joint<'p> {
     /// For each flow, the last place at which a folder is put before its data.
     pub fn all(flows: &[&Flow<'p>]) -> Option<Vec<Self>> {
-        let mut all = Vec::<Self>::new();
+        let mut all = BTreeMap::<_, Self>::new();
         for flow in flows {
             let holes =
                 flow.steps.iter().rev().filter(|it| matches!(it.kind, StepKind::Embedded(_)));
             let mut joint = holes.filter_map(|it| Self::at(it.place)).next()?;
-            let same = all
-                .iter()
-                .position(|it| it.file == joint.file && it.whole.span == joint.whole.span);
-            if let Some(mut other) = same.map(|at| all.remove(at)) {
+            let key = (&joint.file.path, joint.whole.span);
+            if let Some(mut other) = all.remove(&key) {
                 if other.names[0].span < joint.names[0].span {
                     std::mem::swap(&mut other, &mut joint);
                 }
@@ -56,9 +56,9 @@ impl<'p> Joint<'p> {
                 joint.names.sort_by_key(|it| it.span);
                 joint.names.dedup_by_key(|it| it.span);
             }
-            all.push(joint);
+            all.insert(key, joint);
         }
-        Some(all)
+        Some(all.into_values().collect())
     }
 
     pub fn at(Place { file, span }: Place<'p>) -> Option<Self> {
