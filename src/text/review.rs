@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use cycle::Severity;
 use cycle::words::count;
+use cycle::{Finding, Severity};
 use engine::{Grounds, Review, Reviewed, Source, Waived};
 
-use super::{BAD, CAUTION, FAINT, GOOD, Page, finding, join, mark, paint, routes};
+use super::{BAD, CAUTION, FAINT, GOOD, Page, finding, join, mark, paint, routes, safe};
 
 /// Nobody reads more, and to draw a finding takes far longer than to find it.
 const MAX_IN_FULL: usize = 1000;
@@ -84,9 +84,12 @@ pub fn tally(review: &Review) -> String {
 }
 
 pub fn summary_box(page: Page, review: &Review) -> String {
+    let entry = |it: &Finding| match it.rule.is_some() || it.path.is_some() {
+        true => finding::summary(it),
+        false => safe(it.message.lines().next().unwrap_or_default()),
+    };
     let rows_of = |(severity, title): (Severity, &str)| {
-        let (number, mut all) =
-            (review.count(severity), review.with_severity(severity).map(finding::summary));
+        let (number, mut all) = (review.count(severity), review.with_severity(severity).map(entry));
         let first =
             format!("{title} ({number}): {}", all.next().unwrap_or_else(|| "none".to_owned()));
         let rest =

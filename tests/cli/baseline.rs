@@ -54,6 +54,16 @@ fn an_entry_survives_edits_and_moves() {
 }
 
 #[test]
+fn an_entry_covers_a_fault_that_is_newer_than_its_line() {
+    let harmless = injection().replace("request.args[\"name\"]", "\"lamp\"");
+    let sandbox = Sandbox::with(&[("shop.py", &harmless)]);
+    sandbox.write("shop.py", injection());
+    sandbox.run(&["review"]).exits(1);
+    sandbox.run(&["baseline"]).exits(0);
+    sandbox.run(&["review"]).exits(0);
+}
+
+#[test]
 fn an_entry_hides_no_copy() {
     let sandbox = with_old_fault();
     for (path, text) in [("shop.py", injection() + &copy()), ("other.py", injection())] {

@@ -111,6 +111,6 @@ fn an_outside_reviewer_covers_a_language_that_the_builtin_one_lacks() {
         sandbox.json(&["run", "--reviewer", "builtin", "--reviewer", &printing(&report(&[]))], 0);
     assert_eq!(
         run["coverage"],
-        json!({"reviewed": ["a.rb"], "skipped": [], "partial": [], "omitted": []})
+        json!({"reviewed": ["a.rb"], "skipped": [], "partial": [], "omitted": [], "checked": {}})
     );
 }

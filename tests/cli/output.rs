@@ -43,8 +43,8 @@ fn every_key_is_always_present() {
     {
         assert_eq!(
             keys(document),
-            "version run mode outcome base tree cycles score critical_count findings waived coverage \
-             grounds routes unstaged usage tests fixes decisions question briefs undone error"
+            "version run mode outcome base tree cycles score critical_count findings waived idle_waivers \
+             coverage grounds routes unstaged usage tests fixes decisions question briefs undone error"
         );
         assert_eq!((&document["version"], &document["question"]), (&json!(1), &Value::Null));
     }

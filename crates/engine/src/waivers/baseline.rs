@@ -40,6 +40,10 @@ impl Digests<'_> {
         let read = || self.0.text(path).iter().flat_map(|it| it.lines()).map(line_digest).collect();
         self.1.entry(path.to_owned()).or_insert_with(read)
     }
+
+    fn count(&mut self, entry: &Entry) -> usize {
+        self.of(&entry.path).iter().filter(|it| **it == entry.line).count()
+    }
 }
 
 impl Baseline {
@@ -93,9 +97,15 @@ impl Baseline {
         let spent: HashSet<_> =
             earlier.flatten().into_iter().flat_map(|it| it.findings).map(|it| it.id).collect();
         let [mut old, mut new] = [&sides.old, &sides.new].map(|tree| Digests(tree, HashMap::new()));
-        self.findings.retain(|it| !spent.contains(&it.id) && !old.of(&it.path).contains(&it.line));
-
         let found = Self::of(findings, &sides.new).findings;
+        let reported: HashSet<_> = found.iter().map(|it| &it.id).collect();
+        self.findings.retain(|entry| {
+            let [before, now] = [&mut old, &mut new].map(|it| it.count(entry));
+            // A line can be older than its fault, as when a type has changed elsewhere.
+            let is_fault_newer = before == now && reported.contains(&entry.id);
+            !spent.contains(&entry.id) && (before == 0 || is_fault_newer)
+        });
+
         type Key = fn(&Entry) -> [&str; 3];
         // As it was; in a renamed function; moved to another file; edited in place.
         let passes: [(Key, bool); 4] = [
@@ -108,7 +118,7 @@ impl Baseline {
         for (key, must_be_gone) in passes {
             let mut unused: HashMap<_, Vec<usize>> = HashMap::new();
             for (at, entry) in self.findings.iter().enumerate() {
-                if !(is_used[at] || must_be_gone && new.of(&entry.path).contains(&entry.line)) {
+                if !(is_used[at] || must_be_gone && new.count(entry) > 0) {
                     unused.entry(key(entry)).or_default().push(at);
                 }
             }

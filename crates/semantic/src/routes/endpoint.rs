@@ -52,13 +52,16 @@ impl<'p> Endpoint<'p> {
         self.layers.iter().any(|it| it.role == role)
     }
 
-    /// By a mark, or by what its path is for.
+    /// By a mark, or by what its path or its handler is named for.
     pub fn is_meant_for_everyone(&self) -> bool {
         let (routes, path) = (&KNOWLEDGE.routes, snake(&self.path));
         self.has(Role::Open)
             || path.is_empty()
             || routes.public.is_match(&path)
             || routes.entrances.is_match(&path)
+            || self.code.iter().any(|(file, id)| {
+                routes.entrance_handlers.is_match(snake(&file.module.functions[*id].name))
+            })
     }
 
     pub fn only_reads(&self) -> bool {

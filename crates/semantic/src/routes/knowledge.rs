@@ -106,6 +106,7 @@ pub struct Routes {
     pub public: Pattern,
     /// More of those, for a route that never had a guard.
     pub entrances: Pattern,
+    pub entrance_handlers: Pattern,
     /// Source text which shows that no session cookie is in use.
     pub stateless: Pattern,
 }

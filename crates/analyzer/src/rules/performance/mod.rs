@@ -7,6 +7,7 @@ mod fault;
 mod fixes;
 mod quadratic;
 mod query_in_loop;
+mod unbounded_cache;
 mod wording;
 mod work;
 
@@ -14,7 +15,7 @@ use cycle::{Kind, Severity};
 
 use super::{Check, JointCheck, Rule};
 
-pub static ALL: &[&Rule] = &[&SEARCH, &SHIFT, &COPY, &QUERY];
+pub static ALL: &[&Rule] = &[&SEARCH, &SHIFT, &COPY, &QUERY, &unbounded_cache::RULE];
 
 static CHECK: JointCheck = JointCheck(check::all);
 

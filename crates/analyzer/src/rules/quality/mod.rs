@@ -6,6 +6,7 @@ mod debugger_statement;
 mod focused_test;
 mod knowledge;
 mod missing_await;
+mod outlived_request;
 mod skipped_test;
 mod statements;
 mod swallowed_error;
@@ -27,6 +28,7 @@ pub static ALL: &[&Rule] = &[
     &debugger_statement::RULE,
     &focused_test::RULE,
     &missing_await::RULE,
+    &outlived_request::RULE,
     &skipped_test::RULE,
     &swallowed_error::RULE,
     &unused_import::RULE,

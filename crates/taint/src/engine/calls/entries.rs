@@ -192,7 +192,7 @@ impl<'p> Engine<'p> {
         let mut value = self.instance_of_type(place.file, ty);
         if self.enforces_types() {
             // Each field is converted when it is read.
-            let is_own = matches!(value.referent, Referent::Instance(..));
+            let is_own = matches!(value.referent, Referent::Instance(file, id) if is_data(&file.module.classes[id]));
             return if is_own {
                 self.converted(input(place, name), place.file, Some(ty))
             } else {
@@ -287,4 +287,9 @@ impl<'p> Engine<'p> {
 
 fn input<'p>(place: Place<'p>, name: &Name) -> Value<'p> {
     Value::tainted([Taint { key: name.clone(), ..Taint::new(Origin::Source(place), false) }])
+}
+
+/// A body is read into an interface only if an annotation names the classes to build.
+fn is_data(class: &Class) -> bool {
+    class.role != ClassRole::Interface || !class.decorators.is_empty()
 }

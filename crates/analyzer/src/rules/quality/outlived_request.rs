@@ -1,0 +1,93 @@
+//! A goroutine that works under the context of a request which does not wait for it.
+
+use cycle::{Kind, Severity};
+use semantic::project::Project;
+use syntax::Language;
+use syntax::file::{File, Place};
+use syntax::ir::{Node, NodeKind, Span, TOP_LEVEL};
+use syntax::text::pattern::patterns;
+
+use crate::faults::candidate::Candidate;
+use crate::rules::{Check, Rule, in_each_file};
+
+pub static RULE: Rule = Rule {
+    name: "outlived-request",
+    kind: Kind::Correctness,
+    severity: Severity::Warning,
+    cwe: Some(672),
+    summary: "A goroutine is given a request's context, which ends when the handler returns",
+    fixable: false,
+    explanation: EXPLANATION,
+    check: Check::EachSide(|side| in_each_file(side, find)),
+};
+
+const EXPLANATION: &str = r#"`net/http` cancels a request's context as soon as the handler returns. A mail, a query or a message that a goroutine sends
+under that context is then cut off, most of the time. A handler that waits, or that loops over a stream, is left alone.
+
+## Faulty
+
+```go
+package shop
+
+import "net/http"
+
+func order(w http.ResponseWriter, r *http.Request) {
+	go notify(r.Context())
+}
+```
+
+## Good
+
+```go
+package shop
+
+import (
+	"context"
+	"net/http"
+)
+
+func order(w http.ResponseWriter, r *http.Request) {
+	go notify(context.WithoutCancel(r.Context()))
+}
+```
+
+## When to waive it
+
+When the goroutine only reads the context's values, or is meant to end with the request.
+"#;
+
+const HELP: &str = "Give it `context.WithoutCancel(...)`, with a time-out of its own.";
+
+patterns! {
+    OF_REQUEST = r"^(r|req|request|\w+\.Request(\(\))?)\.Context\(\)$";
+    WAITS = r"\.Wait\(\)|<-|\bfor\s*\{|\.Stream\(|\.ServeHTTP\(|\brange\b";
+}
+
+fn find<'p>(project: &'p Project<'p>, file: &'p File) -> Vec<Candidate<'p>> {
+    let mut found = Vec::new();
+    if file.language != Language::Go || !file.source.bare_text().contains(".Context()") {
+        return found;
+    }
+    let is_requests = |node: &'p Node| {
+        let (file, value) = project.value(file, node);
+        OF_REQUEST.is_match(file.source.bare(value.span))
+    };
+    file.module.walk_function(TOP_LEVEL, &mut |node| {
+        let code = file.source.bare(node.span);
+        if !matches!(node.kind, NodeKind::If { .. }) || !code.starts_with("go ") {
+            return;
+        }
+        let mut is_given = false;
+        file.module.walk(node, &mut |inner| {
+            let mut given = inner.as_call().into_iter().flat_map(|it| &it.arguments);
+            is_given |= given.any(|it| is_requests(&it.value));
+        });
+        let handler = &file.module.functions[file.module.function_at(node.span)];
+        let rest = file.source.bare(Span::new(node.span.end, handler.span.end));
+        if is_given && !code.contains("WithoutCancel") && !WAITS.is_match(rest) {
+            let message = "This goroutine's context is cancelled when the handler returns";
+            found.push(Candidate::warning(Place { file, span: node.span }, message.into(), HELP));
+        }
+    });
+    found
+}
