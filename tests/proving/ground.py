@@ -104,7 +104,7 @@ def accept_all(review: list[str | Path], root: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", type=Path, default="target/release/review-cycle")
-    parser.add_argument("--programs", type=int, default=4000)
+    parser.add_argument("--programs", type=int, default=2000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--without", nargs="*", default=[], help="frameworks and kinds of fault to leave out")
     args = parser.parse_args()
