@@ -198,6 +198,7 @@ async def test_the_caller_can_be_the_fixer(repo: Repo, mode: str) -> None:
     repo.sh("rm shop.py; mkdir migrations; echo 'DROP TABLE orders;' > migrations/2.sql")
     async with connect(repo, mode) as client:
         assert (await call(client, "start_run", fix_myself=True))["outcome"] == "awaiting-manual-fix"
+        repo.sh("mkdir migrations")
         repo.write("migrations/2.sql", "CREATE TABLE notes (id INTEGER);\n")
         assert (await call(client, "answer"))["outcome"] == "auto-approved"
 
@@ -233,6 +234,7 @@ async def test_a_subagents_reply_is_handed_in_and_a_finding_is_disputed(repo: Re
             run = await call(client, "answer", wait_seconds=120)
         assert (run["outcome"], run["grounds"]["host"]) == ("auto-approved", "handed-in")
 
+        repo.sh("mkdir migrations")
         repo.write("migrations/2.sql", "DROP TABLE orders;\n")
         run = await call(client, "start_run", fix_myself=True, wait_seconds=120)
         disputes = [{"id": run["findings"][0]["id"], "reason": "The table is empty."}]

@@ -173,7 +173,7 @@ fn cycle(name: &'static str) {
         (&run["outcome"], sandbox.read("cart.py")),
         (&json!("auto-approved"), MENDED.into())
     );
-    assert_eq!(column(&run["usage"], "step"), json!(["review", "fix", "review"]));
+    assert_eq!(column(&run["usage"], "step"), json!(["review", "check", "fix", "review"]));
     assert!(run["usage"][0]["input_tokens"].as_u64().unwrap() >= 1000, "{run:#}");
     assert_eq!(sandbox.tally("trapped"), 0);
     assert!(server.prompts().iter().all(|prompt| !prompt.contains("not for the model")));
