@@ -67,6 +67,16 @@ fn tests_run_once_for_each_tree_and_command() {
 }
 
 #[test]
+fn a_test_script_runs_without_its_package_manager() {
+    let manifest = r#"{"scripts": {"test": "echo '1 failing'; exit 1"}}"#;
+    let mut sandbox = Sandbox::with(&[("package.json", manifest), ("pnpm-lock.yaml", "")]);
+    sandbox.shell("mkdir ~/bin && ln -s $(command -v git) $(command -v sh) ~/bin");
+    sandbox.set("PATH", sandbox.outside("bin").to_str().unwrap());
+    sandbox.write("app.js", "export const a = 1;\n");
+    sandbox.run(&["run"]).exits(3).says("tests-failing");
+}
+
+#[test]
 fn quick_mode_and_prose_need_no_tests() {
     let sandbox = Sandbox::changed();
     sandbox.run(&["run", "--mode", "quick", "--test", "false"]).exits(0).says("no tests run");

@@ -112,6 +112,9 @@ pub struct Finding {
     /// An input or a sequence that goes wrong.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub scenario: Option<String>,
+    /// The steps of the paths to the same place that `trace` does not show, one path after another.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_paths: Vec<TraceStep>,
     /// The oldest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub opinions: Vec<Opinion>,
@@ -127,6 +130,12 @@ pub struct Proposal {
 }
 
 impl Finding {
+    /// For a fixer, who must end them all.
+    pub fn with_every_path(mut self) -> Self {
+        self.trace.append(&mut self.other_paths);
+        self
+    }
+
     /// A finding with no place; callers fill in the rest with struct update syntax.
     pub fn new(severity: Severity, kind: Kind, reviewer: &str, message: String) -> Self {
         Self {
@@ -146,6 +155,7 @@ impl Finding {
             reviewer: reviewer.to_owned(),
             also_by: Vec::new(),
             trace: Vec::new(),
+            other_paths: Vec::new(),
             proposal: None,
             quote: None,
             scenario: None,

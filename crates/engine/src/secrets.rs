@@ -82,7 +82,7 @@ pub(crate) fn masked_error(error: Error) -> Error {
 }
 
 pub(crate) fn mask_finding(finding: &mut Finding) {
-    let steps = finding.trace.iter_mut().map(|step| &mut step.message);
+    let steps = finding.trace.iter_mut().chain(&mut finding.other_paths).map(|it| &mut it.message);
     let said = [&mut finding.help, &mut finding.quote, &mut finding.scenario].into_iter().flatten();
     for text in [&mut finding.message].into_iter().chain(said).chain(steps) {
         *text = masked(text);

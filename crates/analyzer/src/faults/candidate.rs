@@ -5,13 +5,15 @@ use syntax::file::Place;
 
 use crate::fixes::Fix;
 
+pub type Trace<'p> = Vec<(Place<'p>, String)>;
+
 pub struct Candidate<'p> {
     pub place: Place<'p>,
     pub side: Side,
     pub severity: Severity,
     pub message: String,
     pub help: String,
-    pub trace: Vec<(Place<'p>, String)>,
+    pub trace: Trace<'p>,
     pub identity: Identity,
     pub fix: Option<Fix>,
     /// It is no more than a warning only because a check that is not understood stands in the way.

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use cycle::{Finding, TraceStep, digest};
 use syntax::file::Place;
 
-use crate::faults::candidate::Candidate;
+use crate::faults::candidate::{Candidate, Trace};
 use crate::fixes::Fix;
 use crate::rules::{Faults, Rule};
 
@@ -19,13 +19,21 @@ pub struct Found {
 /// Sorts the faults, makes one finding of those that say the same, and gives each its id.
 pub fn identify(mut faults: Faults<'_>) -> Vec<Found> {
     faults.sort_by_key(|(rule, fault)| (fault.place.key(), rule.name, fault.severity));
-    faults.dedup_by(|(rule, fault), (earlier_rule, earlier)| {
-        (rule.name, fault.place, &fault.identity.code)
-            == (earlier_rule.name, earlier.place, &earlier.identity.code)
-    });
-    faults.sort_by_key(|(_, fault)| fault.severity);
+    let mut groups: Vec<(&Rule, Candidate<'_>, Vec<Trace<'_>>)> = Vec::new();
+    for (rule, fault) in faults {
+        match groups.last_mut() {
+            Some((earlier_rule, earlier, others))
+                if (rule.name, fault.place, &fault.identity.code)
+                    == (earlier_rule.name, earlier.place, &earlier.identity.code) =>
+            {
+                others.extend((fault.trace != earlier.trace).then_some(fault.trace));
+            }
+            _ => groups.push((rule, fault, Vec::new())),
+        }
+    }
+    groups.sort_by_key(|(_, fault, _)| fault.severity);
     let (mut copies, mut ids) = (HashMap::<_, usize>::new(), HashSet::new());
-    let identified = faults.into_iter().map(|(rule, fault)| {
+    let identified = groups.into_iter().map(|(rule, fault, others)| {
         let identity = &fault.identity;
         let base = digest(&[rule.name, &fault.place.file.path, &identity.function, &identity.code]);
         let copy = copies.entry(base.clone()).or_default();
@@ -36,18 +44,23 @@ pub fn identify(mut faults: Faults<'_>) -> Vec<Found> {
                 break id;
             }
         };
-        Found { finding: finding_of(rule, &fault, id), fix: fault.fix }
+        Found { finding: finding_of(rule, &fault, &others, id), fix: fault.fix }
     });
     identified.collect()
 }
 
-fn finding_of(rule: &Rule, fault: &Candidate<'_>, id: String) -> Finding {
+fn finding_of(rule: &Rule, fault: &Candidate<'_>, others: &[Trace<'_>], id: String) -> Finding {
     let (source, span) = (&fault.place.file.source, fault.place.span);
     let step = |(place, message): &(Place<'_>, String)| TraceStep {
         path: place.file.path.clone(),
         side: fault.side,
         line: Some(place.file.source.line(place.span.start)),
         message: message.clone(),
+    };
+    let other_path = |trace: &Trace<'_>| {
+        let mut steps = Vec::from_iter(trace.iter().map(step));
+        steps.iter_mut().take(1).for_each(|it| it.message.insert_str(0, "another path: "));
+        steps
     };
     Finding {
         id,
@@ -61,6 +74,7 @@ fn finding_of(rule: &Rule, fault: &Candidate<'_>, id: String) -> Finding {
         end_column: Some(source.column(span.end)),
         help: Some(fault.help.clone()),
         trace: fault.trace.iter().map(step).collect(),
+        other_paths: others.iter().flat_map(other_path).collect(),
         ..Finding::new(fault.severity, rule.kind, REVIEWER, fault.message.clone())
     }
 }

@@ -1,6 +1,5 @@
 //! What the analyzer knows of the code around some lines, for a model that reviews or fixes them.
 
-mod inputs;
 mod passage;
 mod records;
 #[cfg(test)]
@@ -19,7 +18,6 @@ use semantic::workers;
 use syntax::crash::caught;
 use syntax::file::File;
 
-pub use self::inputs::other_inputs;
 pub use self::passage::{Bond, Passage};
 use self::passage::{Unit, lines_of};
 use crate::Settings;

@@ -136,6 +136,7 @@ fn finding(wire: WireFinding, reviewer: &str, root: &Path) -> Result<Finding, St
         reviewer: reviewer.to_owned(),
         also_by: Vec::new(),
         trace: trace.collect(),
+        other_paths: Vec::new(),
         proposal: None,
         quote: text(&wire.quote),
         scenario: text(&wire.scenario),

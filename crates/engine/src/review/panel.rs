@@ -241,24 +241,6 @@ impl<'a> Panel<'a> {
         self.check(review, sides, round, spent)
     }
 
-    /// For a fixer: each built-in finding's trace goes on with the other paths to its place.
-    pub fn with_every_path(&self, mut findings: Vec<Finding>, sides: &Sides) -> Vec<Finding> {
-        let mut own = Vec::from_iter(findings.iter_mut().filter(|it| it.reviewer == BUILTIN));
-        let asked = Vec::from_iter(own.iter().map(|it| &**it));
-        let found =
-            analyzer::surroundings::other_inputs(sides.change(), &self.settings.analyzer, &asked);
-        for (finding, paths) in own.iter_mut().zip(found) {
-            for mut path in paths {
-                path.iter_mut().for_each(|step| step.message = secrets::masked(&step.message));
-                if path != finding.trace {
-                    path[0].message.insert_str(0, "another path: ");
-                    finding.trace.extend(path);
-                }
-            }
-        }
-        findings
-    }
-
     fn is_reported(&self, finding: &Finding) -> bool {
         let is_wanted = finding.path.as_ref().is_none_or(|path| {
             !self.settings.exclude().is_match(path) && finding.paths().any(|p| self.focus.covers(p))

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use cycle::backend::{Reach, Task};
-use cycle::{Error, Policy, Result, Severity};
+use cycle::{Error, Finding, Policy, Result, Severity};
 use worktree::scratch;
 
 use super::guard::{Disturbance, Guard};
@@ -146,7 +146,7 @@ impl Workspace {
                 let review = panel.review(&sides, &Round::default(), &mut Vec::new())?;
                 let criticals = review.iter().flat_map(|it| it.with_severity(Severity::Critical));
                 briefing
-                    .for_fix(reader, panel.with_every_path(criticals.cloned().collect(), &sides))?
+                    .for_fix(reader, criticals.cloned().map(Finding::with_every_path).collect())?
             }
         };
         Ok(backends::prompt(task.into(), &brief, reader.reach))

@@ -33,9 +33,7 @@ impl Run<'_> {
                 targets = self.still_open(targets, &sides);
             }
         }
-        if has_next_fixer {
-            targets = self.panel.with_every_path(targets, &sides);
-        }
+        let targets = Vec::from_iter(targets.into_iter().map(Finding::with_every_path));
         if self.panel.settings.is_fixed_by_host() && !targets.is_empty() {
             return self.hand_over(&sides, targets);
         }

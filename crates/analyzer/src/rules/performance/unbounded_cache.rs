@@ -56,7 +56,7 @@ const HELP: &str = "Give it a largest size, or remove the expired entries now an
 
 patterns! {
     NOW = r"(?i)\b(now|utcnow|monotonic|time\.time)\(|new Date\(\)";
-    EMPTY_MAP = r"(?s)^(\{\}|dict\(\)|(collections\.)?defaultdict\(.*|new Map(<.*>)?\(\)|make\(map\[.*|map\[.*\{\})$";
+    EMPTY_MAP = r"(?s)^(\{\}|dict\(\)|new Map(<.*>)?\(\)|make\(map\[.*|map\[.*\{\})$";
     LIMITS = r"\b(del|delete|pop|popitem|clear|len|size|keys|items|entries|range|forEach|global)\b";
 }
 
@@ -76,7 +76,7 @@ fn find<'p>(project: &'p Project<'p>, file: &'p File) -> Vec<Candidate<'p>> {
         let Some(binding) = project.local(file, scope, name) else { return };
         let [Definition::Assigned(_, made)] = binding.definitions else { return };
         if binding.scope == TOP_LEVEL
-            && EMPTY_MAP.is_match(file.source.bare(made.value.span))
+            && is_empty_map(project, file, &made.value)
             && tells_time(project, file, value)
             && !file.source.bare_text().lines().any(|it| has_word(it, name) && LIMITS.is_match(it))
         {
@@ -105,6 +105,12 @@ fn insertion(node: &Node) -> Option<(&Node, &Node, &Node)> {
         }
         _ => None,
     }
+}
+
+fn is_empty_map<'p>(project: &'p Project<'p>, file: &'p File, value: &'p Node) -> bool {
+    let maker = value.as_call().map(|it| project.resolve(file, &it.callee));
+    EMPTY_MAP.is_match(file.source.bare(value.span))
+        || maker.is_some_and(|it| it.name() == Some("defaultdict"))
 }
 
 fn tells_time<'p>(project: &'p Project<'p>, file: &'p File, value: &'p Node) -> bool {

@@ -4,7 +4,7 @@ use cycle::{Kind, Severity};
 use semantic::project::Project;
 use syntax::Language;
 use syntax::file::{File, Place};
-use syntax::ir::{Node, NodeKind, Span, TOP_LEVEL};
+use syntax::ir::{Call, Definition, Node, NodeKind, Span, TOP_LEVEL};
 use syntax::text::pattern::patterns;
 
 use crate::faults::candidate::Candidate;
@@ -27,6 +27,7 @@ under that context is then cut off, most of the time. A handler that waits, or t
 ## Faulty
 
 ```go
+// shop.go
 package shop
 
 import "net/http"
@@ -39,6 +40,7 @@ func order(w http.ResponseWriter, r *http.Request) {
 ## Good
 
 ```go
+// shop.go
 package shop
 
 import (
@@ -59,7 +61,7 @@ When the goroutine only reads the context's values, or is meant to end with the 
 const HELP: &str = "Give it `context.WithoutCancel(...)`, with a time-out of its own.";
 
 patterns! {
-    OF_REQUEST = r"^(r|req|request|\w+\.Request(\(\))?)\.Context\(\)$";
+    FRAMEWORKS_REQUEST = r"\.Request(\(\))?$";
     WAITS = r"\.Wait\(\)|<-|\bfor\s*\{|\.Stream\(|\.ServeHTTP\(|\brange\b";
 }
 
@@ -68,10 +70,6 @@ fn find<'p>(project: &'p Project<'p>, file: &'p File) -> Vec<Candidate<'p>> {
     if file.language != Language::Go || !file.source.bare_text().contains(".Context()") {
         return found;
     }
-    let is_requests = |node: &'p Node| {
-        let (file, value) = project.value(file, node);
-        OF_REQUEST.is_match(file.source.bare(value.span))
-    };
     file.module.walk_function(TOP_LEVEL, &mut |node| {
         let code = file.source.bare(node.span);
         if !matches!(node.kind, NodeKind::If { .. }) || !code.starts_with("go ") {
@@ -80,7 +78,7 @@ fn find<'p>(project: &'p Project<'p>, file: &'p File) -> Vec<Candidate<'p>> {
         let mut is_given = false;
         file.module.walk(node, &mut |inner| {
             let mut given = inner.as_call().into_iter().flat_map(|it| &it.arguments);
-            is_given |= given.any(|it| is_requests(&it.value));
+            is_given |= given.any(|it| is_requests_context(project, file, &it.value));
         });
         let handler = &file.module.functions[file.module.function_at(node.span)];
         let rest = file.source.bare(Span::new(node.span.end, handler.span.end));
@@ -90,4 +88,15 @@ fn find<'p>(project: &'p Project<'p>, file: &'p File) -> Vec<Candidate<'p>> {
         }
     });
     found
+}
+
+fn is_requests_context<'p>(project: &'p Project<'p>, file: &'p File, node: &'p Node) -> bool {
+    let (file, value) = project.value(file, node);
+    let Some((object, method)) = value.as_call().and_then(Call::method) else { return false };
+    let is_request = |definition: &Definition<'_>| matches!(definition, Definition::Param(it) if it.ty.as_ref().is_some_and(|it| it.short_name() == "Request"));
+    let scope = file.module.function_at(object.span);
+    let binding = object.as_name().and_then(|it| project.local(file, scope, it));
+    method == "Context"
+        && (FRAMEWORKS_REQUEST.is_match(file.source.bare(object.span))
+            || binding.is_some_and(|it| it.definitions.iter().any(is_request)))
 }

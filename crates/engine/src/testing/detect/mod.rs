@@ -75,7 +75,7 @@ pub(super) fn unattended(root: &Path, tree: &dyn Tree, command: TestCommand) -> 
     let (command, spelled_out) = node::spelled_out(&Project { root, tree }, command);
     let once = scripts::without_watching(&spelled_out);
     let command = TestCommand { may_stop_early: scripts::may_stop_early(&once), ..command };
-    if once == spelled_out {
+    if once == spelled_out && !node::lacks_manager(&command.script) {
         return command;
     }
     let programs = |top| repo_path::on_disk(root, top).join("node_modules/.bin");

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 use serde_json::Value;
+use worktree::platform::find_program;
 
 use super::{Project, TestCommand, scripts, upward};
 use crate::patterns::pattern;
@@ -47,6 +48,11 @@ pub(super) fn spelled_out(project: &Project<'_>, command: TestCommand) -> (TestC
     }
     // Several runners watch for changes unless this is set.
     (command.with("CI", "true"), script)
+}
+
+/// Its scripts can still run, with what another manager has installed.
+pub(super) fn lacks_manager(script: &str) -> bool {
+    ["yarn", "pnpm"].iter().any(|it| script == format!("{it} test") && find_program(it).is_none())
 }
 
 fn manifest(project: &Project<'_>, folder: &str) -> Value {

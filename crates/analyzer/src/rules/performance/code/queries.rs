@@ -18,8 +18,13 @@ impl<'a> Code<'a> {
             let ty = it.annotation().map(|it| it.1.short_name());
             it.name().into_iter().chain(ty).any(|own| NAMES.stores.has(&last_word(own)))
         };
+        // A database cannot be given a function to test its rows with.
+        let is_in_memory =
+            self.arguments().next().is_some_and(|it| matches!(it.syntax(), NodeKind::Function(_)));
         let reads = self.applies(&self.costs().calls.queries).is_some()
-            || (NAMES.lookups.is_match(name) && self.chain().skip(1).any(is_store));
+            || (NAMES.lookups.is_match(name)
+                && !is_in_memory
+                && self.chain().skip(1).any(is_store));
         reads && !self.chain().flat_map(Self::arguments).any(Self::is_writing_statement)
     }
 
