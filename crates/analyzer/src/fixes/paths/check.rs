@@ -92,6 +92,7 @@ fn tested<'p>(joint: &Joint<'p>, folder: &[&Node], edits: &mut Vec<Edit>) -> Opt
             rivals.extend(
                 other
                     .filter(|it| assigned(it).is_none() && it.span != value.span)
+                    .filter(|it| module.function_at(it.span) == module.function_at(value.span))
                     .map(|it| it.span),
             );
             rivals.sort();

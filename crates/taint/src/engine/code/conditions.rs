@@ -148,7 +148,8 @@ impl<'p> Engine<'p> {
         right: Operand<'p>,
     ) -> Value<'p> {
         let is_swapped = left.1.constant().is_some() || right.1.is_tainted();
-        let ((node, value), (_, other)) = if is_swapped { (right, left) } else { (left, right) };
+        let ((node, value), (other_node, other)) =
+            if is_swapped { (right, left) } else { (left, right) };
         let type_tested =
             node.as_call().filter(|call| call.callee.as_name().is_some_and(|it| it == "typeof"));
         match (other.constant(), type_tested) {
@@ -172,8 +173,15 @@ impl<'p> Engine<'p> {
                     it.all_taints().iter().fold(!0, |all, taint| all & taint.cleared)
                 };
                 let (own, others) = (cleared(&value), cleared(&other));
-                let safe =
+                let mut safe =
                     if own == others { Vec::new() } else { Safe::inputs(&value, own | others) };
+                // The host of the request's own address is as good as a fixed one.
+                for (node, value, cleared) in [(node, &value, others), (other_node, &other, own)] {
+                    let decided = self.models.kinds_decided_by(frame.file.source.bare(node.span));
+                    if decided & cleared != 0 {
+                        safe.extend(Safe::inputs(value, decided & cleared));
+                    }
+                }
                 Value::proving(safe, Vec::new())
             }
             _ if other.is_tainted() || !value.is_tainted() => Value::default(),
