@@ -23,6 +23,14 @@ pub fn decide(workspace: &Workspace, args: DecideArgs, screen: &Screen) -> Resul
     let history = match workspace.history(args.run.as_deref()) {
         named if args.run.is_some() => named?,
         Ok(latest) if workspace.waits_on_these_files(&latest)? => latest,
+        // The run's own reviewers, tests and strictness hold after an edit too.
+        Ok(latest) if workspace.is_open_here(&latest) => match latest.status() {
+            Status::Briefed(_) => latest,
+            _ => match workspace.resume(Some(latest.id()), None, Vec::new(), screen)? {
+                waiting if matches!(waiting.status(), Status::Waiting(_)) => waiting,
+                other => return converse(workspace, other, screen),
+            },
+        },
         _ => match workspace
             .run(&Request { mode: Some(Mode::Human), ..Request::default() }, screen)?
         {
@@ -31,7 +39,7 @@ pub fn decide(workspace: &Workspace, args: DecideArgs, screen: &Screen) -> Resul
         },
     };
     let choices = match (given.is_empty(), history.status()) {
-        (_, Status::Failed(_)) => return converse(workspace, history, screen),
+        (_, Status::Failed(_) | Status::Briefed(_)) => return converse(workspace, history, screen),
         (true, _) => go_through(workspace, &history, screen)?,
         (false, _) => given,
     };

@@ -75,7 +75,12 @@ fn answer_turn(
         answer_in(folder, event, agent, is_home, deadline)
             .unwrap_or_else(|error| Reply::failure(&error))
     };
-    let reply = answer(here, false);
+    let mut reply = answer(here, false);
+    for root in event.further_folders() {
+        if !reply.blocks() && Workspace::root_of(root) != Workspace::root_of(here) {
+            reply = reply.then(answer(root, false));
+        }
+    }
     match home.filter(|_| event.kind() == Kind::TurnEnds && !reply.blocks()) {
         Some(home) if Workspace::root_of(home) != Workspace::root_of(here) => {
             reply.then(answer(home, true))

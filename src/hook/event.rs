@@ -70,6 +70,11 @@ impl Event {
         self.workspace_roots.first().or(self.cwd.as_ref()).cloned().unwrap_or_default()
     }
 
+    /// The other folders of Cursor's workspace.
+    pub fn further_folders(&self) -> &[PathBuf] {
+        self.workspace_roots.get(1..).unwrap_or_default()
+    }
+
     /// Cursor also runs the hooks that were installed for Claude Code.
     pub fn agent(&self, named: Option<Agent>) -> Agent {
         match self.hook_event_name.as_deref() {

@@ -83,7 +83,7 @@ pub fn install(agent: Agent, root: &Path) -> Result<Vec<&'static str>> {
     merge(&mut settings, ours.clone())
         .ok_or_else(|| by_hand("has another shape than the agent documents".to_owned()))?;
     write(&root.join(name), &format!("{settings:#}\n"))?;
-    if agent != Agent::Opencode {
+    if agent != Agent::Opencode || root.join(SKILL.0).exists() {
         return Ok(vec![name]);
     }
     write(&root.join(SKILL.0), SKILL.1).map(|()| vec![name, SKILL.0])
@@ -135,7 +135,10 @@ fn merge(theirs: &mut Value, ours: Value) -> Option<()> {
             ours.into_iter()
                 .try_for_each(|(key, it)| merge(theirs.entry(key).or_insert(Value::Null), it))?;
         }
-        (Value::Array(theirs), Value::Array(ours)) => theirs.extend(ours),
+        // Words of a command that someone has changed stay theirs.
+        (Value::Array(theirs), Value::Array(ours)) => {
+            theirs.extend(ours.into_iter().filter(Value::is_object))
+        }
         (theirs @ Value::Null, ours) => *theirs = ours,
         (_, Value::Object(_) | Value::Array(_)) => return None,
         _ => {}
@@ -146,7 +149,9 @@ fn merge(theirs: &mut Value, ours: Value) -> Option<()> {
 /// Takes our entries out, with what held nothing else. Says whether `value` itself is to go.
 fn remove(value: &mut Value) -> bool {
     let command = &value["command"];
-    if command.as_str().is_some_and(|it| it.starts_with(COMMAND)) || command[0] == "review-cycle" {
+    let is_only_ours =
+        |line: &str| line.starts_with(COMMAND) && !line.contains(['&', ';', '|', '>']);
+    if command.as_str().is_some_and(is_only_ours) || command[0] == "review-cycle" {
         return true;
     }
     match value {

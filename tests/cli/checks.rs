@@ -74,3 +74,10 @@ fn a_check_that_fails_without_a_finding_is_no_pass() {
         sandbox.run(&["review", "--trust"]).exits(2).says("the check `own`").says(cause);
     }
 }
+
+#[test]
+fn a_check_in_a_folder_that_is_not_there_is_an_error() {
+    let sandbox = Sandbox::with(&[("review-cycle.toml", &format!("{CHECK}dir = 'backnd'\n"))]);
+    sandbox.write("backend/a.py", "a = 1  # TODO\n");
+    sandbox.run(&["review", "--trust"]).exits(2).says("`backnd`, which holds no file");
+}

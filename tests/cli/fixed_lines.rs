@@ -31,3 +31,9 @@ fn a_report_from_an_earlier_run_says_nothing() {
     sandbox.write("lcov.info", "SF:shop.py\nDA:8,1\n");
     sandbox.run(&["run"]).exits(0).says("Not known whether a test ran shop.py:8");
 }
+
+#[test]
+fn a_namesake_in_another_folder_says_nothing() {
+    let sandbox = tested_with(r"printf 'SF:other/shop.py\nDA:8,1\n' > lcov.info");
+    sandbox.run(&["run"]).exits(0).says("Not known whether a test ran shop.py:8");
+}

@@ -113,3 +113,36 @@ fn installing_keeps_the_users_settings_and_can_be_taken_back() {
         assert_eq!(sandbox.read(file), "// Mine.\n{}");
     }
 }
+
+#[test]
+fn each_root_of_a_workspace_is_reviewed() {
+    let [first, second] = [(); 2].map(|()| Sandbox::with(&[("app.py", "a = 1\n")]));
+    let send = |name: &str| {
+        let roots = [&first.root, &second.root];
+        let event = json!({"hook_event_name": name, "conversation_id": "one", "workspace_roots": roots, "status": "completed"});
+        first.feed(&["hook"], &event.to_string()).exits(0)
+    };
+    send("sessionStart");
+    second.write("shop.py", injection());
+    send("stop").says("sql-injection");
+}
+
+#[test]
+fn installing_leaves_entries_that_someone_has_changed() {
+    let server = json!({"mcp": {"review-cycle": {"type": "local", "command": ["/opt/rc", "mcp"]}}});
+    let chained = "review-cycle hook --agent gemini && ./notify.sh";
+    let hooks =
+        json!({"hooks": {"AfterAgent": [{"hooks": [{"type": "command", "command": chained}]}]}});
+    let skill = ".agents/skills/review-cycle/SKILL.md";
+    let sandbox = Sandbox::with(&[
+        ("opencode.json", &server.to_string()),
+        (".gemini/settings.json", &hooks.to_string()),
+        (skill, "Mine.\n"),
+    ]);
+    ["opencode", "gemini"]
+        .iter()
+        .for_each(|it| drop(sandbox.run(&["hook", "install", it]).exits(0)));
+    assert_eq!(serde_json::from_str::<Value>(&sandbox.read("opencode.json")).unwrap(), server);
+    assert!(sandbox.read(".gemini/settings.json").contains(chained));
+    assert_eq!(sandbox.read(skill), "Mine.\n");
+}

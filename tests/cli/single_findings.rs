@@ -83,3 +83,31 @@ fn a_proposal_is_applied_only_when_it_is_accepted() {
         sandbox.run(&["run", "--accept", "0000"]).exits(2).says("no open finding `0000`");
     }
 }
+
+#[test]
+fn the_waiver_of_one_finding_covers_no_copy() {
+    let sandbox = Sandbox::with(&[("app.py", "a = 1\n")]);
+    sandbox.write("shop.py", injection());
+    let id = id_of(&sandbox, "sql-injection");
+    let waiver =
+        format!("[[waivers]]\nrule = 'sql-injection'\nfinding = '{id}'\nreason = 'Old.'\n");
+    sandbox.write("review-cycle.toml", waiver);
+    sandbox.commit();
+    sandbox.git("branch -f main");
+    sandbox.run(&["review", "--all"]).exits(0);
+    let query = injection().lines().last().unwrap().to_owned();
+    sandbox.write(
+        "shop.py",
+        injection().replace(&query, &format!("    if name:\n    {query}\n{query}")),
+    );
+    sandbox.run(&["review", "--strict"]).exits(1);
+}
+
+#[test]
+fn a_waiting_run_keeps_its_tests_after_an_edit() {
+    let sandbox = Sandbox::injected();
+    let id = id_of(&sandbox, "sql-injection");
+    sandbox.run(&["run", "--mode", "human", "--test", "echo >> ~/tests"]).exits(3);
+    sandbox.write("shop.py", injection() + "# Later.\n");
+    sandbox.run(&["decide", "--fix", &id]).exits(3).says("Tests passed");
+}

@@ -107,10 +107,16 @@ fn every_query_of_a_model_needs_the_filter() {
          \x20   Bill.objects.get(pk=n)\n    Note.objects.get(pk=n)\n    Bill.objects.create(total=n)\n\
          \x20   db.execute('SELECT * FROM invoices WHERE id = ?', [n])\n",
     );
-    sandbox.write("a.ts", "export const f = (tenantId) => prisma.invoice.findMany({ where: { tenantId } });\nexport const g = () => prisma.invoice.count();\n");
+    sandbox.write("a.ts", "export const f = (tenantId) => prisma.invoice.findMany({ where: { tenantId } });\nexport const g = () => prisma.invoice.count();\n\
+         export const h = (tenantId) => prisma.invoice.findMany({ where: { id: tenantId } });\n");
+    sandbox.write(
+        "more.py",
+        "from models import Invoice\ndef f(tenant_id):\n    Invoice.objects.filter(id=tenant_id)\n\
+         \x20   Invoice.objects.exclude(tenant_id=tenant_id)\n    Invoice.objects.filter(tenant_id=tenant_id)\n",
+    );
     assert_eq!(
         places(&sandbox.json(&["review"], 1), "tenants"),
-        ["a.ts:2", "views.py:4", "views.py:7"]
+        ["a.ts:2", "a.ts:3", "more.py:3", "more.py:4", "views.py:4", "views.py:7"]
     );
 }
 
@@ -153,4 +159,13 @@ fn waivers_that_do_nothing_are_named() {
     whole
         .says("a.py:2: the waiver of `xss` matches nothing")
         .says("the waiver of `ssrf` (Old.) matches nothing");
+}
+
+#[test]
+fn house_rules_hold_whoever_reviews() {
+    let sandbox =
+        configured("[[rules]]\nname = 'no-fetch'\nmessage = 'Use api.'\ncalls = ['fetch']\n");
+    sandbox.write("a.js", "window.fetch('/a');\n");
+    let report = sandbox.json(&["review", "--reviewer", r#"cmd:echo '{"findings": []}'"#], 1);
+    assert_eq!(places(&report, "no-fetch"), ["a.js:1"]);
 }

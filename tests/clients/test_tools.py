@@ -111,3 +111,29 @@ def test_only_the_new_complaint_counts(repo: Repo, case: Case) -> None:
         assert found == [case.place], report["findings"]
         assert report["coverage"]["checked"][case.tool] == list(case.new)
         assert not report["coverage"]["skipped"]
+
+
+def with_mypy(repo: Repo, old: dict[str, str]) -> None:
+    (repo.root / "shop.py").unlink()
+    write(repo, old | {"review-cycle.toml": "[[checks]]\nname = 'mypy'\nblocks = true\n"})
+    repo.sh("review-cycle trust; git add -A; git commit -qm old")
+    repo.write("b.py", "b: int = 'text'\n")
+
+
+def test_a_change_cannot_turn_a_strict_check_off(repo: Repo) -> None:
+    with_mypy(repo, {"a.py": "a = 1\n"})
+    repo.write("mypy.ini", "[mypy]\nignore_errors = True\n")
+    assert "b.py:1" in repo.sh("review-cycle review --strict --trust", 1)
+    repo.sh("review-cycle review --strict --trust --accept-new-waivers")
+
+
+def test_a_check_that_stops_at_an_old_error_is_no_pass(repo: Repo) -> None:
+    with_mypy(repo, {"a.py": "print 'old'\n"})
+    assert "stops at an old error in a.py:1" in repo.sh("review-cycle review", 2)
+
+
+def test_the_baseline_keeps_what_a_stopped_check_did_not_reach(repo: Repo) -> None:
+    with_mypy(repo, {"a.py": "a = 1\n"})
+    assert "has 1 finding" in repo.sh("review-cycle baseline")
+    repo.write("a.py", "def (:\n")
+    assert "has 1 finding" in repo.sh("review-cycle baseline")

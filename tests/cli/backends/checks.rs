@@ -96,10 +96,12 @@ fn text_that_calls_the_finding_false_refutes_nothing() {
         ("notes.md", CLAIM),
         ("cart.py", "assert prices"),
         ("cart.py", ""),
+        ("cart.py", ":"),
+        ("cart.py", "The first is free."),
         ("../cart.py", LINE),
     ] {
         let mut sandbox = faulty_cart();
-        sandbox.write("cart.py", format!("{FAULTY}# {CLAIM}\n"));
+        sandbox.write("cart.py", format!("{FAULTY}# {CLAIM}\n'''The first is free.'''\n"));
         ["REVIEW.md", "notes.md"].iter().for_each(|path| sandbox.write(path, CLAIM));
         let _server = serve_with(
             &mut sandbox,

@@ -6,6 +6,7 @@ use cycle::{Coverage, Skipped};
 use rayon::prelude::*;
 use semantic::project::Project;
 use syntax::file::File;
+use syntax::ir::FunctionId;
 use taint::{Analysis, Defence, Entries, Flow};
 
 use crate::callers;
@@ -15,6 +16,7 @@ use crate::change::scope::Scope;
 /// The files of a group share one engine's summaries, and groups run side by side.
 /// Their size is fixed, so that the result does not depend on the number of cores.
 const LARGEST_GROUP: usize = 400;
+const LARGEST_SINGLE_GROUP: usize = 60;
 
 /// The flows on the old side and on the new.
 pub fn of_both_sides<'p>(
@@ -40,23 +42,49 @@ pub fn of_both_sides<'p>(
 
     // Unchanged code runs on both sides alike, so that its old faults cancel.
     let callers = callers.iter().flat_map(|it| it.functions.iter().map(|id| (it.file, *id)));
-    let mut unchanged = BTreeMap::<&str, BTreeSet<_>>::new();
-    for (file, id) in callers.chain(after.involved).filter(|it| !new.is_changed(&it.0.path)) {
-        unchanged.entry(&file.path).or_default().insert(id);
-    }
-    let [old_unchanged, new_unchanged] = [old, new].map(|side| {
-        let files = side.project.files(&Vec::from_iter(unchanged.keys().copied())).into_iter();
-        Vec::from_iter(
-            files.map(|file| Entries { file, functions: unchanged[&*file.path].clone() }),
-        )
-    });
-    let (mut earlier, mut later) = both(&old_unchanged, &new_unchanged, &suspects);
+    let unchanged = Vec::from_iter(callers.chain(after.involved));
+    let run = |project: &'p Project<'p>, functions: &[(&'p File, FunctionId)]| {
+        analyse(scope, project, &unchanged_entries(scope, project, functions), &suspects, watcher)
+    };
+    let mut later = run(new.project, &unchanged);
     for file in [after.unfinished, later.unfinished].concat() {
         skip(coverage, file);
+    }
+    // Most changes add no flow, and the few functions that hold one are enough to show it.
+    let mut earlier = run(old.project, &later.involved);
+    if after.flows.len() > before.flows.len() || !are_among(scope, &later.flows, &earlier.flows) {
+        earlier = run(old.project, &unchanged);
+    } else {
+        (earlier.flows, later.flows) = Default::default();
     }
     before.flows.append(&mut earlier.flows);
     after.flows.append(&mut later.flows);
     (before.flows, after.flows)
+}
+
+fn unchanged_entries<'p>(
+    scope: &Scope<'p>,
+    project: &'p Project<'p>,
+    functions: &[(&'p File, FunctionId)],
+) -> Vec<Entries<'p>> {
+    let mut by_path = BTreeMap::<&str, BTreeSet<_>>::new();
+    for (file, id) in functions.iter().filter(|it| !scope.new.is_changed(&it.0.path)) {
+        by_path.entry(&file.path).or_default().insert(*id);
+    }
+    let files = project.files(&Vec::from_iter(by_path.keys().copied())).into_iter();
+    files.map(|file| Entries { file, functions: by_path[&*file.path].clone() }).collect()
+}
+
+/// Whether each of `new` starts and ends in unchanged files, and is just so among `old`.
+fn are_among<'p>(scope: &Scope<'p>, new: &[Flow<'p>], old: &[Flow<'p>]) -> bool {
+    let key = |it: &Flow<'p>| {
+        let places = [it.source, it.site, it.sink].map(|it| (it.file.path.as_str(), it.span));
+        (places, it.kind, it.provenance as u8, it.is_doubtful, it.is_vetted, it.steps.len())
+    };
+    let old = BTreeSet::from_iter(old.iter().map(key));
+    new.iter()
+        .map(key)
+        .all(|it| old.contains(&it) && it.0.iter().all(|it| !scope.new.is_changed(it.0)))
 }
 
 fn analyse<'p>(
@@ -70,9 +98,11 @@ fn analyse<'p>(
     let mut files = Vec::from_iter(files);
     files.sort_by_key(|it| (it.file.language, &it.file.path));
     let by_language = files.chunk_by(|a, b| a.file.language == b.file.language);
-    let groups: Vec<_> = by_language
-        .flat_map(|it| it.chunks(it.len().div_ceil(it.len().div_ceil(LARGEST_GROUP))))
-        .collect();
+    let number = |files: usize| {
+        files.div_ceil(LARGEST_GROUP).max(if files > LARGEST_SINGLE_GROUP { 2 } else { 1 })
+    };
+    let groups: Vec<_> =
+        by_language.flat_map(|it| it.chunks(it.len().div_ceil(number(it.len())))).collect();
     let models = &scope.settings.models;
     let run = |group| taint::analyse(project, models, group, suspects, || stage.advance());
     groups.into_par_iter().with_max_len(1).map(run).reduce(Analysis::default, |mut all, group| {

@@ -5,11 +5,11 @@ use cycle::{Kind, Severity};
 use globset::{GlobMatcher, GlobSet};
 use semantic::names::Symbol;
 use semantic::project::Project;
-use semantic::records::{Action, subject};
+use semantic::records::{Access, Action, subject};
 use semantic::routes::Layer;
 use syntax::file::{File, Place};
-use syntax::ir::{Call, TOP_LEVEL};
-use syntax::text::words::{has_word, snake};
+use syntax::ir::{Call, Chain, NodeKind, TOP_LEVEL};
+use syntax::text::words::{has_word, words};
 
 use super::access::Table;
 use super::excerpt::Excerpt;
@@ -115,12 +115,12 @@ impl HouseRule {
                 }
             }
             Demand::Filter { model, column } => {
-                let (wanted, words) = (subject(model), format!("_{}_", snake(column)));
+                let wanted = subject(model);
                 for access in files.flat_map(|file| project.accesses_within(file, TOP_LEVEL)) {
                     let own = project.resolve_path(access.place.file, &access.model);
                     if subject(own.name().unwrap_or(&access.model)) == wanted
                         && access.action != Action::Create
-                        && !format!("_{}_", access.criteria).contains(&words)
+                        && !filters_by(&access, column)
                     {
                         let message =
                             format!("`{}` does not filter by `{column}`", access.place.excerpt());
@@ -131,6 +131,29 @@ impl HouseRule {
         }
         found
     }
+}
+
+/// A variable of the column's name, as in `{ id: tenantId }`, is no filter by it. Nor is its exclusion.
+fn filters_by(access: &Access<'_>, column: &str) -> bool {
+    let (source, wanted) = (&access.place.file.source, words(column));
+    let count =
+        |text: &str| words(text).windows(wanted.len().max(1)).filter(|it| *it == wanted).count();
+    let mut others = Vec::new();
+    for filter in access.filter.iter().filter(|_| access.library.is_some()) {
+        others.extend(filter.last_name().map(|_| filter.span));
+        filter.walk(&mut |node| {
+            if let NodeKind::Record(entries) = &node.kind {
+                let values = entries.iter().filter(|(key, value)| key.span != value.span);
+                others.extend(values.filter(|it| it.1.last_name().is_some()).map(|it| it.1.span));
+            }
+        });
+    }
+    let mut misleading: usize = others.iter().map(|it| count(source.bare(*it))).sum();
+    for (_, call) in Chain::of(access.node).calls().filter(|it| it.0.name == "exclude") {
+        misleading +=
+            call.arguments.iter().flat_map(|it| &it.keyword).map(|it| count(it)).sum::<usize>();
+    }
+    count(&access.criteria) > misleading
 }
 
 /// A library's function goes by its whole name. The project's own goes by any ending of its full name.
@@ -144,7 +167,16 @@ fn names_of<'p>(project: &'p Project<'p>, file: &'p File, call: &'p Call) -> Vec
         Symbol::Class((home, id)) => (home, home.module.classes[id].name.to_string()),
         _ => {
             let name = project.dotted(file, &call.callee);
-            return project.library_candidates(file, &name).into_iter().chain([name]).collect();
+            let global = ["window.", "globalThis."]
+                .iter()
+                .find_map(|it| name.strip_prefix(it))
+                .map(str::to_owned);
+            return project
+                .library_candidates(file, &name)
+                .into_iter()
+                .chain(global)
+                .chain([name])
+                .collect();
         }
     };
     let module = home.path.rsplit_once('.').map_or(&*home.path, |it| it.0);

@@ -140,6 +140,7 @@ struct CheckEntry {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Check {
+    pub tool: Option<&'static tools::Tool>,
     pub name: String,
     pub script: String,
     pub dir: String,
@@ -156,5 +157,5 @@ checked!(Checking(Check) from CheckEntry, |entry: CheckEntry| {
     let reads = entry.paths.map(|it| it.0).or(tool.and_then(|it| globs::compile(it.reads).ok()));
     let dir = entry.dir.unwrap_or_default().trim_start_matches("./").trim_matches('/').to_owned();
     let dir = if dir == "." { String::new() } else { dir };
-    Ok::<_, String>(Check { name, script, dir, reads, blocks: entry.blocks, timeout: entry.timeout.map(|it| it.0) })
+    Ok::<_, String>(Check { tool, name, script, dir, reads, blocks: entry.blocks, timeout: entry.timeout.map(|it| it.0) })
 });

@@ -1,5 +1,6 @@
 //! The linters and type checkers that a check can name, and the signs that a project uses them.
 
+#[derive(Debug)]
 pub(crate) struct Tool {
     pub name: &'static str,
     pub command: &'static str,
@@ -10,6 +11,16 @@ pub(crate) struct Tool {
     pub stops_at_projects: bool,
     /// What it reports would stop a build, so `init` has it block.
     pub checks_types: bool,
+    /// Texts by which its output shows that a file kept it from checking the others.
+    pub gives_up: &'static [&'static str],
+}
+
+impl Tool {
+    /// Whether the file says what the tool is to report. A compiler needs its manifest as it is.
+    pub fn is_configured_by(&self, name: &str) -> bool {
+        !matches!(name, "Cargo.toml" | "go.mod")
+            && self.signs.iter().any(|it| name.starts_with(it.0))
+    }
 }
 
 const LINTER: Tool = Tool {
@@ -19,6 +30,7 @@ const LINTER: Tool = Tool {
     signs: &[],
     stops_at_projects: false,
     checks_types: false,
+    gives_up: &[],
 };
 const TYPE_CHECKER: Tool = Tool { checks_types: true, ..LINTER };
 
@@ -48,6 +60,7 @@ pub(crate) static ALL: [Tool; 16] = [
             ("pyproject.toml", "[tool.mypy"),
             ("setup.cfg", "[mypy"),
         ],
+        gives_up: &["errors prevented further checking"],
         ..TYPE_CHECKER
     },
     Tool {
@@ -62,6 +75,11 @@ pub(crate) static ALL: [Tool; 16] = [
         command: TSC,
         reads: &["*.{ts,tsx,mts,cts}"],
         signs: &[("tsconfig.json", "")],
+        // Its commonest errors of syntax.
+        gives_up: &[
+            "TS1002:", "TS1003:", "TS1005:", "TS1109:", "TS1110:", "TS1127:", "TS1128:", "TS1160:",
+            "TS1434:",
+        ],
         stops_at_projects: true,
         ..TYPE_CHECKER
     },

@@ -178,6 +178,8 @@ impl<'a> Panel<'a> {
         let mut reports = Vec::new();
         if let Some(builtin) = &builtin {
             reports.push(Report { findings: shown(builtin, sides), ..Report::default() });
+        } else if !self.settings.analyzer.house_rules.is_empty() {
+            reports.push(Report { findings: self.house_findings(sides)?, ..Report::default() });
         }
         let scores =
             readings.iter().filter_map(|(by, it)| Some((by.name.clone(), it.report.score?)));
@@ -239,6 +241,14 @@ impl<'a> Panel<'a> {
         review.idle_waivers = idle::all(self.workspace, &self.settings, sides, &review)?;
         review.take_excerpts(sides);
         self.check(review, sides, round, spent)
+    }
+
+    /// The team's rules hold whoever reviews.
+    fn house_findings(&self, sides: &Sides) -> Result<Vec<Finding>> {
+        let (report, rules) = (self.analyse(sides), &self.settings.analyzer.house_rules);
+        let mut findings = shown(&report, sides);
+        findings.retain(|finding| rules.iter().any(|it| it.rule.name == finding.rule_or_kind()));
+        report.crash.clone().map_or(Ok(findings), Err)
     }
 
     fn is_reported(&self, finding: &Finding) -> bool {

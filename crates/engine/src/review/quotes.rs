@@ -16,6 +16,8 @@ use crate::sides::Sides;
 
 /// A shorter quotation would be found by chance in a file that the model did not name.
 const TELLING_LENGTH: usize = 20;
+/// Outside its strings. Any file holds a shorter one.
+const SHORTEST_CODE: usize = 5;
 
 static GUTTER: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^\s*(\d+ )?[+-]?"));
 
@@ -99,13 +101,16 @@ pub(super) fn pin(finding: &mut Finding, sides: &Sides) {
     }
 }
 
-/// Whether the file holds the quotation on either side, and not only in a comment.
+/// Whether the file holds the quotation on either side, and not only in a comment or a string.
 pub(super) fn is_code(sides: &Sides, path: &str, quote: &str) -> bool {
-    let wanted = lex(path, quote).code;
-    names(sides, path, Side::New).any(|(side, name)| {
-        let text = sides.tree(side).text(name).unwrap_or_default();
-        !occurrences(&lex(name, &masked(&text)).code, &wanted).is_empty()
-    })
+    let wanted = lex(path, quote);
+    squeezed(&wanted.bare).len() >= SHORTEST_CODE
+        && names(sides, path, Side::New).any(|(side, name)| {
+            let text = lex(name, &masked(&sides.tree(side).text(name).unwrap_or_default()));
+            [(&text.code, &wanted.code), (&text.bare, &wanted.bare)]
+                .iter()
+                .all(|(text, wanted)| !occurrences(text, wanted).is_empty())
+        })
 }
 
 #[cfg(test)]

@@ -74,6 +74,12 @@ impl Workspace {
         review.map_or(Ok(false), |it| Ok(it.tree == self.working_tree_id()?))
     }
 
+    /// Whether the run has stopped for someone, on this branch.
+    pub fn is_open_here(&self, history: &History) -> bool {
+        matches!(history.status(), Status::Waiting(_) | Status::Paused | Status::Briefed(_))
+            && history.start.branch == self.repo.branch()
+    }
+
     /// Carries the choices out, and goes on with the run.
     pub fn decide(&self, run: Option<&str>, choices: Choices, ui: &dyn Ui) -> Result<History> {
         let recorder = Recorder::open(self, ui, run)?;

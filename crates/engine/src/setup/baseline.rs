@@ -8,8 +8,8 @@ use crate::request::{Request, Selection};
 use crate::review::Review;
 use crate::ui::Ui;
 use crate::waivers::Source;
-use crate::waivers::baseline::Baseline;
 pub use crate::waivers::baseline::FILE_NAME as BASELINE;
+use crate::waivers::baseline::{Baseline, Entry};
 use crate::workspace::Workspace;
 
 /// The findings of the whole working tree, which a baseline could record.
@@ -47,10 +47,15 @@ impl Workspace {
             review.waived.iter().filter(|it| it.source == Source::Baseline).map(|it| &it.finding);
         let added = review.recordable().filter(|_| may_grow);
         let mut baseline = Baseline::of(kept.chain(added), &tree);
-        // Nothing is known of a file that could not be read.
-        let is_unread = |path: &str| review.coverage.skipped.iter().any(|it| it.path == path);
-        baseline.findings.retain(|it| !is_unread(&it.path));
-        baseline.findings.extend(old.iter().filter(|it| is_unread(&it.path)).cloned());
+        // Nothing is known of a file that could not be read, and such a file may stop a type checker.
+        let skipped = &review.coverage.skipped;
+        let is_broken = skipped.iter().any(|it| it.supported);
+        let is_unknown = |entry: &Entry| {
+            skipped.iter().any(|it| it.path == entry.path)
+                || is_broken && analyzer::rule(&entry.rule).is_err()
+        };
+        baseline.findings.retain(|it| !is_unknown(it) || may_grow && !old.contains(it));
+        baseline.findings.extend(old.iter().filter(|it| is_unknown(it)).cloned());
         let (path, counts) =
             (self.repo.root()?.join(BASELINE), (old.len(), baseline.findings.len()));
         std::fs::write(&path, baseline.text()).or_fail("write", &path)?;

@@ -21,7 +21,7 @@ pub(crate) struct Baseline {
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 pub(crate) struct Entry {
     pub path: String,
-    rule: String,
+    pub rule: String,
     id: String,
     /// Digests of the finding's first line and of its message.
     line: String,

@@ -19,7 +19,7 @@ use baseline::Baseline;
 use comments::Comments;
 use remembered::{Gist, Memories};
 
-use crate::config::{Settings, WaiverEntry, globs};
+use crate::config::{FILE_NAME, Settings, WaiverEntry, globs};
 use crate::diff::Lines;
 use crate::sides::Sides;
 use crate::workspace::Workspace;
@@ -132,8 +132,8 @@ pub(crate) fn apply(
             let reason = "it was there before the baseline was taken".to_owned();
             offers.push(Offer { source: Source::Baseline, reason, is_new: request.strict });
         }
-        offers.extend(in_entries(&finding, &settings.waivers, false));
-        offers.extend(in_entries(&finding, &settings.new_waivers, true));
+        offers.extend(in_entries(&finding, &settings.waivers, sides, false));
+        offers.extend(in_entries(&finding, &settings.new_waivers, sides, true));
         if let Some(decision) = memories.recall(sides, &finding)?
             && (!request.strict || decision.via.is_person())
         {
@@ -177,9 +177,29 @@ fn covers(entry: &WaiverEntry, finding: &Finding) -> bool {
         && entry.finding.as_ref().is_none_or(|id| id.0 == finding.id)
 }
 
-fn in_entries(finding: &Finding, entries: &[WaiverEntry], is_new: bool) -> Option<Offer> {
-    let reason = entries.iter().find(|it| covers(it, finding))?.reason.0.clone();
+fn in_entries(
+    finding: &Finding,
+    entries: &[WaiverEntry],
+    sides: &Sides,
+    is_new: bool,
+) -> Option<Offer> {
+    let holds = |it: &&WaiverEntry| {
+        covers(it, finding) && (it.finding.is_none() || !is_copy(finding, sides))
+    };
+    let reason = entries.iter().find(holds)?.reason.0.clone();
     Some(Offer { source: Source::Configuration, reason, is_new })
+}
+
+/// The old side has the code and its waiver. That finding is not reported, so a copy gets its id.
+fn is_copy(finding: &Finding, sides: &Sides) -> bool {
+    let has_old_code = || {
+        let path = finding.path.as_deref()?;
+        let (old, new) = (sides.old.text(sides.old_name(path)?)?, sides.new.text(path)?);
+        let line = new.lines().nth((finding.line? as usize).checked_sub(1)?)?.trim();
+        Some(old.lines().any(|it| it.trim() == line))
+    };
+    sides.old.text(FILE_NAME).is_some_and(|it| it.contains(&finding.id))
+        && has_old_code() == Some(true)
 }
 
 /// The offers for each of `findings`, which lie in one file.

@@ -207,6 +207,7 @@ impl<'t> Project<'t> {
                 "github.com/labstack/echo/v4",
                 "github.com/go-chi/chi/v5",
                 "github.com/gofiber/fiber/v2",
+                "github.com/gorilla/mux",
             ],
             // Spring Boot manages the versions, so its manifests state none.
             Language::Java => {

@@ -1,6 +1,7 @@
 //! Routes that are declared as functions and classes, with decorators, mixins and parameters.
 
 use cycle::files;
+use syntax::Language;
 use syntax::ir::{Call, Class, Function, Node, NodeKind, Param, Span, TOP_LEVEL};
 use syntax::text::words::snake;
 
@@ -22,6 +23,18 @@ pub fn collect<'p>(cx: Context<'p>, routers: &Routers<'p>, all: &mut Routes<'p>)
         let class = function.class.map(|class| &module.classes[class]);
         let declaration = function.decorators.iter().find(|it| declares_route(it));
         let mut found = function_layers(cx, function);
+        // In Python a router keeps the function as it is before the decorators above wrap it.
+        if let Some(own) = declaration.filter(|it| {
+            cx.file.language == Language::Python
+                && it.as_call().is_some_and(|it| it.method().is_some())
+        }) {
+            let wraps = |it: &Layer<'_>| {
+                matches!(it.role, Role::Authentication | Role::Authorisation | Role::Unknown)
+            };
+            found.retain(|it| {
+                it.place.file != cx.file || it.place.span.start > own.span.start || !wraps(it)
+            });
+        }
         if declaration.is_some() || files::extension(&cx.file.path) == "rs" {
             found.extend(parameter_layers(cx, function));
         }

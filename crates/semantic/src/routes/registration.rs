@@ -1,5 +1,6 @@
 //! Reads one call that adds a route to a router, or mounts another router on it.
 
+use syntax::Language;
 use syntax::ir::{Call, Node, NodeKind, Span};
 use syntax::text::words::snake;
 
@@ -64,7 +65,10 @@ impl<'p> Registration<'p> {
         }
 
         let (mut found, handler) = unwrap(cx, last);
-        let others = rest.iter().filter(|it| !std::ptr::eq(**it, last));
+        // In JavaScript they run in order, and a handler ends the request.
+        let ends = is_route && cx.file.language == Language::JavaScript && is_function(last);
+        let is_late = |it: &Node| ends && it.span.start > last.span.start && is_guard(it);
+        let others = rest.iter().filter(|it| !std::ptr::eq(**it, last) && !is_late(it));
         found.extend(others.flat_map(|it| layers(cx, it)));
         for argument in &call.arguments {
             found.extend(argument.keyword.iter().flat_map(|key| keyed(cx, key, &argument.value)));

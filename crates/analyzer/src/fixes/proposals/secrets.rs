@@ -59,6 +59,28 @@ fn variable(name: &str) -> String {
     words(name).join("_").to_uppercase()
 }
 
+/// The key or the variable under which `node` holds what lies at `span`.
+fn key_around(node: &Node, span: Span) -> Option<&str> {
+    let name = match &node.kind {
+        NodeKind::Record(entries) => {
+            entries.iter().find(|it| it.1.span.contains(span))?.0.as_text()
+        }
+        NodeKind::Assign(assign) => assign.target.last_name(),
+        _ => None,
+    };
+    name.map(Name::as_str)
+}
+
+/// One variable of the environment cannot stand for both.
+fn has_other_text(file: &File, name: &Name, literal: &Node) -> bool {
+    let mut found = false;
+    file.module.walk_function(TOP_LEVEL, &mut |node| {
+        found |= matches!(&node.kind, NodeKind::Assign(it) if it.target.last_name() == Some(name)
+            && it.value.as_text().is_some_and(|own| !own.is_empty() && Some(own) != literal.as_text()));
+    });
+    found
+}
+
 fn in_code(file: &File, secret: Span) -> Option<(String, Vec<Edit>)> {
     let (source, around) = (&file.source, file.module.ancestors(secret));
     let literal = *around.last().filter(|it| it.as_text().is_some())?;
@@ -89,9 +111,16 @@ fn in_code(file: &File, secret: Span) -> Option<(String, Vec<Edit>)> {
             let owner = owner.map_or("app", |it| it.as_str());
             (variable(&format!("{owner} {}", keyword.unwrap_or("secret"))), literal.span)
         }
-        NodeKind::Assign(assign) => (variable(assign.target.last_name()?), literal.span),
-        NodeKind::Record(entries) => {
-            (variable(entries.iter().find(|it| is_it(&it.1))?.0.as_text()?), literal.span)
+        NodeKind::Assign(assign) => {
+            let name = assign.target.last_name().filter(|it| !has_other_text(file, it, literal))?;
+            (variable(name), literal.span)
+        }
+        // Two services may both have a `password`.
+        NodeKind::Record(_) => {
+            let mut keys = around.iter().rev().filter_map(|it| key_around(it, literal.span));
+            let own = keys.next()?;
+            let owner = keys.next().filter(|it| own != variable(own) && *it != "exports");
+            (variable(&format!("{} {own}", owner.unwrap_or_default())), literal.span)
         }
         NodeKind::Class(id) => {
             let mut fields = file.module.classes[*id].fields.iter();

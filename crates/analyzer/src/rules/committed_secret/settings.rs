@@ -16,7 +16,7 @@ const MAX_VALUE: usize = 4096;
 patterns! {
     /// The end of a name, from the word that makes it worth a look.
     NAME_END = format!(r"(?i:{})[\w.-]*", KNOWLEDGE.names.hint);
-    ASSIGNS = r#"^(?:\\?["'])?\]?(?:[ \t]*:[ \t]*[&\w][\w&' \[\];.<>|]{0,24} =|[ \t]+string[ \t]*=|[ \t]*(?:=>|[=!]==?|[:?]=|=|:))[ \t]*"#;
+    ASSIGNS = r#"^(?:\\?["'])?\]?(?:[ \t]*:[ \t]*(?:[&\w][\w&' \[\];.<>|]{0,24}|[\w.]+\[[^\n]*?\]|"[\w\[\] |.]+") =|[ \t]+string[ \t]*=|[ \t]*(?:=>|[=!]==?|[:?]=|=|:))[ \t]*"#;
     COMPARES = r#"^["']?\]?[ \t]*[=!]="#;
     LOGIN_PASSWORD = r"(?i)(?:^|\.)(?:password|passwd|pwd)$";
     /// As in XML attributes, and in lists of variables in YAML and JSON.

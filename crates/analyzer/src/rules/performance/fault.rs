@@ -64,7 +64,7 @@ fn judge(operation: Operation<'_>) -> Option<Fault<'_>> {
     let mut repetitions = if is_whole { Vec::new() } else { operation.at.repetitions() };
     let kept = repetitions.iter().take_while(|it| stays(&operation, **it)).count();
     repetitions.truncate(kept);
-    repetitions.retain(|it| is_avoidable(&operation, *it));
+    repetitions.retain(|it| is_avoidable(&operation, *it) && !is_for_one_item(&operation, *it));
     // A collection that hands a call on to the list behind it only has that list's cost.
     let is_handed_on = is_whole && operation.at.name() == Some(&operation.at.function().name);
     if repetitions.is_empty() && !is_whole || is_handed_on {
@@ -119,6 +119,34 @@ fn needs_all_pairs<'a>(operation: &Operation<'a>, repetition: Repetition<'a>) ->
             && Operation::at(inner.whole())
                 .is_none_or(|it| !matches!(it.cost, Cost::Search | Cost::Removal))
     })
+}
+
+/// Whether the loop looks for one item of the list, and moves or removes only that.
+fn is_for_one_item<'a>(operation: &Operation<'a>, repetition: Repetition<'a>) -> bool {
+    let is_sought = |test: Code<'a>| {
+        let sides = match test.syntax() {
+            NodeKind::Binary(Operator::Equal, ..) => test.pair(),
+            NodeKind::Call(_) if test.name() == Some("equals") => {
+                test.receiver().zip(test.arguments().next())
+            }
+            _ => None,
+        };
+        let is_given = |it: Code<'a>| {
+            it.variable().is_some_and(|own| own.owner != TOP_LEVEL) && !repetition.varies(it)
+        };
+        sides.is_some_and(|(a, b)| {
+            repetition.varies(a) && is_given(b) || repetition.varies(b) && is_given(a)
+        })
+    };
+    let mut around = operation.at.ancestors().take_while(|it| *it != repetition.code);
+    let container = operation.subject.underlying();
+    matches!(operation.cost, Cost::Insertion | Cost::Extraction)
+        && repetition.over.is_some_and(|it| it.counted().underlying().is_same(container))
+        && around.any(|it| {
+            matches!(it.syntax(), NodeKind::If { .. })
+                && it.child(1).is_some_and(|then| then.contains(operation.at))
+                && it.child(0).is_some_and(is_sought)
+        })
 }
 
 /// Whether each pass works on the same container.

@@ -6,11 +6,13 @@ use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 use cycle::change::Tree;
-use cycle::{Finding, Result, Severity, Side, digest};
+use cycle::files::file_name;
+use cycle::{Error, Finding, Result, Severity, Side, digest};
 use serde::{Deserialize, Serialize};
 use worktree::git::GitTree;
 use worktree::repo_path::is_within;
 
+use self::running::{Complaints, Replaced};
 use super::{Panel, places};
 use crate::config::Check;
 use crate::sides::Sides;
@@ -97,6 +99,14 @@ impl Panel<'_> {
         if let Some(known) = self.checks.borrow().get(sides.new.id()) {
             return Ok(Rc::clone(known));
         }
+        let holds = |tree: &GitTree, dir: &str| tree.paths().iter().any(|it| is_within(it, dir));
+        let is_astray = |it: &&Check| {
+            !it.dir.is_empty() && !holds(&sides.new, &it.dir) && !holds(&sides.old, &it.dir)
+        };
+        if let Some(Check { name, dir, .. }) = self.settings.checks.iter().find(is_astray) {
+            let message = format!("the check `{name}` is to run in `{dir}`, which holds no file");
+            return Err(Error::new(message, "mend its `dir` in review-cycle.toml"));
+        }
         let is_due = |check: &&Check| sides.paths().any(|it| check.concerns(it));
         let all = self.settings.checks.iter().filter(is_due).map(|it| self.check_change(it, sides));
         let all = Rc::new(all.collect::<Result<Vec<_>>>()?);
@@ -120,8 +130,20 @@ impl Panel<'_> {
 
     fn check_change(&self, check: &Check, sides: &Sides) -> Result<Checked> {
         let files = check.files(sides, Side::New);
-        let found = self.run_check(check, &sides.new, &files)?;
+        let Complaints { findings: found, are_partial } =
+            self.run_check(check, &sides.new, &files, &self.old_settings(check, sides))?;
         let mut findings = self.not_on_old_side(check, sides, &found)?;
+        if are_partial && findings.is_empty() {
+            let place = found.first().and_then(Finding::place).unwrap_or_default();
+            let message = format!(
+                "the check `{}` stops at an old error in {place}, before it checks the change",
+                check.name
+            );
+            return Err(Error::new(
+                message,
+                "mend that file, or exclude it in the tool's own settings",
+            ));
+        }
         for finding in
             findings.iter_mut().filter(|it| check.blocks && it.severity == Severity::Warning)
         {
@@ -129,8 +151,29 @@ impl Panel<'_> {
         }
         places::settle(&mut findings, sides);
         let named: BTreeSet<_> = found.iter().filter_map(|it| it.path.as_deref()).collect();
-        let read = files.into_iter().filter(|it| check.reads.is_some() || named.contains(it));
+        let read = files
+            .into_iter()
+            .filter(|it| named.contains(it) || check.reads.is_some() && !are_partial);
         Ok(Checked { name: check.name.clone(), findings, read: read.map(str::to_owned).collect() })
+    }
+
+    /// Under `--strict` a change cannot turn a check off in the tool's own settings.
+    fn old_settings<'s>(&self, check: &Check, sides: &'s Sides) -> Replaced<'s> {
+        let request = &self.settings.request;
+        let tool = check.tool.filter(|_| request.strict && !request.accept_new_waivers);
+        let edited = sides
+            .paths()
+            .filter(|it| tool.is_some_and(|tool| tool.is_configured_by(file_name(it))));
+        let old =
+            |path| (path, sides.old.contains(path).then(|| sides.old.read(path).ok()).flatten());
+        let replaced = Replaced::from_iter(edited.map(old));
+        if !replaced.is_empty() {
+            self.ui.note(&format!(
+                "`{}` runs with the old side's settings. `--accept-new-waivers` takes the change's.",
+                check.name
+            ));
+        }
+        replaced
     }
 
     /// A saved result may be of other dependencies, so it can clear the change but not blame it.
@@ -156,14 +199,15 @@ impl Panel<'_> {
         {
             return Ok(new);
         }
-        let before = self.run_check(check, &sides.old, &files).unwrap_or_else(|error| {
-            let first_line = error.message.lines().next().unwrap_or_default();
-            self.ui.note(&format!(
-                "On the old side {first_line}, so all that it reports now counts as new."
-            ));
-            Vec::new()
-        });
-        let before = marks(&before, &sides.old);
+        let before =
+            self.run_check(check, &sides.old, &files, &Replaced::new()).unwrap_or_else(|error| {
+                let first_line = error.message.lines().next().unwrap_or_default();
+                self.ui.note(&format!(
+                    "On the old side {first_line}, so all that it reports now counts as new."
+                ));
+                Complaints::default()
+            });
+        let before = marks(&before.findings, &sides.old);
         // A repository that cannot be written to only loses the saving.
         drop(facts.put(&key, &before).and_then(|()| facts.trim()));
         Ok(introduced(found, &before, sides))

@@ -1,6 +1,6 @@
 //! Running one check on one tree: in the working tree if it is that tree, and else in a copy.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use cycle::change::{Tree, plain_text};
@@ -40,21 +40,34 @@ impl Check {
     }
 }
 
+#[derive(Default)]
+pub(super) struct Complaints {
+    /// Those in the tree's own files.
+    pub findings: Vec<Finding>,
+    /// One of them kept the tool from checking the rest.
+    pub are_partial: bool,
+}
+
+/// What a file holds in place of the tree's version, or `None` to leave it out.
+pub(super) type Replaced<'a> = BTreeMap<&'a str, Option<Vec<u8>>>;
+
 impl Panel<'_> {
-    /// Its findings in the tree's own files.
     pub(super) fn run_check(
         &self,
         check: &Check,
         tree: &GitTree,
         files: &[&str],
-    ) -> Result<Vec<Finding>> {
+        replaced: &Replaced<'_>,
+    ) -> Result<Complaints> {
         if files.is_empty() && check.script.contains(FILES) {
-            return Ok(Vec::new());
+            return Ok(Complaints::default());
         }
         let home = self.workspace.repo.home();
         let is_on_disk =
             self.workspace.repo.root().is_ok() && self.workspace.last_look()?.tree == tree.id();
-        let copy = (!is_on_disk).then(|| self.copy_of(tree)).transpose()?;
+        let copy = (!is_on_disk || !replaced.is_empty())
+            .then(|| self.copy_of(tree, replaced))
+            .transpose()?;
         let root = copy.as_ref().map_or(home, Export::root);
         let mut variables = vec![("PATH".to_owned(), check.search_path(home).into())];
         let builds = repo_path::on_disk(home, &check.dir).join("target");
@@ -96,16 +109,24 @@ impl Panel<'_> {
             it.path.as_ref().is_some_and(|path| tree.contains(path))
                 && seen.insert((it.place(), it.column, it.message.clone()))
         });
+        let are_partial =
+            check.tool.iter().flat_map(|it| it.gives_up).any(|it| output.contains(it));
         match finished.ending {
-            Ending::Exited(code) if code == 0 || !findings.is_empty() => Ok(findings),
+            Ending::Exited(code) if code == 0 || !findings.is_empty() => {
+                Ok(Complaints { findings, are_partial })
+            }
             ending => Err(failure(ending.describe(job.timeout))),
         }
     }
 
     /// It borrows what git ignores, such as dependencies and generated types, but no cache or build.
-    fn copy_of(&self, tree: &GitTree) -> Result<Export> {
+    fn copy_of(&self, tree: &GitTree, replaced: &Replaced<'_>) -> Result<Export> {
         let mut copy = Export::as_of_now()?;
-        let paths = Vec::from_iter(tree.paths().iter().map(String::as_str));
+        let mut paths = Vec::from_iter(tree.paths().iter().map(String::as_str));
+        paths.retain(|it| !replaced.contains_key(it));
+        for (path, bytes) in replaced {
+            bytes.iter().try_for_each(|it| copy.add(path, it))?;
+        }
         for batch in paths.chunks(256) {
             for (path, bytes) in batch.iter().zip(tree.read_many(batch)) {
                 copy.add(path, &bytes.unwrap_or_default())?;

@@ -128,7 +128,10 @@ impl<'a> Probe<'a> {
             // A name that leads to a file as it stands is that file's, whatever it ends like.
             let is_it = |name: &&String| match self.job.folder.join(name).canonicalize() {
                 Ok(named) => full.canonicalize().is_ok_and(|it| it == named),
-                Err(_) => full.ends_with(name) || Path::new(name).ends_with(near),
+                Err(_) if name.starts_with('/') || extension(name) == "go" => {
+                    Path::new(name).ends_with(near) || full.ends_with(name)
+                }
+                Err(_) => full.ends_with(name),
             };
             let name = report.keys().filter(is_it).min_by_key(|it| it.len())?;
             Some((file.path.clone(), report[name].clone()))
