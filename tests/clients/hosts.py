@@ -87,7 +87,7 @@ class Host:
         self.url = f"http://127.0.0.1:{self.server.server_port}"
         threading.Thread(target=self.server.serve_forever, daemon=True).start()
 
-    def serve(self, method: str, path: str, body: Json) -> Any:
+    def serve(self, method: str, path: str, body: Json) -> Json | list[Json]:
         raise NotImplementedError
 
     def variables(self) -> dict[str, str]:
@@ -118,7 +118,7 @@ class Host:
         self.writes += 1
         self.before_write(self.writes)
 
-    def add(self, body: str, **place: Any) -> Json:
+    def add(self, body: str, **place: str | tuple[int, int] | None) -> Json:
         self.comments.append(Comment(next(self.ids), body, **place))
         return {"id": self.comments[-1].id}
 
@@ -148,7 +148,7 @@ class GitHub(Host):
     def variables(self) -> dict[str, str]:
         return {"GITHUB_API_URL": self.url, "GITHUB_REPOSITORY": "team/shop", "GITHUB_REF": "refs/pull/7/merge"}
 
-    def serve(self, method: str, path: str, body: Json) -> Any:
+    def serve(self, method: str, path: str, body: Json) -> Json | list[Json]:
         if path == "/graphql":
             return self.execute(body)
         [operation] = [it[method.lower()] for name, it in rest_paths().items() if self.fits(name, path)]
@@ -225,7 +225,7 @@ class GitLab(Host):
     def variables(self) -> dict[str, str]:
         return {"CI_API_V4_URL": self.url, "CI_MERGE_REQUEST_PROJECT_ID": "3", "CI_MERGE_REQUEST_IID": "7"}
 
-    def serve(self, method: str, path: str, body: Json) -> Any:
+    def serve(self, method: str, path: str, body: Json) -> Json | list[Json]:
         if method != "GET":
             self.begin_write()
             assert not re.search(r"^/[a-z]", body.get("body", ""), re.MULTILINE), "a quick action"
