@@ -96,10 +96,8 @@ fn the_waiver_of_one_finding_covers_no_copy() {
     sandbox.git("branch -f main");
     sandbox.run(&["review", "--all"]).exits(0);
     let query = injection().lines().last().unwrap().to_owned();
-    sandbox.write(
-        "shop.py",
-        injection().replace(&query, &format!("    if name:\n    {query}\n{query}")),
-    );
+    let copied = format!("    if db.in_transaction:\n    {query}\n{query}");
+    sandbox.write("shop.py", injection().replace(&query, &copied));
     sandbox.run(&["review", "--strict"]).exits(1);
 }
 

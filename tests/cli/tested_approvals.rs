@@ -68,7 +68,7 @@ fn tests_run_once_for_each_tree_and_command() {
 
 #[test]
 fn a_test_script_runs_without_its_package_manager() {
-    let manifest = r#"{"scripts": {"test": "echo '1 failing'; exit 1"}}"#;
+    let manifest = r#"{"scripts": {"test": "sh -c false"}}"#;
     let mut sandbox = Sandbox::with(&[("package.json", manifest), ("pnpm-lock.yaml", "")]);
     sandbox.shell("mkdir ~/bin && ln -s $(command -v git) $(command -v sh) ~/bin");
     sandbox.set("PATH", sandbox.outside("bin").to_str().unwrap());

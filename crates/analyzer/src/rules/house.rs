@@ -143,7 +143,8 @@ fn filters_by(access: &Access<'_>, column: &str) -> bool {
         others.extend(filter.last_name().map(|_| filter.span));
         filter.walk(&mut |node| {
             if let NodeKind::Record(entries) = &node.kind {
-                let values = entries.iter().filter(|(key, value)| key.span != value.span);
+                let values =
+                    entries.iter().filter(|(key, value)| key.as_text() != value.last_name());
                 others.extend(values.filter(|it| it.1.last_name().is_some()).map(|it| it.1.span));
             }
         });

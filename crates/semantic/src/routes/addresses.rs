@@ -12,7 +12,8 @@ use crate::project::Project;
 
 pub(super) const METHODS: [&str; 5] = ["get", "post", "put", "patch", "delete"];
 /// The words of a registration that answers whatever the method.
-const ANY_METHOD: [&str; 8] = ["all", "any", "func", "handle", "mapping", "path", "route", "url"];
+const ANY_METHOD: [&str; 9] =
+    ["all", "any", "func", "handle", "mapping", "path", "route", "rule", "url"];
 const PARAMETER: &str = "{}";
 
 pub struct Address<'p> {

@@ -30,7 +30,8 @@ impl<'p> Registration<'p> {
             return None;
         }
         let unnamed = call.arguments.iter().filter(|it| it.keyword.is_none());
-        let positional: Vec<_> = unnamed.map(|it| &it.value).collect();
+        let named_handler = call.keyword("view_func").or_else(|| call.keyword("endpoint"));
+        let positional: Vec<_> = unnamed.map(|it| &it.value).chain(named_handler).collect();
         if let ("route", [options]) = (verb, &positional[..]) {
             return Self::of_options(cx, options);
         }
