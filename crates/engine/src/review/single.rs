@@ -1,5 +1,6 @@
 //! The `review` and `prompt` commands, which have no journal, no tests and no edits.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use cycle::backend::{Reach, Task};
@@ -56,9 +57,10 @@ impl Workspace {
         let panel = Panel::new(self, ui, settings, &base, registry.path().to_owned())?;
 
         let mut sides = Sides::between(&Rc::new(old), self.repo.tree(Some(&new_id))?)?;
-        sides
-            .files
-            .retain(|it| !request.is_glance || request.paths.iter().any(|path| path == it.path()));
+        if request.is_glance {
+            let wanted: HashSet<&str> = request.paths.iter().map(String::as_str).collect();
+            sides.files.retain(|it| wanted.contains(it.path()));
+        }
         let comparison = Comparison::of(base, new, &sides, &panel.focus)?;
         ui.comparing(&comparison);
         let mut spent = Vec::new();
