@@ -223,8 +223,22 @@ impl<'f> Command<'f> {
             && !is_never_empty(self.origins, self.file, hole)
     }
 
+    /// The hole that is all of `word`, if it may vanish.
+    pub fn vanishing(&self, word: &[Piece<'f>]) -> Option<&'f Node> {
+        if let [Piece::Hole(only)] = *word {
+            Some(only).filter(|it| self.may_vanish(it))
+        } else {
+            None
+        }
+    }
+
+    /// How many of the holes may vanish.
+    pub fn vanishing_holes(&self) -> usize {
+        self.leading_holes().iter().filter(|it| self.may_vanish(it.0)).count()
+    }
+
     pub fn may_lose_a_word(&self) -> bool {
-        self.leading_holes().iter().any(|it| self.may_vanish(it.0))
+        self.vanishing_holes() > 0
     }
 
     /// The holes that start a word outside quotes, each with whether nothing but holes follows in it.

@@ -22,10 +22,15 @@ pub fn list_arguments(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix>
         return None;
     }
 
-    let words: Vec<_> = command.words()?.iter().map(|it| format.spelled(it)).collect();
+    let words = command.words()?;
     let (program, arguments) = words.split_first()?;
-    let gap = chain_break(source, made.span.end);
-    let calls: String = arguments.iter().map(|it| format!("{gap}.arg({it})")).collect();
+    let (program, gap) = (format.spelled(program), chain_break(source, made.span.end));
+    let pass = |word: &Vec<_>| match (command.vanishing(word), format.spelled(word)) {
+        (Some(_), text) => format!("{gap}.args(Some({text}).filter(|it| !it.is_empty()))"),
+        (None, text) => format!("{gap}.arg({text})"),
+    };
+    let calls: String = arguments.iter().map(pass).collect();
+    let dropped = arguments.iter().filter_map(|it| command.vanishing(it)).count();
     let mut edits = vec![
         Edit::replace(made.as_call()?.positional(0)?.span, program),
         Edit::replace(Span::new(made.span.end, command.node.span.end), calls),
@@ -37,7 +42,9 @@ pub fn list_arguments(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix>
             Span::new(source.line_start(statement.start), source.line_end(statement.end) + 1);
         edits.push(Edit::replace(if is_alone { lines } else { statement }, ""));
     }
-    format.can_be_read_at(made.span.start).then(|| command.fix(edits, false))
+    format
+        .can_be_read_at(made.span.start)
+        .then(|| command.fix(edits, dropped == command.vanishing_holes()))
 }
 
 fn line_of(call: &Call) -> Option<&Node> {
