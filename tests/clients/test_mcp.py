@@ -198,7 +198,6 @@ async def test_the_caller_can_be_the_fixer(repo: Repo, mode: str) -> None:
     repo.sh("rm shop.py; mkdir migrations; echo 'DROP TABLE orders;' > migrations/2.sql")
     async with connect(repo, mode) as client:
         assert (await call(client, "start_run", fix_myself=True))["outcome"] == "awaiting-manual-fix"
-        repo.sh("mkdir migrations")
         repo.write("migrations/2.sql", "CREATE TABLE notes (id INTEGER);\n")
         assert (await call(client, "answer"))["outcome"] == "auto-approved"
 
