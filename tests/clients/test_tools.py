@@ -59,7 +59,13 @@ CASES = [
     ),
     Case("go-vet", "go", GO | {"a.go": PRINTS}, PRINTS_MORE, "a.go:6"),
     Case("go-vet", "go", GO | {"a.go": "package a\n\nfunc A() {}\n", "b.go": "package a\n\nfunc B() { A() }\n"}, {"a.go": "package a\n"}, "b.go:3"),
-    Case("golangci-lint", "golangci-lint", GO | {".golangci.yml": "version: '2'\n", "a.go": PRINTS}, PRINTS_MORE, "a.go:6"),
+    Case(
+        "golangci-lint",
+        "golangci-lint",
+        GO | {".golangci.yml": "version: '2'\n", "a.go": "package a\n\nfunc a() {}\n"},
+        {"a.go": "package a\n\nfunc b() {}\nfunc a() {}\n"},
+        "a.go:3",
+    ),
     Case("shellcheck", "shellcheck", {".shellcheckrc": "", "my ü.sh": "#!/bin/sh\ncd a\n"}, {"my ü.sh": "#!/bin/sh\ncd b\ncd a\n"}, "my ü.sh:2"),
     *(
         Case(tool, tool, {f".github/{tool}.yml": settings, ".github/workflows/a.yml": WORKFLOW + UNTRUSTED % "title"},

@@ -60,7 +60,6 @@ impl Statement {
     fn defines(&self, kinds: &[&str]) -> bool {
         let head = self.words.iter().map(String::as_str).take(10);
         let mut head = head.take_while(|it| !matches!(*it, "table" | "view" | "("));
-        // review-cycle: allow(quadratic-search) Ten words, and a few keywords.
         matches!(head.next(), Some("create" | "alter")) && head.any(|it| kinds.contains(&it))
     }
 

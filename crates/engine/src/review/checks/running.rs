@@ -74,6 +74,10 @@ impl Panel<'_> {
         if copy.is_some() && builds.is_dir() {
             variables.push(("CARGO_TARGET_DIR".to_owned(), builds.join("review-cycle").into()));
         }
+        if copy.is_some() {
+            // Its cache would give the paths of another folder that holds the same code.
+            variables.push(("GOLANGCI_LINT_CACHE".to_owned(), root.join(".lint-cache").into()));
+        }
         let job = Job {
             script: &check.script_for(files),
             folder: &repo_path::on_disk(root, &check.dir),
