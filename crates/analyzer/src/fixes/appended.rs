@@ -47,20 +47,27 @@ pub fn bind_appended(
     let has_percent = |text: &[Piece<'_>], allowed: usize| {
         is_percent && text.iter().filter(|it| matches!(it, Piece::Char('%'))).count() > allowed
     };
-    if query.frame.iter().any(|it| own(it) > 0 || has_percent(&pieces(source, it), 0)) {
+    let is_first_item = |it: &Node| query.start.span.contains(it.span);
+    let is_unfit =
+        |it: &&Node| own(it) > 0 && !is_first_item(it) || has_percent(&pieces(source, it), 0);
+    if query.frame.iter().any(is_unfit) {
         return None;
     }
-
     let context = outlines_of(file, &query)?;
 
-    let mut awaited = 0;
+    let (mut awaited, mut is_shifted) =
+        (query.frame.iter().map(|it| own(it)).sum::<usize>(), false);
     for fragment in &query.fragments {
         let (text, like) = (pieces(source, fragment.string), source.code(fragment.string.span));
         let mut rewriter = Rewriter::new(Origins { project, flows }, driver, &is_tainted, 0)?;
         rewriter.context += &context;
         let rewritten = rewriter.rewrite(&text);
         let Some(rewritten) = rewritten.filter(|it| !it.parameters.is_empty()) else {
-            if tainted.iter().any(|it| fragment.string.span.contains(*it)) || has_percent(&text, 0)
+            // A number that is not read off the list would now be that of an added value.
+            let is_stale = is_shifted && like.matches(&list.name).count() < own(fragment.string);
+            if tainted.iter().any(|it| fragment.string.span.contains(*it))
+                || has_percent(&text, 0)
+                || is_stale
             {
                 return None;
             }
@@ -76,6 +83,7 @@ pub fn bind_appended(
         }
         let code = match driver.placeholder {
             Placeholder::Numbered => {
+                is_shifted = true;
                 let template = writer.string(source, &rewritten.text, "")?;
                 counted_at_run_time(&template, &|offset| (syntax.length_hole)(&list.name, offset))
             }

@@ -2,14 +2,14 @@
 
 use semantic::project::Project;
 use syntax::file::File;
-use syntax::ir::{Call, Node, NodeKind};
+use syntax::ir::{Call, Node, NodeKind, Span};
 use syntax::text::words::last_word;
 use taint::{Flow, StepKind};
 
 use super::emptiness::is_never_empty;
 use super::fragments::enclosing;
 use super::origins::Origin;
-use super::programs::{needs_its_operand, runs_arguments, runs_input, takes_as_data};
+use super::programs::{is_operand, needs_its_operand, runs_arguments, runs_input, takes_as_data};
 use super::{Edit, Fix, Origins, Piece, pieces, string_of, whole_string};
 
 /// The last words of the names of what is one argument, and has no blanks or wildcards.
@@ -109,10 +109,44 @@ impl<'f> Command<'f> {
         Some(Self { file, node, call, string, tainted, origins })
     }
 
+    /// The line, with `--` before request data that the program would take for an option.
+    fn ended(&self, mut line: Vec<Piece<'f>>) -> Vec<Piece<'f>> {
+        if let Some((at, _)) = self.end_of_options(&line) {
+            line.splice(at..at, "-- ".chars().map(Piece::Char));
+        }
+        line
+    }
+
+    /// The edit that does the same to the code.
+    pub fn ending(&self) -> Option<Vec<Edit>> {
+        let line = pieces(&self.file.source, self.string);
+        let Some((_, hole)) = self.end_of_options(&line) else { return Some(Vec::new()) };
+        let before = self.file.source.code(Span::new(self.string.span.start, hole.span.start));
+        let before = before.trim_end_matches(['+', ' ']).strip_suffix(['{', '"', '\''])?;
+        before
+            .ends_with(' ')
+            .then(|| vec![Edit::insert(self.string.span.start + before.len() as u32, "-- ")])
+    }
+
+    /// The position of the first such word and its hole, unless options follow it.
+    fn end_of_options(&self, line: &[Piece<'f>]) -> Option<(usize, &'f Node)> {
+        let is_end = |it: char| "|;&\n()".contains(it);
+        line.iter().enumerate().find_map(|(at, piece)| {
+            let &Piece::Hole(hole) = piece else { return None };
+            let at = at - usize::from(matches!(line[..at].last(), Some(Piece::Char('\'' | '"'))));
+            let (before, after) = (text_of(&line[..at]), text_of(&line[at..]));
+            let earlier = Vec::from_iter(before.rsplit(is_end).next()?.split_whitespace());
+            let is_unquoted = ['\'', '"'].iter().all(|it| before.matches(*it).count() % 2 == 0);
+            let is_last = !after.split(is_end).next()?.contains(" -");
+            let is_open = before.ends_with(' ') && is_unquoted && is_operand(&earlier)?;
+            (self.is_tainted(hole) && is_open && is_last).then_some((at, hole))
+        })
+    }
+
     /// The program and its arguments, if the shell does nothing but split the line.
     pub fn words(&self) -> Option<Vec<Word<'f>>> {
         let (mut words, mut word, mut quote) = (Vec::new(), None::<Word<'f>>, None);
-        for piece in pieces(&self.file.source, self.string) {
+        for piece in self.ended(pieces(&self.file.source, self.string)) {
             match (&piece, quote) {
                 (Piece::Break(_), _) => {}
                 (&Piece::Char(c), Some(open)) if c == open => quote = None,
@@ -147,7 +181,7 @@ impl<'f> Command<'f> {
     /// Whether each tainted hole is one word outside any quotes, so that quoting it is enough.
     pub fn can_be_quoted(&self) -> bool {
         let (mut quote, mut line) = (None, String::new());
-        for piece in pieces(&self.file.source, self.string) {
+        for piece in self.ended(pieces(&self.file.source, self.string)) {
             match piece {
                 Piece::Char(c @ ('\'' | '"')) if quote.is_none_or(|open| open == c) => {
                     quote = quote.xor(Some(c));
@@ -187,8 +221,8 @@ impl<'f> Command<'f> {
             return None;
         }
         let (mut script, mut holes) = (Vec::new(), Vec::new());
-        for piece in line {
-            match *piece {
+        for piece in self.ended(line.to_vec()) {
+            match piece {
                 Piece::Hole(hole) if self.is_tainted(hole) => {
                     holes.push(hole);
                     let (at, word) = (holes.len(), format!("\"${}\"", holes.len()));
@@ -196,7 +230,7 @@ impl<'f> Command<'f> {
                         if self.may_vanish(hole) { format!("${{{at}:+{word}}}") } else { word };
                     script.extend(word.chars().map(Piece::Char));
                 }
-                _ => script.push(piece.clone()),
+                _ => script.push(piece),
             }
         }
         Some((script, holes))

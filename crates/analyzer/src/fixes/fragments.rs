@@ -104,12 +104,15 @@ impl<'f> Query<'f> {
         if !fragments.iter().all(is_before) {
             return None;
         }
-        let holes = fragments.iter().flat_map(|it| it.string.string_parts());
-        let lists: Vec<_> = holes.filter_map(|hole| joined_list(file, hole)).collect();
+        let (mut frame, mut lists) =
+            (Vec::from_iter(fragments.iter().map(|it| it.string)), Vec::new());
+        for fragment in &fragments {
+            find_lists(file, fragment.string, &[], &mut frame, &mut lists);
+        }
         let Some(list) = lists.first() else {
             return Some(Self { start: text?.start.statement, fragments, frame: Vec::new() });
         };
-        let frame = fragments.iter().map(|it| it.string).chain(list.first_items()?).collect();
+        frame.extend(list.first_items()?);
         (lists.len() == 1).then(|| Self {
             start: list.start.statement,
             fragments: list.additions.clone(),
@@ -118,26 +121,52 @@ impl<'f> Query<'f> {
     }
 }
 
-/// The list that `hole` joins, if each of its items is sure to end up there just once.
-fn joined_list<'f>(file: &'f File, hole: &'f Node) -> Option<Accumulator<'f>> {
-    let call = hole.as_call()?;
+/// Follows the holes of `string` through variables with one use, such as a `where`. `way` leads to it.
+fn find_lists<'f>(
+    file: &'f File,
+    string: &'f Node,
+    way: &[&'f Node],
+    frame: &mut Vec<&'f Node>,
+    lists: &mut Vec<Accumulator<'f>>,
+) {
+    for hole in string.string_parts() {
+        let way = [way, &[hole]].concat();
+        let inner = match (&hole.kind, Accumulator::of(file, hole)) {
+            (NodeKind::If { then, otherwise: Some(it), .. }, _) if it.as_text().is_some() => then,
+            (_, Some(it)) if it.additions.is_empty() && it.uses.len() == 1 => it.start.string,
+            _ => {
+                lists.extend(joined_list(file, &way));
+                continue;
+            }
+        };
+        if inner.span.start < hole.span.end {
+            frame.push(inner);
+            find_lists(file, inner, &way, frame, lists);
+        }
+    }
+}
+
+/// The list that the last hole of `way` joins, if each of its items is sure to end up in the first just once.
+fn joined_list<'f>(file: &'f File, way: &[&'f Node]) -> Option<Accumulator<'f>> {
+    let (joining, call) = (way.last()?.span, way.last()?.as_call()?);
     let (object, _) = call.method().filter(|(_, method)| *method == "join")?;
     let mention = if object.as_text().is_some() { call.positional(0)? } else { object };
     let list = Accumulator::of(file, mention)?;
     let mut tests = Vec::new();
-    for node in file.module.ancestors(hole.span) {
-        match &node.kind {
-            _ if node.span.contains(list.start.statement.span) => {}
-            NodeKind::If { condition, then, .. } if then.span.contains(hole.span) => {
-                tests.push(is_test_for_items(file, condition, list.name).then_some(condition.span)?)
+    for hole in way {
+        for node in file.module.ancestors(hole.span) {
+            match &node.kind {
+                _ if node.span.contains(list.start.statement.span) || node.span == hole.span => {}
+                NodeKind::If { condition, then, .. } if then.span.contains(hole.span) => tests
+                    .push(is_test_for_items(file, condition, list.name).then_some(condition.span)?),
+                NodeKind::If { .. } | NodeKind::Loop(_) | NodeKind::Switch { .. } => return None,
+                _ => {}
             }
-            NodeKind::If { .. } | NodeKind::Loop(_) | NodeKind::Switch { .. } => return None,
-            _ => {}
         }
     }
     let is_known =
         |it: &&Node| it.span == mention.span || tests.iter().any(|t| t.contains(it.span));
-    let is_complete = list.additions.iter().all(|it| it.statement.span.end <= hole.span.start);
+    let is_complete = list.additions.iter().all(|it| it.statement.span.end <= joining.start);
     (is_complete && list.uses.iter().all(is_known)).then_some(list)
 }
 

@@ -32,6 +32,8 @@ mod shapes;
 mod strings;
 mod unescaped;
 
+use std::cmp::Ordering;
+
 pub use appended::{ListSyntax, bind_appended};
 pub use command::{Command, Word};
 pub use driver::types_text;
@@ -65,9 +67,7 @@ impl Fix {
     pub fn to(file: &File, edits: Vec<Edit>) -> Self {
         Self { path: file.path.clone(), edits, assumes: None }
     }
-}
 
-impl Fix {
     /// Makes it a proposal.
     pub fn assuming(self, clause: impl Into<String>) -> Self {
         let clause = clause.into();
@@ -99,6 +99,8 @@ impl Fix {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Edit {
     pub span: Span,
+    /// Of the insertions at one place, a line above comes first and a line below last.
+    line: Ordering,
     pub text: String,
     /// `text` names an import, which is placed once the other edits and imports are in.
     pub is_import: bool,
@@ -106,7 +108,13 @@ pub struct Edit {
 
 impl Edit {
     pub fn replace(span: Span, text: impl Into<String>) -> Self {
-        Self { span, text: text.into(), is_import: false }
+        let text = text.into();
+        let line = match () {
+            () if text.ends_with('\n') => Ordering::Less,
+            () if text.starts_with('\n') => Ordering::Greater,
+            () => Ordering::Equal,
+        };
+        Self { span, line, text, is_import: false }
     }
 
     pub fn insert(offset: u32, text: impl Into<String>) -> Self {

@@ -6,9 +6,18 @@ const RUN_ARGUMENTS: &str = "alias at awk bash busybox case chroot cmd command c
     setsid sh source ssh start stdbuf strace su time timeout trap type ulimit umask unset wait watch while \
     xargs zsh";
 const INTERPRETERS: [&str; 7] = ["deno", "java", "node", "perl", "php", "python", "ruby"];
-/// An option or an operand can make these run a command of its choice.
-const RUN_OPTIONS: &str = "cargo docker find gcc git go hg kubectl make man mysql npm npx pip pip3 psql \
+/// An option or an operand can make these run a command, or read a file, of its choice.
+const RUN_OPTIONS: &str = "cargo dig docker find gcc git go hg kubectl make man mysql npm npx pip pip3 psql \
     rsync scp sendmail sort sqlite3 svn tar tcpdump vim wget yarn zip";
+
+/// So can an option of these, whose operands `--` leaves as they are. With the letters of their
+/// options that take no value.
+const END_OPTIONS: [(&str, &str); 4] = [
+    ("egrep fgrep grep zgrep", "EFGHILPRTUZabchilnoqrsvwxz0123456789"),
+    ("rg", "FHILNPSUabchilnopqsuvwxz"),
+    ("curl", "#0123456GIJLMNORSVZafgijklnpqsv"),
+    ("nmap", "012345AFNOPSTUVXCdnrsv"),
+];
 
 const NEED_OPERANDS: &str = "curl host mkdir ping ping6 stat touch tracepath traceroute whois";
 
@@ -24,9 +33,27 @@ pub fn takes_as_data(earlier: &[&str], lead: &str) -> bool {
         let is_path = lead.contains('/') && !lead.starts_with('-');
         arguments.contains(&"--") || is_path || lead.starts_with("--") && is_filter(lead)
     } else {
-        true
+        !lead.is_empty() || is_operand(words) == Some(false)
     };
     is_data && !runs_text && !program.starts_with('-') && !runs_arguments(program)
+}
+
+/// Whether the word after `earlier` is an operand that needs a `--` before it. `None` if that depends
+/// on an option that is not known.
+pub fn is_operand(earlier: &[&str]) -> Option<bool> {
+    let words = earlier.strip_prefix(&["sudo"]).unwrap_or(earlier);
+    let (program, last) = (file_name(words.first()?), words.last()?);
+    let known = END_OPTIONS.iter().find(|it| it.0.split(' ').any(|it| it == program));
+    let Some((_, switches)) = known.filter(|_| !words.contains(&"--")) else { return Some(false) };
+    match last.strip_prefix('-') {
+        Some(long) if long.starts_with('-') => long.contains('=').then_some(true),
+        Some(letters) => match letters.trim_start_matches(|it| switches.contains(it)).as_bytes() {
+            [] => Some(true),
+            [_] => Some(false),
+            [_, value @ ..] => value[0].is_ascii_digit().then_some(true),
+        },
+        None => Some(true),
+    }
 }
 
 /// Whether the line fails both without the word `hole`, and with an empty one.

@@ -4,6 +4,7 @@ use syntax::Language;
 use syntax::file::File;
 use syntax::ir::*;
 use syntax::text::pattern::patterns;
+use syntax::text::words::has_word;
 
 use super::imports::{Wanted, uses_library};
 use super::layout::{Statement, head_of_if, quoted_like};
@@ -15,6 +16,8 @@ patterns! {
     /// What follows the parameters of a function whose last result is an error: its other results.
     GO_RESULTS = r"\)\s*(?:error|\(((?:[^(),]+, )*)(?:\w+ )?error\))\s*$";
     GO_NUMBER = r"^(u?int\d*|float\d+|byte|rune)$";
+    GIVES_BACK = r"(?i)^(release|rollback|commit|r?unlock|close|dispose)$";
+    ENDS_TRANSACTION = r"(?i)^\s*(rollback|commit)\b";
 }
 
 #[derive(Clone, Copy)]
@@ -98,12 +101,58 @@ fn with_brackets(file: &File, span: Span) -> Span {
     if is_operand { outer } else { span }
 }
 
+/// Whether a return at `at` would skip the code that gives back a connection, a transaction or a lock.
+fn holds_something(file: &File, at: Span) -> bool {
+    let (source, module) = (&file.source, &file.module);
+    let function = &module.functions[module.function_at(at)];
+    let earlier = source
+        .bare(Span::new(function.span.start, source.line_start(at.start).max(function.span.start)));
+    let is_certain = |call: Span| {
+        source.before_on_line(call.start).contains("defer ")
+            || module.ancestors(call).iter().any(|it| {
+                matches!(&it.kind, NodeKind::Try { finally: Some(last), .. } if last.span.contains(call) && it.span.contains(at))
+            })
+    };
+    let (mut deferred, mut skipped) = (Vec::new(), Vec::new());
+    function.walk_own(&mut |node| {
+        let Some((call, (object, method))) = node.as_call().and_then(|it| Some((it, it.method()?)))
+        else {
+            return;
+        };
+        let ends = call
+            .positional(0)
+            .and_then(Node::as_text)
+            .is_some_and(|it| ENDS_TRANSACTION.is_match(it.as_str()));
+        let object = source.code(object.span);
+        if (ends || GIVES_BACK.is_match(method.as_str())) && has_word(earlier, object) {
+            if is_certain(node.span) {
+                deferred
+                    .extend((!ends).then_some(object).filter(|_| file.language == Language::Go));
+            } else if node.span.start > at.end {
+                skipped.push(object);
+            }
+        }
+    });
+    skipped.iter().any(|it| !deferred.contains(it))
+}
+
+pub fn is_caught(file: &File, at: Span) -> bool {
+    let around = file.module.ancestors(at).into_iter().rev();
+    around.take_while(|it| !matches!(it.kind, NodeKind::Function(_))).any(|it| {
+        matches!(&it.kind, NodeKind::Try { body, handlers, .. } if body.span.contains(at) && !handlers.is_empty())
+    })
+}
+
 impl Refusal {
     /// With whether they are sure to end no more than the request.
     fn statements(self, file: &File, at: Span, edits: &mut Vec<Edit>) -> Option<(String, bool)> {
         let function = &file.module.functions[file.module.function_at(at)];
         match file.language {
             Language::Python => Some((self.in_python(file, at, edits), true)),
+            // What a failing query does is to throw, and a handler expects that.
+            Language::JavaScript if holds_something(file, at) => is_caught(file, at)
+                .then(|| (format!("throw new Error(\"{}\");", self.message), true)),
+            Language::Go if holds_something(file, at) => None,
             Language::JavaScript => Some(self.in_javascript(file, function)),
             Language::Go => Some(match self.in_go(file, function, edits) {
                 Some(ending) => (ending, true),

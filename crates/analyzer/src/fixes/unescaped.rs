@@ -13,6 +13,7 @@ use super::{Edit, Fix, Hole, Origins, writer};
 patterns! {
     /// Each group is what turns escaping off.
     RAW = r"(?x) (\s*\|\s*safe\b) \s*-?\}\} | (<%-) | (\{\{\{) [^{}]* (\}\}\}) | \b(th:utext|v-html)= | \{(@html\s+)";
+    ADDS_MARKUP = r"(?i)[<&]|(\|\s*|\b)(nl2br|linebreaks\w*|urlize|markdown\w*|to_?json|stringify)\s*[(|]";
     RENDERED = r"(?i)html|markup|markdown|render|svg";
 }
 
@@ -29,6 +30,9 @@ pub fn show_as_text(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
         return None;
     }
     if let Some(edits) = in_template(flow.sink) {
+        if ADDS_MARKUP.is_match(file.source.code(flow.sink.span).trim_start_matches('<')) {
+            return None;
+        }
         let is_text = flows
             .iter()
             .all(|it| passed(it).is_some_and(|(file, value)| is_plain(origins, file, value)));

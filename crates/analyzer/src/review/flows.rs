@@ -105,13 +105,18 @@ fn analyse<'p>(
         by_language.flat_map(|it| it.chunks(it.len().div_ceil(number(it.len())))).collect();
     let models = &scope.settings.models;
     let run = |group| taint::analyse(project, models, group, suspects, || stage.advance());
-    groups.into_par_iter().with_max_len(1).map(run).reduce(Analysis::default, |mut all, group| {
-        all.flows.extend(group.flows);
-        all.defences.extend(group.defences);
-        all.involved.extend(group.involved);
-        all.unfinished.extend(group.unfinished);
-        all
-    })
+    let mut all = groups.into_par_iter().with_max_len(1).map(run).reduce(
+        Analysis::default,
+        |mut all, group| {
+            all.flows.extend(group.flows);
+            all.defences.extend(group.defences);
+            all.involved.extend(group.involved);
+            all.unfinished.extend(group.unfinished);
+            all
+        },
+    );
+    super::validators::apply(project, &mut all.flows);
+    all
 }
 
 /// The file may be an unchanged one, from which changed code is reached.

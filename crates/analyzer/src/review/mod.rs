@@ -5,6 +5,7 @@ pub mod culprit;
 mod findings;
 mod flows;
 pub mod scripts;
+mod validators;
 
 use std::collections::HashSet;
 

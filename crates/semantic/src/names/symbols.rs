@@ -151,6 +151,10 @@ impl<'p> Resolution<'p> {
             NodeKind::Class(id) => Symbol::Class((file, *id)),
             NodeKind::Import(id) => self.target(self.project.import(file, *id)),
             NodeKind::Name(name) => self.name(file, scope, name),
+            // A type with arguments, such as `Annotated[User, Depends(current_user)]`.
+            NodeKind::Index(_, key) if matches!(key.kind, NodeKind::Collection(..)) => {
+                Symbol::Value(file, node)
+            }
             NodeKind::Field(outer, _) | NodeKind::Index(outer, _) => {
                 let outer = self.expression(file, scope, outer);
                 node.last_name().map(|name| self.member(outer, name)).unwrap_or_default()

@@ -1,5 +1,6 @@
 //! Accesses that a library builds from a chain of calls.
 
+use syntax::Language;
 use syntax::file::{File, Place};
 use syntax::ir::*;
 use syntax::text::pattern::Pattern;
@@ -28,7 +29,7 @@ pub fn access<'p>(
     let root = whole.chain.root.as_name().map_or("", |it| file.module.original(it));
     let root =
         if params.iter().any(|it| it.name == root && is_connection(it)) { "db" } else { root };
-    let spelling = spelling(root, &whole.chain);
+    let spelling = by_declared_type(file, spelling(root, &whole.chain));
     let library = KNOWLEDGE.library.iter().find(|it| {
         it.extension.as_deref().is_none_or(|it| file.language.extensions().contains(&it))
             && it.chain.is_match(&spelling)
@@ -51,7 +52,7 @@ pub fn access<'p>(
         .name("model")
         .and_then(|it| spelling.get(it.range()));
     let naming = steps.iter().find(|it| captured.is_none() && matches(&library.named_by, &it.0));
-    let model = match naming.and_then(|it| it.1.positional(0)) {
+    let model = match naming.and_then(|it| it.1.positional(0)).map(|it| without_column(file, it)) {
         Some(node)
             if library.models.as_ref().is_some_and(|it| {
                 !it.is_match(file.module.original(file.source.bare(node.span)))
@@ -63,7 +64,7 @@ pub fn access<'p>(
         Some(node) => model(project, file, node).unwrap_or_default(),
         None => captured.filter(|it| !matches!(*it, "Object" | "Array"))?,
     };
-    let mut filter = Filter { file, values: Vec::new(), words: Vec::new() };
+    let mut filter = Filter { project, file, values: Vec::new(), words: Vec::new() };
     for step in &steps {
         if KNOWLEDGE.names.filters.is_match(&step.0) {
             step.1.arguments.iter().for_each(|it| filter.add(it.keyword.as_deref(), &it.value));
@@ -114,6 +115,23 @@ fn spelling(root: &str, chain: &Chain<'_>) -> String {
     text
 }
 
+/// `NoteRepository.delete()` for `this.notes.delete()`, if the field is a `Repository<Note>`.
+fn by_declared_type(file: &File, spelling: String) -> String {
+    let own = spelling.strip_prefix("this.").unwrap_or(&spelling);
+    let Some((name, rest)) = own.split_once('.') else { return spelling };
+    let is_field = own.len() < spelling.len() || file.language.has_implicit_receiver();
+    let mut fields = file.module.classes.iter().flat_map(|it| &it.fields);
+    let Some(ty) = fields.find_map(|it| it.ty.as_ref().filter(|_| is_field && it.name == name))
+    else {
+        return spelling;
+    };
+    match (ty.short_name(), &ty.arguments[..]) {
+        ("Repository", [model]) => format!("{}Repository.{rest}", model.short_name()),
+        (own, []) if own.ends_with("Repository") => format!("{own}.{rest}"),
+        _ => spelling,
+    }
+}
+
 fn action<'a, 'p>(library: &Library, steps: &'a [Step<'p>]) -> Option<(Action, &'a Step<'p>)> {
     let ranked = [
         (Action::Delete, Some(&library.delete)),
@@ -126,6 +144,20 @@ fn action<'a, 'p>(library: &Library, steps: &'a [Step<'p>]) -> Option<(Action, &
     ranked.into_iter().find_map(|(action, names)| {
         Some((action, steps.iter().find(|it| names.is_some_and(|names| names.is_match(&it.0)))?))
     })
+}
+
+/// `Order` for Python's `Order.total`.
+fn without_column<'p>(file: &File, node: &'p Node) -> &'p Node {
+    match &node.kind {
+        NodeKind::Field(model, column)
+            if file.language == Language::Python
+                && column.starts_with(char::is_lowercase)
+                && model.last_name().is_some_and(|it| it.starts_with(char::is_uppercase)) =>
+        {
+            model
+        }
+        _ => node,
+    }
 }
 
 /// The first definition of a function's own variable.
@@ -150,6 +182,7 @@ fn model<'p>(project: &'p Project<'p>, file: &'p File, node: &'p Node) -> Option
 }
 
 struct Filter<'p> {
+    project: &'p Project<'p>,
     file: &'p File,
     values: Vec<&'p Node>,
     words: Vec<String>,
@@ -157,6 +190,24 @@ struct Filter<'p> {
 
 impl<'p> Filter<'p> {
     fn add(&mut self, key: Option<&str>, value: &'p Node) {
+        let (holder, made) = self.project.value(self.file, value);
+        let is_condition = matches!(made.kind, NodeKind::Binary(Operator::And, ..))
+            || made.as_call().is_some_and(|it| {
+                it.callee.as_name().is_some_and(|it| matches!(&**it, "and" | "and_" | "eq" | "Q"))
+            });
+        let value = if key.is_none() && holder == self.file && is_condition { made } else { value };
+        // The language's own `and` builds no condition, and gives just one of its operands.
+        if let NodeKind::Binary(Operator::And, left, right) = &value.kind {
+            match (self.file.language, &left.kind) {
+                (Language::JavaScript, NodeKind::Call(_)) => return self.add(key, right),
+                (Language::Python, NodeKind::Binary(Operator::Equal, ..))
+                    if self.file.source.bare(value.span).contains(" and ") =>
+                {
+                    return self.add(key, left);
+                }
+                _ => {}
+            }
+        }
         self.values.push(value);
         self.words.push(format!(
             "{} {}",

@@ -14,6 +14,8 @@ patterns! {
     ENDS = r#"\n[^\s{(]|\)\s*(;|"""|''')\s*\n\s*\n"#;
     /// What a variable must be given to stand for a table.
     SCHEMA = r"^\w+[^=\n]*=\s*(new\s+)?[\w.]*(Table|Schema|define)\b";
+    /// Mongoose's name for a model, and its schema or the variable that holds it.
+    NAMED_MODEL = r#"\bmodel(?:<[^()]*>)?\(\s*["'](\w+["'],\s*\w+)"#;
 }
 
 impl<'p> Project<'p> {
@@ -42,6 +44,25 @@ impl<'p> Project<'p> {
                 }
             }
         }
+        if found.is_empty() && file.language == Language::JavaScript {
+            let files = self
+                .mentioning(&file.path, &cased[0])
+                .into_iter()
+                .filter(|it| NAMED_MODEL.is_match(&it.bytes));
+            found.extend(files.filter_map(|it| named_model(self.file_of(it)?, &cased[0])));
+        }
         found
     }
+}
+
+fn named_model<'p>(file: &'p File, name: &str) -> Option<Place<'p>> {
+    let code = file.source.bare_text();
+    let given = NAMED_MODEL
+        .captured(code)
+        .into_iter()
+        .find(|it| it.split(['"', '\'']).next() == Some(name))?;
+    let variable = given.rsplit([',', ' ', '\n']).next()?;
+    let at = code.find(&format!("const {variable} ")).or_else(|| code.find(given))?;
+    let end = ENDS.find(&code.as_bytes()[at..]).map_or(code.len(), |it| at + it.start());
+    Some(Place { file, span: Span::new(at as u32, end as u32) })
 }

@@ -12,18 +12,21 @@ use super::route::{Cover, Form, Reach, Route, Routes};
 pub const EVERY_PATH: &str = "/**";
 
 pub fn collect<'p>(cx: Context<'p>, all: &mut Routes<'p>) {
-    let mut found = settings(cx);
+    let (mut found, mut path) = (settings(cx), None);
     cx.file.module.walk_function(TOP_LEVEL, &mut |node| match &node.kind {
         NodeKind::Call(call) => {
             found.extend(configured(cx, node, call));
             path_rules(cx, node, call, all);
+            if callee_name(call) == "set_global_prefix" {
+                path = call.positional(0).and_then(|it| cx.text(it));
+            }
         }
         NodeKind::Record(entries) => found.extend(provided(cx, entries)),
         _ => {}
     });
     let place = cx.place(Span::at(0));
     let whole = Route::new(place, String::new(), String::new(), found.clone());
-    all.routes.push(Route { form: Form::Application, ..whole });
+    all.routes.push(Route { form: Form::Application, path, ..whole });
     all.covers.push(Cover { layers: found, reach: Reach::Application });
 }
 

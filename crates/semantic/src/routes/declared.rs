@@ -112,7 +112,11 @@ pub fn parameter_layers<'p>(cx: Context<'p>, function: &'p Function) -> Vec<Laye
     for param in &function.params {
         let given = param.decorators.iter().chain(&param.default);
         let dependencies: Vec<_> = given.filter(|it| it.as_call().is_some()).collect();
-        if dependencies.is_empty() {
+        // `Depends()` calls the parameter's class.
+        if dependencies.iter().all(|it| {
+            it.as_call().is_some_and(|it| it.arguments.is_empty())
+                && cx.symbol(it).name() == Some("Depends")
+        }) {
             found.extend(extractor(cx, param));
         }
         found.extend(dependencies.into_iter().flat_map(|it| layers(cx, it)));
@@ -124,8 +128,8 @@ pub fn parameter_layers<'p>(cx: Context<'p>, function: &'p Function) -> Vec<Laye
 fn extractor<'p>(cx: Context<'p>, param: &'p Param) -> Option<Layer<'p>> {
     let ty = param.ty.as_ref()?;
     let held = ty.arguments.first().filter(|_| ty.short_name() == "ReqData").unwrap_or(ty);
-    let is_optional =
-        param.default.is_some() || cx.file.source.bare(param.span).contains("Option<");
+    let is_optional = param.default.as_ref().is_some_and(|it| it.as_call().is_none())
+        || cx.file.source.bare(param.span).contains("Option<");
     if is_optional {
         return Some(Layer::named(cx, param.span, "optional"));
     }

@@ -4,13 +4,15 @@ use rustc_hash::FxHashSet;
 use syntax::file::{File, Place};
 use syntax::ir::{Definition, Name, Node, Span};
 
+use super::KNOWLEDGE;
 use super::context::Context;
-use super::declared::class_layers;
+use super::declared::{class_layers, parameter_layers};
 use super::handler::checks;
 use super::layer::{Layer, Role, inline_role, layers, unwrap};
 use crate::names::Symbol;
 use crate::project::Project;
 use crate::workers;
+use syntax::text::words::snake;
 
 /// The methods by which a class that is a layer sees a request.
 const ENTRIES: [&str; 5] =
@@ -48,6 +50,24 @@ fn held_by<'p>(
             held.extend(class_layers(Context { project, file }, &file.module.classes[id]));
         }
     }
+    // A dependency has dependencies of its own.
+    let provider = match layer.symbol {
+        Symbol::Class((file, id)) => {
+            let mut methods = file.module.classes[id].methods.iter();
+            methods.find(|it| file.module.functions[**it].is_constructor).map(|it| (file, *it))
+        }
+        Symbol::Function(file, id) => Some((file, id)),
+        _ => None,
+    };
+    if let Some((file, id)) = provider
+        && !KNOWLEDGE.guards.optional.is_match(snake(layer.own_name()))
+    {
+        let needed = parameter_layers(Context { project, file }, &file.module.functions[id]);
+        let may_be_absent = |it: &Layer<'p>| {
+            code_of(project, it).iter().any(|it| it.normalised().contains("auto_error=False"))
+        };
+        held.extend(needed.into_iter().filter(|it| !may_be_absent(it)));
+    }
     for (file, value) in values(&layer.symbol) {
         let cx = Context { project, file };
         held.extend(layers(cx, value).into_iter().chain(unwrap(cx, value).0));
@@ -69,7 +89,7 @@ pub fn may_guard(project: &Project<'_>, layer: &Layer<'_>) -> bool {
 }
 
 /// The function or the value that the layer names, or the entries of its class.
-fn code_of<'p>(project: &'p Project<'p>, layer: &Layer<'p>) -> Vec<Place<'p>> {
+pub fn code_of<'p>(project: &'p Project<'p>, layer: &Layer<'p>) -> Vec<Place<'p>> {
     let function = |file: &'p File, id: usize| Place { file, span: file.module.functions[id].span };
     match &layer.symbol {
         _ if layer.own_name() == "function" => vec![layer.place],

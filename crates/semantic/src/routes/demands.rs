@@ -27,7 +27,9 @@ fn below<'p>(cx: Context<'p>, id: FunctionId, calls: usize) -> Vec<Layer<'p>> {
     for statement in &cx.file.module.functions[id].body {
         cx.file.module.walk(statement, &mut |node| match &node.kind {
             _ if options.iter().any(|it| it.contains(node.span)) => {}
-            NodeKind::If { condition, then, .. } if refuses_strangers(cx, condition, then) => {
+            NodeKind::If { condition, then, .. }
+                if refuses_strangers(cx, condition, then, calls == CALLS) =>
+            {
                 add(within(cx, condition.span, Role::Authentication));
             }
             NodeKind::If { condition, then, otherwise: None }
@@ -68,13 +70,7 @@ fn below<'p>(cx: Context<'p>, id: FunctionId, calls: usize) -> Vec<Layer<'p>> {
 fn is_optional<'p>(cx: Context<'p>, condition: &'p Node, then: &Node) -> bool {
     let (mut is_chosen, mut is_about_caller, mut answers) = (false, false, false);
     condition.walk(&mut |it| {
-        let binding = it
-            .as_name()
-            .and_then(|name| cx.project.local(cx.file, cx.file.module.function_at(it.span), name));
-        let code = cx.file.source.bare(match binding.map(|it| it.definitions) {
-            Some([Definition::Assigned(_, assign)]) => assign.value.span,
-            _ => it.span,
-        });
+        let code = meaning(cx, it);
         is_chosen |= KNOWLEDGE.guards.options.is_match(code);
         is_about_caller |= KNOWLEDGE.guards.caller.is_match(snake(code));
     });
@@ -82,17 +78,33 @@ fn is_optional<'p>(cx: Context<'p>, condition: &'p Node, then: &Node) -> bool {
     is_chosen && !is_about_caller && !answers
 }
 
-fn refuses_strangers<'p>(cx: Context<'p>, condition: &'p Node, then: &Node) -> bool {
+/// A helper that returns early may only say that nobody is logged in. A handler has then refused.
+fn refuses_strangers<'p>(
+    cx: Context<'p>,
+    condition: &'p Node,
+    then: &Node,
+    is_handler: bool,
+) -> bool {
     let (guards, source) = (&KNOWLEDGE.guards, &cx.file.source);
+    let is_absence = matches!(&condition.kind, NodeKind::Not(it) if it.last_name().is_some());
+    let last = if let NodeKind::Block(all) = &then.kind { all.last() } else { Some(then) };
+    let returns = || last.is_some_and(|it| matches!(it.kind, NodeKind::Return(_)));
     let mut is_about_caller = false;
     if matches!(condition.kind, NodeKind::Not(_) | NodeKind::Binary(..))
-        && guards.turns_away.is_match(source.bare(then.span))
+        && (guards.turns_away.is_match(source.bare(then.span))
+            || is_handler && is_absence && returns())
     {
-        condition.walk(&mut |it| {
-            let (file, value) =
-                if it.as_name().is_some() { cx.project.value(cx.file, it) } else { (cx.file, it) };
-            is_about_caller |= guards.identity.is_match(file.source.bare(value.span));
-        });
+        condition.walk(&mut |it| is_about_caller |= guards.identity.is_match(meaning(cx, it)));
     }
     is_about_caller
+}
+
+/// The code that gives a variable its value, or else the node's own.
+fn meaning<'p>(cx: Context<'p>, node: &'p Node) -> &'p str {
+    let scope = cx.file.module.function_at(node.span);
+    let binding = node.as_name().and_then(|name| cx.project.local(cx.file, scope, name));
+    cx.file.source.bare(match binding.map(|it| it.definitions) {
+        Some([Definition::Assigned(_, assign)]) => assign.value.span,
+        _ => node.span,
+    })
 }

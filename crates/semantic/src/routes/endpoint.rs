@@ -1,7 +1,7 @@
 //! A route as its callers see it: whole, with all that guards it.
 
 use syntax::file::{File, Place};
-use syntax::ir::FunctionId;
+use syntax::ir::{Class, FunctionId};
 use syntax::text::words::snake;
 
 use super::knowledge::KNOWLEDGE;
@@ -16,6 +16,8 @@ pub struct Endpoint<'p> {
     pub place: Place<'p>,
     /// The functions that answer.
     pub code: Vec<(&'p File, FunctionId)>,
+    /// The class that answers, which may inherit all its methods.
+    pub view: Option<(&'p File, &'p Class)>,
     pub layers: Vec<Layer<'p>>,
     /// Guards that see its requests, and whose own code decides which paths they protect.
     pub filters: Vec<Layer<'p>>,
@@ -31,6 +33,7 @@ impl<'p> Endpoint<'p> {
             path,
             place,
             code,
+            view: None,
             layers,
             filters,
             is_unclear: false,
@@ -52,11 +55,15 @@ impl<'p> Endpoint<'p> {
         self.layers.iter().any(|it| it.role == role)
     }
 
-    /// By a mark, or by what its path or its handler is named for.
     pub fn is_meant_for_everyone(&self) -> bool {
-        let (routes, path) = (&KNOWLEDGE.routes, snake(&self.path));
-        self.has(Role::Open)
-            || path.is_empty()
+        self.has(Role::Open) || self.is_named_for_everyone()
+    }
+
+    /// By its path or its handler.
+    pub fn is_named_for_everyone(&self) -> bool {
+        // An action's path holds the name of its file, whose `.js` says nothing.
+        let (routes, path) = (&KNOWLEDGE.routes, snake(&self.path.replace(".js#", "#")));
+        path.is_empty()
             || routes.public.is_match(&path)
             || routes.entrances.is_match(&path)
             || self.code.iter().any(|(file, id)| {

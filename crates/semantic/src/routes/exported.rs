@@ -8,7 +8,7 @@ use syntax::text::pattern::patterns;
 use super::addresses::by_file_name;
 use super::context::Context;
 use super::endpoint::Endpoint;
-use super::layer::unwrap;
+use super::layer::{Layer, unwrap};
 use super::prefixes::joined;
 use crate::names::Symbol;
 
@@ -76,6 +76,11 @@ fn answered_by<'p>(
         Symbol::Value(file, value) => {
             let (layers, handler) = unwrap(Context { file, ..cx }, value);
             endpoint.layers = layers;
+            // As in `authActionClient.schema(…).action(…)`.
+            let builder = value.root_name().and_then(|it| it.strip_suffix("ActionClient"));
+            endpoint.layers.extend(builder.map(|it| {
+                Layer::named(Context { file, ..cx }, value.span, &format!("{it}Action"))
+            }));
             cx.project.resolve(file, handler)
         }
         // The export of a type.

@@ -3,7 +3,7 @@
 use syntax::Language;
 use syntax::file::File;
 use syntax::ir::{Node, Span, entry};
-use syntax::text::paths::{ancestors, join};
+use syntax::text::paths::{ancestors, join, parent};
 use syntax::text::words::snake;
 
 use super::context::Context;
@@ -30,6 +30,18 @@ impl<'p> Survey<'p> {
             self.mentioning(file, KNOWLEDGE.routes.landmarks.iter().map(String::as_str));
         // A route's own list of permissions, or its mark, takes the place of the default.
         let has_default = !endpoint.has(Role::Open);
+        let is_above = |it: &&Route<'p>| {
+            it.form == Form::Application
+                && ancestors(&file.path).any(|own| own == parent(&it.place.file.path))
+        };
+        let prefix = landmarks
+            .iter()
+            .flat_map(|it| &it.routes)
+            .filter(is_above)
+            .find_map(|it| it.path.as_ref());
+        if let Some(prefix) = prefix {
+            endpoint.path = super::prefixes::joined([&**prefix, &endpoint.path]);
+        }
         for routes in &landmarks {
             for cover in routes.covers.iter().filter(|_| has_default) {
                 let guards =

@@ -27,6 +27,8 @@ pub struct Guards {
     pub csrf: Pattern,
     /// No guard, even if one of the above matches.
     pub other: Pattern,
+    /// Lets a stranger pass, whatever it depends on.
+    pub optional: Pattern,
     /// Opens a route to everyone.
     pub open: Pattern,
     pub csrf_exempt: Pattern,
@@ -84,6 +86,8 @@ pub struct Routes {
     pub global: Pattern,
     /// Calls that select paths, for the rule that the next call in the chain gives.
     pub matchers: Pattern,
+    /// The types of a whole application, as they are spelled.
+    pub applications: Pattern,
     /// The names of values that hold routes.
     pub routers: Pattern,
     /// Functions that add routes to the router that they are given.

@@ -143,6 +143,9 @@ pub fn layers<'p>(cx: Context<'p>, node: &'p Node) -> Vec<Layer<'p>> {
         NodeKind::Collection(_, items) | NodeKind::Unknown(items) => all(&mut items.iter()),
         NodeKind::Binary(_, left, right) => all(&mut [&**left, right].into_iter()),
         NodeKind::Spread(inner) => layers(cx, inner),
+        NodeKind::Index(outer, parts) if cx.symbol(outer).name() == Some("Annotated") => {
+            all(&mut parts.items().iter().skip(1))
+        }
         NodeKind::Record(entries) => (entries.iter())
             .flat_map(|(key, value)| keyed(cx, key.as_text().map_or("", Name::as_str), value))
             .collect(),
@@ -169,6 +172,13 @@ fn called<'p>(cx: Context<'p>, node: &'p Node, call: &'p Call) -> Vec<Layer<'p>>
         }
     }
     let mut found = Vec::from_iter(own);
+    if carrier.as_deref() == Some("from_extractor") {
+        let ty = cx.file.source.bare(node.span).split(['<', '>', ',']).nth(1).unwrap_or_default();
+        let name = ty.rsplit(':').next().unwrap_or_default();
+        found.push(
+            Layer::named(cx, node.span, name).defined_as(cx.project.resolve_path(cx.file, name)),
+        );
+    }
     for argument in &call.arguments {
         let value = &argument.value;
         found.extend(match argument.keyword.as_deref() {

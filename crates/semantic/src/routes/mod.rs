@@ -24,7 +24,7 @@ mod survey;
 
 pub use addresses::Address;
 pub use application::EVERY_PATH;
-pub use definitions::{expand, may_guard};
+pub use definitions::{code_of, expand, may_guard};
 pub use endpoint::Endpoint;
 pub use handler::{callees, checks};
 pub use knowledge::KNOWLEDGE;

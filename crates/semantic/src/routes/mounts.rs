@@ -4,12 +4,14 @@ use rustc_hash::FxHashSet;
 use syntax::file::{File, Place};
 use syntax::ir::{Node, Span};
 
+use super::KNOWLEDGE;
 use super::context::Context;
 use super::layer::{Layer, callee_name};
 use super::prefixes::{self, joined};
 use super::route::Mount;
 use super::survey::Survey;
 use crate::names::Symbol;
+use syntax::ir::{NodeKind, Type};
 
 /// One way from the application down to a route.
 #[derive(Clone)]
@@ -62,7 +64,11 @@ impl<'p> Survey<'p> {
             let outermost = module.outermost(module.function_at(place.span));
             let root = lineage.last().map(|it| it.1).or(router).and_then(Node::root_name);
             let is_cut = outermost.is_some_and(|id| {
-                module.functions[id].params.iter().any(|it| Some(&it.name) == root)
+                let is_whole = |it: &Type| KNOWLEDGE.routes.applications.is_match(it.short_name());
+                module.functions[id]
+                    .params
+                    .iter()
+                    .any(|it| Some(&it.name) == root && !it.ty.as_ref().is_some_and(is_whole))
             });
             ways.push(Way { path, is_cut, ..way });
         }
@@ -83,7 +89,11 @@ impl<'p> Survey<'p> {
             _ => {}
         };
         add(project.resolve(file, mount.target));
-        let made = prefixes::lineage(cx, Some(mount.target));
+        let target = match &mount.target.kind {
+            NodeKind::Field(router, name) if name == "urls" => router,
+            _ => mount.target,
+        };
+        let made = prefixes::lineage(cx, Some(target));
         let calls = made.iter().filter_map(|(cx, node)| Some((*cx, node.as_call()?)));
         for (cx, call) in calls {
             add(project.likely_callee(cx.file, call).map_or_else(

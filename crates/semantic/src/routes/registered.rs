@@ -229,7 +229,8 @@ impl<'p> Reader<'_, 'p> {
             registration;
         layers.extend(around.iter().map(|it| it.layer.clone()));
         // Hono's `route` and Django's `include` mount with the words of a route.
-        let includes = handler.as_call().is_some_and(|it| callee_name(it) == "include");
+        let includes = handler.as_call().is_some_and(|it| callee_name(it) == "include")
+            || matches!(&handler.kind, NodeKind::Field(_, name) if name == "urls");
         let is_hono = verb == "route"
             && self.cx.file.language == Language::JavaScript
             && call.arguments.len() == 2;

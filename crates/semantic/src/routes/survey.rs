@@ -7,7 +7,7 @@ use std::rc::Rc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use syntax::file::{File, Place};
-use syntax::ir::{FunctionId, Node, NodeKind};
+use syntax::ir::{Function, FunctionId, Node, NodeKind, TOP_LEVEL};
 
 use super::addresses::Address;
 use super::context::Context;
@@ -44,15 +44,8 @@ impl<'p> Survey<'p> {
     pub fn endpoints(&self, files: &[&'p File]) -> Vec<Endpoint<'p>> {
         let project = self.project;
         let takes_part = |it: &&&'p File| {
-            let has_request = || {
-                it.module
-                    .functions
-                    .iter()
-                    .flat_map(|it| it.params.first())
-                    .any(|it| matches!(it.name.as_str(), "req" | "request" | "w"))
-            };
             exported::is_by_file(it)
-                || has_request()
+                || it.module.functions.iter().any(takes_request)
                 || KNOWLEDGE.routes.hint.is_match(it.source.bare_text())
         };
         let read: Vec<_> =
@@ -68,12 +61,21 @@ impl<'p> Survey<'p> {
                 .iter()
                 .filter(|it| it.form == Form::Endpoint && it.declaration.is_none());
             declaring.extend(apart.flat_map(|it| self.holders(file, it.function())));
+            // As in `export const list = asyncHandler((req, res) => …)`.
+            let is_wrapped = |it: &Function| {
+                it.name.is_empty() && it.parent == Some(TOP_LEVEL) && takes_request(it)
+            };
+            if file.module.functions.iter().any(is_wrapped) && !file.module.exports.is_empty() {
+                let word = project.resolver(&file.path).map(|it| it.import_word(&file.path));
+                declaring.extend(word.into_iter().flat_map(|it| self.holders(file, it)));
+            }
         }
         declaring.sort_by_key(|it| &it.path);
         declaring.dedup();
         let given: BTreeSet<_> = files.iter().map(|it| &it.path).collect();
         let is_wanted = |it: &Endpoint<'p>| {
             given.contains(&it.place.file.path)
+                || it.view.is_some_and(|it| given.contains(&it.0.path))
                 || it.code.iter().any(|it| given.contains(&it.0.path))
         };
         declaring
@@ -136,7 +138,8 @@ impl<'p> Survey<'p> {
                         endpoint.code.push((cx.file, cx.file.module.function_at(route.place.span)))
                     }
                 }
-                endpoint.is_unclear = way.is_cut || endpoint.code.is_empty();
+                endpoint.is_unclear =
+                    way.is_cut || endpoint.code.is_empty() && endpoint.view.is_none();
                 found.push(endpoint);
             }
         }
@@ -151,6 +154,7 @@ impl<'p> Survey<'p> {
             (Symbol::Function(file, id), _) => Some((file, id)),
             (Symbol::Class((file, id)), _) => {
                 let class = &file.module.classes[id];
+                endpoint.view = Some((file, class));
                 endpoint.layers.extend(class_layers(Context { project, file }, class));
                 class.methods.iter().for_each(|&it| self.add_function(file, it, endpoint));
                 None
@@ -236,4 +240,8 @@ impl<'p> Survey<'p> {
         files.dedup();
         files.into_iter().map(|it| self.routes_in(it)).collect()
     }
+}
+
+fn takes_request(function: &Function) -> bool {
+    function.params.first().is_some_and(|it| matches!(it.name.as_str(), "req" | "request" | "w"))
 }

@@ -24,7 +24,7 @@ pub fn of(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
         "sql" => jdbc::prepare(origins).or_else(|| bound::in_call(origins)),
         "command" => return commands::as_list(project, flows),
         "deserialization" => options::safe_yaml(flow),
-        "xml" => options::refuse_doctypes(flow),
+        "xml" => return options::keep_entities_inside(flow),
         "random" => options::secure_generator(flow),
         _ => None,
     };

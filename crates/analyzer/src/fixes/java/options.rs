@@ -8,20 +8,24 @@ use syntax::text::words::has_word;
 use taint::Flow;
 
 use super::placement::Outline;
-use crate::fixes::Edit;
 use crate::fixes::imports::java::spelled;
+use crate::fixes::{Edit, Fix};
 
-const NO_DOCTYPE: &str =
-    r#"setFeature("http://apache.org/xml/features/disallow-doctype-decl", true)"#;
+const NO_OUTSIDE: &[&str] = &[
+    r#"setFeature("http://xml.org/sax/features/external-general-entities", false)"#,
+    r#"setFeature("http://xml.org/sax/features/external-parameter-entities", false)"#,
+    r#"setFeature("http://apache.org/xml/features/nonvalidating/load-external-dtd", false)"#,
+];
+/// No setting that all of StAX's implementations know keeps out only an external DTD.
+const NO_DTD: &[&str] = &[r#"setProperty("javax.xml.stream.supportDTD", false)"#];
 
-/// What makes a parser out of a factory, and the setting that the factory needs first.
-const FACTORIES: [(&str, &str); 4] = [
-    ("newDocumentBuilder", NO_DOCTYPE),
-    ("newSAXParser", NO_DOCTYPE),
+/// What makes a parser out of a factory, and the settings that the factory needs first.
+const FACTORIES: [(&str, &[&str]); 4] = [
+    ("newDocumentBuilder", NO_OUTSIDE),
+    ("newSAXParser", NO_OUTSIDE),
     ("createXMLStreamReader", NO_DTD),
     ("createXMLEventReader", NO_DTD),
 ];
-const NO_DTD: &str = r#"setProperty("javax.xml.stream.supportDTD", false)"#;
 
 patterns! {
     unicode:
@@ -41,34 +45,41 @@ pub fn safe_yaml(flow: &Flow<'_>) -> Option<Vec<Edit>> {
     Some(edits)
 }
 
-pub fn refuse_doctypes(flow: &Flow<'_>) -> Option<Vec<Edit>> {
+pub fn keep_entities_inside(flow: &Flow<'_>) -> Option<Fix> {
     let (file, module) = (flow.sink.file, &flow.sink.file.module);
     // A setting that lets them in was made on purpose.
-    if file.source.text.contains("disallow-doctype-decl") {
+    if ["disallow-doctype-decl", "-entities", "setValidating(true"]
+        .iter()
+        .any(|it| file.source.text.contains(it))
+    {
         return None;
     }
     let mut found = Vec::new();
     module.walk_function(module.function_at(flow.sink.span), &mut |node| {
         if let Some((factory, method)) = node.as_call().and_then(|it| it.method())
-            && let Some((_, setting)) = FACTORIES.iter().find(|it| it.0 == method)
+            && let Some(&(_, settings)) = FACTORIES.iter().find(|it| it.0 == method)
         {
-            found.push((factory, setting));
+            found.push((factory, settings));
         }
     });
-    let [(factory, setting)] = found[..] else { return None };
+    let [(factory, settings)] = found[..] else { return None };
     let (outline, code) = (Outline::of(file)?, file.source.code(factory.span));
-    let statement = outline.statement(factory.span)?;
-    let NodeKind::Call(made) = &factory.kind else {
-        return outline.before(statement, &[format!("{code}.{setting};")]);
-    };
-    let class = file.source.code(made.method()?.0.span);
-    if !class.ends_with("Factory") || has_word(&file.source.text, "factory") {
-        return None;
+    let (mut name, mut lines, mut edits) = (code, Vec::new(), Vec::new());
+    if let NodeKind::Call(made) = &factory.kind {
+        let class = file.source.code(made.method()?.0.span);
+        if !class.ends_with("Factory") || has_word(&file.source.text, "factory") {
+            return None;
+        }
+        name = "factory";
+        lines.push(format!("{class} {name} = {code};"));
+        edits.push(Edit::replace(factory.span, name));
     }
-    let lines = [format!("{class} factory = {code};"), format!("factory.{setting};")];
-    let mut edits = outline.before(statement, &lines)?;
-    edits.push(Edit::replace(factory.span, "factory"));
-    Some(edits)
+    lines.extend(settings.iter().map(|it| format!("{name}.{it};")));
+    edits.extend(outline.before(outline.statement(factory.span)?, &lines)?);
+    Some(
+        Fix::to(file, edits)
+            .unless(settings != NO_DTD, "the documents declare no entities of their own"),
+    )
 }
 
 /// A generator that was given a seed is meant to repeat itself, and is left alone.

@@ -9,6 +9,7 @@ use taint::Flow;
 use super::joint::{Form, Joint};
 use crate::fixes::imports::{Wanted, uses_library};
 use crate::fixes::layout::quoted_like;
+use crate::fixes::refusal::is_caught;
 use crate::fixes::{Edit, go, parts_of};
 
 /// A name that is resolved against `/` has no `..` left.
@@ -47,9 +48,13 @@ pub fn of_framework(
     flow: &Flow<'_>,
 ) -> Option<Vec<Edit>> {
     let (file, call, sink) = (joint.file, joint.whole.as_call()?, flow.sink.call()?);
+    // A path that is the folder of another gets one test for both.
+    let is_folder = |name: &str| file.source.bare_text().contains(&format!("join({name},"));
     let is_given = |it: &Node| {
         it.span == joint.whole.span
-            || it.as_name().is_some_and(|name| holds(project, file, name, joint.whole))
+            || it
+                .as_name()
+                .is_some_and(|name| holds(project, file, name, joint.whole) && !is_folder(name))
     };
     // The helpers refuse any later part that is absolute or goes up, so each must be known.
     let is_known = |it: &Node| {
@@ -86,7 +91,9 @@ fn safely_joined(joint: &Joint<'_>, call: &Call, module: &str) -> Option<Vec<Edi
 fn in_flask(joint: &Joint<'_>, call: &Call, sink: &Call) -> Option<Vec<Edit>> {
     let (file, span) = (joint.file, joint.whole.span);
     let is_sent = sink.callee.as_name().is_some_and(|it| it == "send_file")
-        && sink.arguments[0].value.span == span;
+        && sink.arguments[0].value.span == span
+        // For a missing file, it raises an error that the handler does not expect.
+        && !is_caught(file, span);
     if let (true, [folder, name]) = (is_sent && sink.positional(1).is_none(), &call.arguments[..]) {
         let mut edits = Wanted::member("flask", "send_from_directory").import(file, span)?;
         let operands = file.source.code(Span::new(folder.value.span.start, name.value.span.end));

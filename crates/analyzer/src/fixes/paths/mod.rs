@@ -18,6 +18,7 @@ use super::{Fix, Origins, append_argument};
 patterns! {
     /// A name that leads to the folder itself would make these remove or move all of it.
     REMOVES = r"(?i)\.(rm|rmtree|remove_?all|rimraf|emptydir|rmdir|removedirs|rename|move|delete(directory|recursively|quietly)|forcedelete|cleandirectory)(sync)?$|^rimraf|^fs.*\.remove";
+    REMOVES_IF_EMPTY = r"^os\.Remove$|^java\..*\.delete(IfExists)?$";
     /// What can make `..` of harmless characters.
     DECODES = r"(?i)decodeURI|unquote|unescape|URLDecoder";
     MAKES_LINKS = r"(?i)\.(sym)?link(sync)?\(|create(symbolic)?link\(";
@@ -60,6 +61,10 @@ pub fn contain<'p>(project: &Project<'_>, flows: &[&Flow<'p>]) -> Option<Fix> {
             let fix = edits.map(|it| Fix::to(joint.file, it));
             let fix = fix.or_else(|| check::after(joint, removes, is_request))?;
 
+            let fix = fix.unless(
+                !REMOVES_IF_EMPTY.is_match(flow.callee.as_str()),
+                "a caller may remove the folder itself once it is empty",
+            );
             let makes_links = MAKES_LINKS.is_match(source.bare(function.span));
             Some(fix.unless(
                 !makes_links,

@@ -35,10 +35,12 @@ pub fn as_data(_: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
 pub fn as_plain_text(_: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
     let mend = |flow: &&Flow<'_>| {
         let hole = flow.steps.iter().find(|it| matches!(it.kind, StepKind::Embedded(_)));
-        let (file, span) = match hole {
-            Some(hole) => (hole.place.file, hole.place.span),
-            None => (flow.sink.file, flow.sink.call()?.positional(0)?.span),
+        let pattern = match flow.callee.is_empty() {
+            true => flow.sink.file.module.ancestors(flow.sink.span).pop()?,
+            false => flow.sink.call()?.positional(0)?,
         };
+        let (file, span) =
+            hole.map_or((flow.sink.file, pattern.span), |it| (it.place.file, it.place.span));
         let (mut edits, before, after) = match file.language {
             Language::Python => (Wanted::module("re").import(file, span)?, "re.escape(", ")"),
             Language::JavaScript => {
@@ -53,7 +55,7 @@ pub fn as_plain_text(_: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
         };
         // A pattern that is kept in a variable may have other uses.
         if hole.is_some() {
-            string_of(flow.sink.file, flow.sink.call()?.positional(0)?)?;
+            string_of(flow.sink.file, pattern)?;
         }
         edits.extend(Edit::wrap(span, before, after));
         Some(

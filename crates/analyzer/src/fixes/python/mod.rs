@@ -1,6 +1,5 @@
 //! The fixes that only Python's libraries need.
 
-mod redirects;
 mod templates;
 mod writer;
 
@@ -41,7 +40,6 @@ pub fn fix(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
         "command" => return without_injection(project, flows),
         "deserialization" => safe_loader(file, flow.sink.call()?, &flow.callee)?,
         "template" => return templates::pass_variables(project, flows),
-        "redirect" => redirects::same_site(flows)?,
         "xml" => switch_off(flow.sink, &["resolve_entities"], "False")?,
         "random" => system_random(file, flow.sink.call()?)?,
         _ => return None,
@@ -125,8 +123,8 @@ fn quoted(command: &Command<'_>, callee: &str) -> Option<Vec<Edit>> {
     if !command.can_be_quoted() || callee.starts_with("os.exec") || callee.ends_with("_exec") {
         return None;
     }
-    let import = Wanted::module("shlex").import(command.file, command.string.span)?;
-    let mut edits = import;
+    let mut edits = Wanted::module("shlex").import(command.file, command.string.span)?;
+    edits.extend(command.ending()?);
     for hole in &command.tainted {
         let code = command.file.source.code(hole.span);
         let (before, after) =

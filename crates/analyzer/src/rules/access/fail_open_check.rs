@@ -5,7 +5,7 @@ use semantic::project::Project;
 use semantic::routes::{KNOWLEDGE, Role};
 use syntax::file::{File, Place};
 use syntax::ir::*;
-use syntax::text::pattern::patterns;
+use syntax::text::pattern::{Pattern, patterns};
 
 use crate::faults::candidate::Candidate;
 use crate::rules::in_each_file;
@@ -23,7 +23,7 @@ pub static RULE: Rule = Rule {
 };
 
 const EXPLANATION: &str = r#"A variable that is forgotten in one environment then opens the route, and nothing shows it. The rule reports a refusal
-that depends on a secret from the environment being set, a guard that passes when it is not, and a guard that passes
+that depends on a secret from the environment being set, a comparison of a missing header with a missing secret, a guard that passes when it is not set, and a guard that passes
 when it catches an error.
 
 ## Faulty
@@ -55,7 +55,11 @@ const HELP: &str = "Refuse the request in that case, or refuse to start without 
 
 patterns! {
 SETTING = r"(?i)(env|settings|config)[^\n]*(secret|token|key|password)";
-PASSES = r"(?i)^[\s{]*((logger|log|console)\.[^\n]*\n\s*)*(return\s+true|(return\s+)?(await\s+)?(\w+\.)?next\(\);?(\s*return)?)[\s;}]*$";
+    OPTIONAL_SETTING = r#"(?i)^(os\.(environ\.get|getenv)\(["']|process\.env\.)\w*(secret|token|key|password)\w*(["']\))?$"#;
+    /// Not `request.headers.get` of JavaScript, whose `null` is not `undefined`.
+    OPTIONAL_HEADER = r#"^(?:req(uest)?\.(headers\[[^\]]*\]|(query|body|headers)\.\w+|(get|header)\([^,]*\))|\w+\.(Header\.Get|GetHeader)\([^,]*\))$"#;
+    PYTHON_HEADER = r"^request\.(headers|args|GET|META|query_params)\.get\([^,]*\)$";
+    PASSES = r"(?i)^[\s{]*((logger|log|console)\.[^\n]*\n\s*)*(return\s+true|(return\s+)?(await\s+)?(\w+\.)?next\(\);?(\s*return)?)[\s;}]*$";
 DECIDES = r"(?i)^(is_?allowed|can_?(access|edit|view|delete)|may_?(access|edit|view|delete))";
 }
 
@@ -77,6 +81,9 @@ fn find<'p>(project: &'p Project<'p>, file: &'p File) -> Vec<Candidate<'p>> {
             let (at, when) = match &node.kind {
                 NodeKind::If { condition, then, otherwise: None } => {
                     let is_open = match presence(condition) {
+                        _ if refuses(then.span) && both_may_be_absent(project, file, condition) => {
+                            true
+                        }
                         // The rest of the condition, or the one within, compares the secret.
                         (secret, true) => {
                             refuses(then.span)
@@ -110,6 +117,32 @@ fn find<'p>(project: &'p Project<'p>, file: &'p File) -> Vec<Candidate<'p>> {
         });
     }
     found
+}
+
+/// Whether it compares a header with a variable of the environment, and never asks if either is there.
+fn both_may_be_absent<'p>(project: &'p Project<'p>, file: &'p File, condition: &'p Node) -> bool {
+    let NodeKind::Binary(Operator::NotEqual, left, right) = &condition.kind else { return false };
+    let is = |node: &'p Node, pattern: &Pattern| {
+        let ((holder, value), own) = (project.value(file, node), file.source.bare(node.span));
+        let tests = [
+            format!("!{own}"),
+            format!("not {own}"),
+            format!("{own} is None"),
+            format!("{own} == \"\""),
+        ];
+        project.reads_as(
+            Place { file: holder, span: value.span },
+            holder.module.function_at(value.span),
+            pattern,
+        ) && !tests
+            .iter()
+            .any(|it| [file, holder].iter().any(|own| own.source.bare_text().contains(it)))
+    };
+    let header =
+        if file.language == syntax::Language::Python { &PYTHON_HEADER } else { &OPTIONAL_HEADER };
+    [(left, right), (right, left)]
+        .iter()
+        .any(|(sent, set)| is(sent, header) && is(set, &OPTIONAL_SETTING))
 }
 
 /// What a condition tests first, and whether it wants that to be set.

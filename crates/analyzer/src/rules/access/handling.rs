@@ -25,10 +25,11 @@ pub struct Stage<'p> {
 /// The handler first.
 pub fn stages<'p>(project: &'p Project<'p>, (file, id): (&'p File, FunctionId)) -> Vec<Stage<'p>> {
     let params = file.module.functions[id].params.iter();
-    let (callers, inputs): (Vec<_>, Vec<_>) =
-        params.partition(|it| CALLER_PARAMETER.is_match(file.source.bare(it.span)));
+    let (callers, inputs): (Vec<_>, Vec<_>) = params
+        .map(|it| (it, file.source.bare(it.span)))
+        .partition(|it| CALLER_PARAMETER.is_match(it.1) && !it.1.contains("Body"));
     let [callers, inputs] = [callers, inputs]
-        .map(|all| all.into_iter().map(|it| it.name.as_str()).collect::<FxHashSet<_>>());
+        .map(|all| all.into_iter().map(|it| it.0.name.as_str()).collect::<FxHashSet<_>>());
     let mut all =
         vec![Stage::new(file, id, inputs.into_iter().chain(["request"]).collect(), callers)];
     let mut done = 0;
@@ -80,6 +81,10 @@ impl<'p> Stage<'p> {
 
     pub fn code(&self) -> &'p str {
         self.file.source.bare(self.place().span)
+    }
+
+    pub fn takes(&self, name: &str) -> bool {
+        self.inputs.contains(name)
     }
 
     pub fn has_input(&self, node: &Node) -> bool {

@@ -4,8 +4,8 @@ use cycle::{Kind, Severity};
 use semantic::records::{Access, Action};
 use semantic::routes::checks;
 use syntax::file::File;
-use syntax::ir::FunctionId;
-use syntax::text::words::words;
+use syntax::ir::{FunctionId, NodeKind, Operator};
+use syntax::text::words::{snake, words};
 
 use super::owners::{is_keyed, names_owner};
 use crate::change::scope::Scope;
@@ -25,7 +25,8 @@ pub static RULE: Rule = Rule {
 };
 
 const EXPLANATION: &str = r#"The old query reached a record only if it was the caller's. Without that condition, anyone who can guess an id reaches
-it. It is a warning if the function still names the owner elsewhere as often as before, or if the change adds a check.
+it. A new refusal that compares the owner clears it. It is a warning if the function still names the owner elsewhere as often as
+before, or if the change adds some other check.
 
 ## Faulty
 
@@ -51,6 +52,10 @@ When the record is now meant for every user, or the check has moved to a caller 
 const HELP: &str =
     "Restore the condition, or compare the record's owner with the caller before it is used.";
 
+syntax::patterns! {
+    REFUSES = r"(?i)\b(abort|not_?found|forbidden|redirect)\(";
+}
+
 fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
     let mut found = Vec::new();
     for &file in &scope.new.files {
@@ -62,8 +67,13 @@ fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
             }
             let Some(twin) = twin(file, id, before) else { continue };
             let earlier = scope.old.project.accesses(before, twin);
+            if compares_owner_anew((file, id), (before, twin)) {
+                continue;
+            }
+            // A view of Django's looks each record up in this.
+            let is_base_query = file.module.functions[id].name == "get_queryset";
             let is_bare = |it: &&Access<'p>| {
-                is_keyed(it)
+                (is_keyed(it) || is_base_query && it.action == Action::ReadMany)
                     && !names_owner(&it.criteria)
                     && !matches!(it.action, Action::Create | Action::Count)
             };
@@ -113,6 +123,33 @@ fn twin(file: &File, id: FunctionId, before: &File) -> Option<FunctionId> {
     let own = label(file, id);
     let mut alike = (0..before.module.functions.len()).filter(|it| label(before, *it) == own);
     alike.next().filter(|_| alike.next().is_none())
+}
+
+/// Whether the function has gained a refusal that compares an owner, or asks a function about one.
+fn compares_owner_anew(
+    (file, id): (&File, FunctionId),
+    (before, twin): (&File, FunctionId),
+) -> bool {
+    let (earlier, mut found) = (before.source.bare(before.module.functions[twin].span), false);
+    file.module.walk_function(id, &mut |node| {
+        let NodeKind::If { condition, then, .. } = &node.kind else { return };
+        let (mut compares, mut leaves) = (false, REFUSES.is_match(file.source.bare(then.span)));
+        condition.walk(&mut |it| {
+            let relates = match &it.kind {
+                NodeKind::Binary(Operator::Equal | Operator::NotEqual, _, right) => {
+                    !matches!(right.kind, NodeKind::Constant(_))
+                }
+                NodeKind::Call(call) => {
+                    call.arguments.len() + usize::from(call.method().is_some()) > 1
+                }
+                _ => false,
+            };
+            compares |= relates && names_owner(&snake(file.source.bare(it.span)));
+        });
+        then.walk(&mut |it| leaves |= matches!(it.kind, NodeKind::Return(_) | NodeKind::Throw(_)));
+        found |= compares && leaves && !earlier.contains(file.source.bare(condition.span));
+    });
+    found
 }
 
 /// How often the function names an owner, apart from that access.

@@ -3,13 +3,14 @@
 use cycle::{Kind, Severity};
 use semantic::project::Project;
 use semantic::records::{Access, Action};
-use semantic::routes::{Endpoint, KNOWLEDGE, Role};
+use semantic::routes::{Endpoint, KNOWLEDGE, Layer, Role, code_of};
 use syntax::file::Place;
 use syntax::ir::{Constant, Node, NodeKind, Operator};
 use syntax::text::pattern::patterns;
 use syntax::text::words::snake;
 
 use super::Table;
+use super::generic_views::GenericView;
 use super::handling::{Stage, stages};
 use super::owners::{is_keyed, is_owned, names_owner};
 use crate::faults::candidate::Candidate;
@@ -66,13 +67,23 @@ patterns! {
 fn check<'p>(table: &Table<'p>) -> Vec<Candidate<'p>> {
     let mut found: Vec<Candidate<'p>> = Vec::new();
     let is_judged = |it: &&Endpoint<'p>| {
-        !it.has(Role::Authorisation) && !it.is_meant_for_everyone() && !it.is_unclear
+        let checks_owner = |layer: &Layer<'p>| {
+            let mut parts =
+                code_of(table.project, layer).into_iter().map(|it| it.file.source.bare(it.span));
+            layer.role == Role::Unknown
+                && parts.any(|it| KNOWLEDGE.guards.identity.is_match(it) && it.contains("params"))
+        };
+        !it.has(Role::Authorisation)
+            && !it.is_meant_for_everyone()
+            && !it.is_unclear
+            && !it.layers.iter().any(checks_owner)
     };
     for endpoint in table.endpoints.iter().filter(is_judged) {
         for fault in endpoint
             .code
             .iter()
             .filter_map(|it| fault(table.project, endpoint, &stages(table.project, *it)))
+            .chain(inherited(table.project, endpoint))
         {
             if !found.iter().any(|it| it.place == fault.place) {
                 found.push(fault);
@@ -108,7 +119,10 @@ fn fault<'p>(
                 access.subject() == "user"
                     && access.filter.iter().any(|it| stage.is_input(project, it))
             };
-            if sibling.is_none() && !(writes && (is_owned(project, access) || is_another_user())) {
+            if sibling.is_none()
+                && !(writes
+                    && (is_owned(project, access.place.file, &access.model) || is_another_user()))
+            {
                 return None;
             }
             let verb = if writes { "changes" } else { "reads" };
@@ -125,6 +139,18 @@ fn fault<'p>(
             Some(Candidate { trace, ..Candidate::warning(access.place, message, HELP) })
         },
     )
+}
+
+/// The lookup by id that a generic view inherits.
+fn inherited<'p>(project: &'p Project<'p>, endpoint: &Endpoint<'p>) -> Option<Candidate<'p>> {
+    let view =
+        GenericView::of(endpoint).filter(|it| it.changes_records() && !it.chooses_records())?;
+    let (place, model) = view.whole_table()?;
+    let message = format!(
+        "`{}` changes the `{model}` that the request names, whoever owns it",
+        endpoint.title()
+    );
+    is_owned(project, place.file, model).then(|| Candidate::warning(place, message, HELP))
 }
 
 /// Whether who calls bears on what the stage does. A call that is told is taken to check it.

@@ -3,6 +3,7 @@
 mod disabled_csrf_check;
 mod fail_open_check;
 mod forgeable_check;
+mod generic_views;
 mod handling;
 mod lost_owner_check;
 mod missing_owner_check;
@@ -13,6 +14,7 @@ mod table;
 mod unguarded_route;
 mod unsigned_webhook;
 mod unthrottled_login;
+mod whole_writes;
 
 pub use handling::{Stage, stages};
 pub use table::{Table, review};

@@ -2,6 +2,7 @@
 
 use semantic::project::Project;
 use semantic::records::Access;
+use syntax::file::File;
 use syntax::text::pattern::patterns;
 
 patterns! {
@@ -20,7 +21,7 @@ pub fn names_owner(words: &str) -> bool {
     OWNER.is_match(words)
 }
 
-pub fn is_owned<'p>(project: &'p Project<'p>, access: &Access<'p>) -> bool {
-    let definitions = project.model_definitions(access.place.file, &access.model);
+pub fn is_owned<'p>(project: &'p Project<'p>, file: &File, model: &str) -> bool {
+    let definitions = project.model_definitions(file, model);
     definitions.iter().any(|it| OWNER_COLUMN.is_match(it.file.source.bare(it.span)))
 }

@@ -10,6 +10,7 @@ use syntax::text::words::snake;
 
 use super::Table;
 use super::handling::{Stage, stages};
+use super::whole_writes::{is_right, right_in};
 use crate::faults::candidate::Candidate;
 use crate::rules::{Check, Rule};
 
@@ -26,7 +27,7 @@ pub static RULE: Rule = Rule {
 
 const EXPLANATION: &str = r#"Whoever can call the route can then make themself an administrator, or write in another's name. The rule reports a
 user's `role`, `is_admin` and the like, and a new record's owner, if the value comes from the request and nothing on the
-way tests the caller's role or that value.
+way tests the caller's role or that value. That includes a field of a typed body or a serializer which is written whole.
 
 ## Faulty
 
@@ -52,7 +53,6 @@ When a schema limits the value to harmless ones, or a guard that the rule cannot
 const HELP: &str = "Leave the field out, take the owner from the session, or let only administrators reach this route.";
 
 patterns! {
-    RIGHT = r"^(roles?|role_id|admin|is_(admin|staff|superuser)|permissions|email_verified)$";
     OWNER = r"^(user|owner|author|creator)_id$";
     USER = r"(?i)(user|account|member|membership|profile|me)s?(model)?$";
 }
@@ -74,10 +74,20 @@ fn check<'p>(table: &Table<'p>) -> Vec<Candidate<'p>> {
             endpoint.code.iter().flat_map(|it| stages(table.project, *it)).collect();
         let is_tested =
             |word: &str| stages.iter().any(|it| it.conditions().any(|it| snake(it).contains(word)));
+        if let Some((field, model, place)) = right_in(table.project, endpoint, &stages)
+            && !["role", "admin"].into_iter().any(is_tested)
+            && !found.iter().any(|it| it.place == place)
+        {
+            let message = format!(
+                "`{}` lets its caller choose `{field}`, with the rest of `{model}`",
+                endpoint.title()
+            );
+            found.push(Candidate::warning(place, message, HELP));
+        }
         for stage in &stages {
             for Write { model, field, value, creates } in writes(table.project, stage) {
                 let (name, place) = (snake(field), Place { file: stage.file, span: value.span });
-                let is_granted = RIGHT.is_match(&name) && USER.is_match(&model)
+                let is_granted = is_right(field) && USER.is_match(&model)
                     || OWNER.is_match(&name)
                         && creates
                         && endpoint.is_guarded()
@@ -130,6 +140,21 @@ fn writes<'p>(project: &'p Project<'p>, stage: &Stage<'p>) -> Vec<Write<'p>> {
                 creates: false,
             }));
         }
+        // As in `for field in ["name", "role"]: setattr(user, field, data[field])`.
+        NodeKind::Loop(repeat) if let Some((_, listed)) = &repeat.each => {
+            let fields =
+                project.value(stage.file, listed).1.items().iter().filter_map(Node::as_text);
+            let mut stores = Vec::new();
+            repeat.body.walk(&mut |it| stores.extend(computed_store(it)));
+            for field in fields {
+                found.extend(stores.iter().map(|&(model, value)| Write {
+                    model: model.to_string(),
+                    field,
+                    value,
+                    creates: false,
+                }));
+            }
+        }
         NodeKind::Call(call)
             if let Some(class) =
                 call.callee.as_name().filter(|it| it.starts_with(char::is_uppercase)) =>
@@ -144,6 +169,19 @@ fn writes<'p>(project: &'p Project<'p>, stage: &Stage<'p>) -> Vec<Write<'p>> {
         _ => {}
     });
     found
+}
+
+/// The object and the value of a write to a field whose name is a variable.
+fn computed_store(node: &Node) -> Option<(&Name, &Node)> {
+    match &node.kind {
+        NodeKind::Assign(assign) if let NodeKind::Index(object, key) = &assign.target.kind => {
+            key.as_name().and(Some((object.last_name()?, &assign.value)))
+        }
+        NodeKind::Call(call) if call.callee.as_name().is_some_and(|it| it == "setattr") => {
+            Some((call.positional(0)?.last_name()?, call.positional(2)?))
+        }
+        _ => None,
+    }
 }
 
 fn fields(node: &Node) -> Vec<(&Name, &Node)> {

@@ -1,15 +1,24 @@
 //! The routes of each side, for the rules and for people.
 
+use std::collections::BTreeSet;
+
 use cycle::Route;
 use rustc_hash::{FxHashMap, FxHashSet};
 use semantic::project::Project;
 use semantic::routes::{Endpoint, Layer, Role, Survey};
 use syntax::file::File;
 
+use super::whole_writes::is_of_user;
 use crate::change::scope::Scope;
 use crate::faults::compare::introduced;
 use crate::rules::excerpt::Excerpt;
 use crate::rules::{self, Check, Faults};
+use semantic::routes::KNOWLEDGE;
+
+syntax::patterns! {
+    SENSITIVE = r"(?i)\b(roles?|is_?(admin|staff|superuser)|__all__)\b|password";
+    NO_SCHEMA = r"(Controller|Service|Impl|Repository|Dao|Manager|Handler|View|ViewSet|Tests?)$";
+}
 
 pub struct Table<'p> {
     pub project: &'p Project<'p>,
@@ -39,8 +48,10 @@ impl<'p> Table<'p> {
 
 /// The faults, and the routes that the change adds or opens.
 pub fn review<'p>(scope: &Scope<'p>) -> (Faults<'p>, Vec<Route>) {
-    let [mut old, mut new] =
-        [&scope.old, &scope.new].map(|side| Table::of(side.project, &side.files));
+    let unchanged = users_of_schemas(scope);
+    let [mut old, mut new] = [&scope.old, &scope.new].map(|side| {
+        Table::of(side.project, &[&side.files[..], &side.project.files(&unchanged)].concat())
+    });
     let was_guarded: FxHashMap<_, _> =
         old.endpoints.iter().map(|it| (it.title(), it.is_guarded())).collect();
     new.kept = new
@@ -66,6 +77,20 @@ pub fn review<'p>(scope: &Scope<'p>) -> (Faults<'p>, Vec<Route>) {
     (faults, sorted(changed.collect()))
 }
 
+/// A role or a password that is added to a user's schema changes the unchanged routes that name it.
+fn users_of_schemas<'p>(scope: &Scope<'p>) -> Vec<&'p str> {
+    let mut paths = BTreeSet::new();
+    for file in scope.new.files.iter().filter(|it| SENSITIVE.is_match(it.source.bare_text())) {
+        let names = file.module.classes.iter().map(|it| it.name.as_str());
+        let schemas = names.filter(|it| is_of_user(it) && !NO_SCHEMA.is_match(it));
+        let texts = schemas.flat_map(|it| scope.new.project.mentioning(&file.path, it));
+        paths.extend(
+            texts.filter(|it| KNOWLEDGE.routes.hint.is_match(&it.bytes)).map(|it| it.path.as_str()),
+        );
+    }
+    paths.into_iter().filter(|it| scope.is_product(it) && !scope.new.is_changed(it)).collect()
+}
+
 fn sorted(mut rows: Vec<Route>) -> Vec<Route> {
     rows.sort();
     rows.dedup();
@@ -76,7 +101,8 @@ pub fn name(layer: &Layer<'_>) -> String {
     if layer.is_within {
         rules::mask(&layer.place.excerpt()).into()
     } else {
-        layer.name.to_string()
+        let path = layer.name.replace("::.", "::");
+        path.trim_start_matches("self::").trim_start_matches("crate::").to_owned()
     }
 }
 

@@ -60,6 +60,8 @@ impl Syntax {
 }
 
 pub fn named(text: &str, syntax: Syntax) -> impl Iterator<Item = Secret> {
+    // The environment overrides each field of such a class.
+    let has_defaults = text.contains("BaseSettings)");
     NAME_END.find_iter(text.as_bytes()).filter_map(move |end| {
         let in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_.-".contains(byte);
         let start = end.start()
@@ -69,6 +71,7 @@ pub fn named(text: &str, syntax: Syntax) -> impl Iterator<Item = Secret> {
         let purpose = Purpose::of(name)?;
         let (range, is_fallback) = value_of(text, start..end.end(), syntax)?;
         let value = text.get(range.clone())?;
+        let is_fallback = is_fallback || has_defaults && purpose == Purpose::Signing;
         let is_used = match is_fallback || BYTES.is_match(before(text, range.start, 16)) {
             true => letters(value) != letters(name),
             false => is_the_key_itself(name, value),

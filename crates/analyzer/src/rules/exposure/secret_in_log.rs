@@ -52,6 +52,7 @@ patterns! {
     LEVEL = r"(?i)^(log|info|debug|trace|warn|error|exception|print|fatal)";
     SECRET = r"(^|_)(password|passwd|secret|(secret|api|private)_key|(access|refresh|auth|bearer|reset|session|api|jwt)_token)$";
     NO_VALUE = r"^(has|is|no|needs?|use|show|requires?|with|missing|masked|redacted|hashed)_";
+    BODY = r"^(req|request|ctx\.request)\.(body|form|json|data|POST)$";
     MAY_LOG = r"(?i)passw|secret|_?key|_?token";
 }
 
@@ -72,14 +73,25 @@ fn find<'p>(project: &'p Project<'p>, file: &'p File) -> Vec<Candidate<'p>> {
                 .filter(|it| it.0 == file && it.1.last_name().is_none())
                 .and_then(|it| secret_in(it.1))
         };
-        if let Some(secret) =
-            call.arguments.iter().find_map(|it| secret_in(&it.value).or_else(|| built(&it.value)))
-        {
+        if let Some(secret) = call.arguments.iter().find_map(|it| {
+            secret_in(&it.value)
+                .or_else(|| built(&it.value))
+                .or_else(|| body_with_password(file, &it.value))
+        }) {
             let message = format!("`{}` is written to the log", excerpt(&file.source, secret.span));
             found.push(Candidate::warning(Place { file, span: node.span }, message, HELP));
         }
     });
     found
+}
+
+/// A request's whole body, in a function that reads a password from it.
+fn body_with_password<'p>(file: &File, node: &'p Node) -> Option<&'p Node> {
+    let code = file.source.bare(node.span);
+    let function =
+        BODY.is_match(code).then(|| &file.module.functions[file.module.function_at(node.span)])?;
+    let mut lines = file.source.bare(function.span).lines();
+    lines.any(|it| it.contains(code) && it.contains("password")).then_some(node)
 }
 
 fn secret_in(node: &Node) -> Option<&Node> {

@@ -36,6 +36,10 @@ pub struct Errors {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Awaits {
+    /// Callees of JavaScript whose answer comes as a promise.
+    pub promises: Pattern,
+    /// The methods of SQLAlchemy's `AsyncSession` that are coroutines.
+    pub session: Pattern,
     /// Callees, with dots between their parts, that do nothing until they are awaited.
     pub library: Pattern,
 }

@@ -1,6 +1,7 @@
 //! A call of an asynchronous function whose result is dropped or taken for its value.
 
 use cycle::{Kind, Severity};
+use semantic::names::Symbol;
 use semantic::project::Project;
 use semantic::routes::Role;
 use syntax::file::{File, Place};
@@ -64,7 +65,7 @@ patterns! {
 
 fn find<'p>(project: &'p Project<'p>, file: &'p File) -> Vec<Candidate<'p>> {
     if !["py", "js", "rs"].iter().any(|it| is_written_in(file, it))
-        || !["async", "prisma"].iter().any(|it| file.source.bare_text().contains(it))
+        || !["async", "prisma", "bcrypt"].iter().any(|it| file.source.bare_text().contains(it))
     {
         return Vec::new();
     }
@@ -113,7 +114,12 @@ impl<'p> Finder<'p> {
                 }
                 // Rust's compiler refuses such a condition.
                 NodeKind::Call(call)
-                    if !is_written_in(self.file, "rs") && self.coroutine(call).is_some() =>
+                    if !is_written_in(self.file, "rs")
+                        && (self.coroutine(call).is_some()
+                            || KNOWLEDGE
+                                .awaits
+                                .promises
+                                .is_match(self.project.dotted(self.file, &call.callee))) =>
                 {
                     faults.push(self.describe(
                         id,
@@ -218,6 +224,7 @@ impl<'p> Finder<'p> {
                 && !rest_of_line(source, node.span.end).starts_with(';');
             let is_lazy = || {
                 self.coroutine(call).is_some()
+                    || self.is_of_async_session(id, call)
                     || KNOWLEDGE
                         .awaits
                         .library
@@ -227,6 +234,32 @@ impl<'p> Finder<'p> {
                 .then(|| self.describe(id, node, call, "so it never runs", true))
         };
         statements(function).into_iter().filter_map(describe).collect()
+    }
+
+    /// By the type of a parameter, or for a field by how its other calls are awaited.
+    fn is_of_async_session(&self, id: FunctionId, call: &Call) -> bool {
+        let Some((session, _)) =
+            call.method().filter(|it| KNOWLEDGE.awaits.session.is_match(it.1.as_str()))
+        else {
+            return false;
+        };
+        let (file, code) = (self.file, self.file.source.bare(session.span));
+        match file.module.functions[id].params.iter().find(|it| it.name == code) {
+            Some(param) => param.ty.as_ref().is_some_and(|ty| {
+                match self.project.resolve_path(file, &ty.name) {
+                    Symbol::Value(file, Node { kind: NodeKind::Index(_, parts), .. }) => parts
+                        .items()
+                        .iter()
+                        .any(|it| self.project.resolve(file, it).name() == Some("AsyncSession")),
+                    other => other.name() == Some("AsyncSession"),
+                }
+            }),
+            None => {
+                code.starts_with("self.")
+                    && file.source.bare_text().contains("AsyncSession")
+                    && file.source.bare_text().contains(&format!("await {code}."))
+            }
+        }
     }
 
     /// Leaving a promise alone is common in JavaScript, so it takes a sign that this one was meant to be awaited.
@@ -273,12 +306,15 @@ impl<'p> Finder<'p> {
         let file = self.file;
         let message =
             format!("`{}` is not awaited, {effect}", excerpt(&file.source, call.callee.span));
-        let edit = match is_written_in(file, "rs") {
-            true => Edit::insert(node.span.end, ".await"),
-            false => Edit::insert(node.span.start, "await "),
+        let edits = match is_written_in(file, "rs") {
+            true => vec![Edit::insert(node.span.end, ".await")],
+            false if file.source.before_on_line(node.span.start).ends_with('!') => {
+                Edit::wrap(node.span, "(await ", ")")
+            }
+            false => vec![Edit::insert(node.span.start, "await ")],
         };
         let fix = (is_fixed && is_async(file, &file.module.functions[caller]))
-            .then(|| Fix::to(file, vec![edit]));
+            .then(|| Fix::to(file, edits));
         let help = "Await it, or start it as a background task whose failure is handled.";
         Candidate { fix, ..fault(&RULE, Place { file, span: node.span }, message, help) }
     }

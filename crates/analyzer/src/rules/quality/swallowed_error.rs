@@ -60,6 +60,7 @@ const HELP: &str =
 patterns! {
     EMPTY_BLOCK = r"^\{\s*\}$";
     EMPTY_ARM = r"(?m)Err\(\w+\)\s*=>\s*(\{\s*\}|\(\)),?$";
+    GO_COMMIT = r"^\w*[tT]x\.Commit\(\w*\)$";
     GO_BLANK = r"^\s*((\w+,\s*)*_\s*:?=\s*)?$";
     GO_TEST = r"^\w*[eE]rr != nil$";
     GO_SUCCESS = r"^\{\s*return nil(, nil)?\s*\}$";
@@ -152,7 +153,15 @@ fn unread_errors<'p>(project: &'p Project<'p>, file: &'p File) -> Vec<Span> {
     // A read that stands alone may be one step of building a query.
     let accesses =
         accesses.filter(|it| it.action.writes() || !file.source.starts_line(it.place.span.start));
-    accesses.map(|it| it.place.span).filter(is_unread).collect()
+    let mut calls = Vec::from_iter(accesses.map(|it| it.place.span));
+    file.module.walk_function(TOP_LEVEL, &mut |it| {
+        calls.extend(
+            (it.as_call().is_some() && GO_COMMIT.is_match(file.source.code(it.span)))
+                .then_some(it.span),
+        );
+    });
+    calls.retain(is_unread);
+    calls
 }
 
 fn empty_arms(file: &File) -> impl Iterator<Item = Span> {

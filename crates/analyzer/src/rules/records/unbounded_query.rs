@@ -58,7 +58,9 @@ fn check<'p>(table: &Table<'p>) -> Vec<Candidate<'p>> {
         for stage in endpoint.code.iter().flat_map(|it| stages(table.project, *it)) {
             let is_unbounded = |it: &Access<'p>| {
                 // A filter that is built apart shows its conditions in the same function.
-                let is_built = it.filter.iter().any(|it| it.as_name().is_some());
+                let is_built = it.filter.iter().any(|it| {
+                    it.as_name().is_some() || stage.file.source.bare(it.span).contains("(...")
+                });
                 let is_narrowed = NARROWS.is_match(&it.criteria)
                     || is_built
                         && NARROWS.is_match(syntax::text::words::snake(stage.code()))

@@ -2,6 +2,7 @@
 
 mod comparison;
 mod elsewhere;
+mod opened_paths;
 mod pairs;
 mod texts;
 
@@ -42,7 +43,8 @@ fn check<'p>(scope: &Scope<'p>, concern: &Concern) -> Vec<Candidate<'p>> {
             None => losses.push((loss, vec![pair])),
         }
     }
-    losses.iter().filter_map(|(loss, pairs)| describe(concern, loss, pairs)).collect()
+    let opened = opened_paths::of(scope, concern, &old, &new);
+    losses.iter().filter_map(|(loss, pairs)| describe(concern, loss, pairs)).chain(opened).collect()
 }
 
 fn describe<'p>(

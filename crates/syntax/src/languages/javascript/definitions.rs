@@ -102,6 +102,19 @@ impl Lowerer {
             match element {
                 ClassElement::MethodDefinition(it) if it.value.body.is_some() => {
                     class.methods.push(self.method(it, id));
+                    let params = it.value.params.items.iter();
+                    class.fields.extend(
+                        params.filter(|it| it.accessibility.is_some() || it.readonly).filter_map(
+                            |it| {
+                                let name = it.pattern.get_identifier_name()?.as_str().into();
+                                Some(Field {
+                                    name,
+                                    ty: declared_type(it.type_annotation.as_deref()),
+                                    value: None,
+                                })
+                            },
+                        ),
+                    );
                 }
                 ClassElement::PropertyDefinition(it) => {
                     let name = key_name(&it.key);

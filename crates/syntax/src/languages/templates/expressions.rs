@@ -18,7 +18,8 @@ patterns! {
     CONDITION = r"\sif\s.*?(\selse\s|$)|^[^?]*\?[^.?:]";
     /// Filters and helpers that leave no markup of the value's own.
     CLEANED = r"(?ix) \|\s*(e|escape|forceescape|force_escape|escapejs|tojson|json_script|int|float|floatformat|length|count|date|urlencode|striptags|slugify
-        |bleach|clean|sanitize\w*)\b | ^\W*(fn:escapeXml|escape\w*|sanitize\w*|DOMPurify\.sanitize|xss)[\s(]";
+        |bleach|clean|sanitize\w*)\b | ^\W*(fn:escapeXml|escape\w*|sanitize\w*|DOMPurify\.sanitize|xss|serialize)[\s(]
+        | ^\W*JSON\.stringify\(.*\.replace(All)?\(\W?\[?<";
     /// The parts of a request that its sender chooses, as the engines name them.
     INPUT = r"(?x) ^(request\.(args|form|values|cookies|GET|POST|COOKIES|query_params|getParameter|getHeader|getQueryString)
         |req\.(query|body|params)|param|paramValues|header)(\.|$)";

@@ -189,6 +189,17 @@ impl<'p> Engine<'p> {
         if ty.arguments.iter().any(is_text) || module.type_name(ty).eq_ignore_ascii_case("dict") {
             return input(place, name).restructured();
         }
+        if let ("list" | "List", [item]) = (module.type_name(ty), &ty.arguments[..])
+            && !self.enforces_types()
+        {
+            return Value::collection_of(self.typed_input(
+                text,
+                place,
+                name,
+                Some(item),
+                with_fields,
+            ));
+        }
         let mut value = self.instance_of_type(place.file, ty);
         if self.enforces_types() {
             // Each field is converted when it is read.

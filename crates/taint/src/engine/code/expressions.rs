@@ -155,6 +155,9 @@ impl<'p> Engine<'p> {
         for (key, node) in entries {
             let key = self.evaluate(frame, key).as_key();
             let value = self.evaluate(frame, node);
+            if key.as_deref() == Some("$regex") {
+                self.reach_operator(frame, "#regex-operator", &value, node.span);
+            }
             if matches!(node.kind, NodeKind::Spread(_)) {
                 record.join(&value.restructured());
             } else {

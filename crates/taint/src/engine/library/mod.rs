@@ -257,6 +257,24 @@ impl<'p> Engine<'p> {
         }
     }
 
+    /// For a sink that is no call.
+    pub(crate) fn reach_operator(
+        &mut self,
+        frame: &mut Frame<'p>,
+        path: &str,
+        value: &Value<'p>,
+        span: Span,
+    ) {
+        for sink in self.models.sink.all(path) {
+            self.reach(
+                frame,
+                sink,
+                value,
+                &Arrival { kind: &sink.kind, callee: "", span, options: "" },
+            );
+        }
+    }
+
     /// A handler returns its body, or a tuple that starts with it.
     pub(crate) fn return_to_library(
         &self,

@@ -2,6 +2,7 @@
 
 use syntax::Language;
 use syntax::ir::*;
+use syntax::text::words::has_word;
 
 use super::builder::pushed;
 use super::site::Site;
@@ -9,7 +10,7 @@ use crate::fixes::{Edit, Fix};
 use crate::rules::performance::code::Code;
 use crate::rules::performance::fault::Fault;
 
-pub fn in_place(fault: &Fault<'_>) -> Option<Vec<Edit>> {
+pub fn in_place(fault: &Fault<'_>) -> Option<Fix> {
     let (whole, value) = (fault.operation.subject, fault.operation.at);
     let (start, callback) = (whole.callback_argument()?, whole.opening());
     let fold =
@@ -30,9 +31,68 @@ pub fn in_place(fault: &Fault<'_>) -> Option<Vec<Edit>> {
     {
         return None;
     }
-    flattened(fold, start, whole, value)
-        .or_else(|| assigned(start, whole, value))
-        .or_else(|| pushed_and_returned(start, whole, value))
+    // The copy of one group for each of its items is as quadratic.
+    let copies_part = |it: Code<'_>| {
+        let mut around = it.ancestors().take_while(|own| *own != value);
+        it != whole
+            && value.contains(it)
+            && around.any(|own| {
+                matches!(own.syntax(), NodeKind::Spread(_)) || own.name() == Some("concat")
+            })
+    };
+    if whole.mentions().any(copies_part) {
+        return None;
+    }
+    let exact = flattened(fold, start, whole, value)
+        .or_else(|| from_entries(fold, start, whole, value))
+        .or_else(|| pushed_and_returned(start, whole, value));
+    // A spread defines a key, where `Object.assign` sets it.
+    let is_alike = value.name() == Some("assign");
+    exact.map(|it| Fix::to(whole.file(), it)).or_else(|| {
+        let fix = Fix::to(whole.file(), assigned(start, whole, value)?);
+        Some(fix.unless(is_alike, "no key is `__proto__`"))
+    })
+}
+
+/// `reduce((all, it) => ({ ...all, [key]: value }), {})` is `Object.fromEntries` of a `map`.
+fn from_entries<'a>(
+    fold: Code<'a>,
+    start: Code<'a>,
+    whole: Code<'a>,
+    value: Code<'a>,
+) -> Option<Vec<Edit>> {
+    let (callback, items) = (whole.opening(), fold.receiver()?);
+    let (NodeKind::Record(entries), [_, item]) = (value.syntax(), &callback.function().params[..])
+    else {
+        return None;
+    };
+    let [_, (key, part)] = &entries[..] else { return None };
+    let code = |it: &Node| value.source().code(it.span);
+    let entry = format!("{{...{},[{}]:{}}}", whole.text(), code(key), code(part));
+    let squeezed = |it: &str| it.replace(char::is_whitespace, "").replace(",}", "}");
+    // The entries' type has any string for a key.
+    let types = squeezed(
+        &[(items.span().end, callback.span().start), (start.span().end, fold.span().end)]
+            .map(|(from, to)| fold.text_between(from, to))
+            .concat(),
+    );
+    let is_plain = start.text() == "{}"
+        && squeezed(value.text()) == squeezed(&entry)
+        && whole.mentions().count() == 1
+        && callback.children().count() == 1
+        && callback.result() == value
+        && !callback.text().starts_with("function")
+        && item.ty.is_none()
+        && has_word(callback.text().split("=>").next()?, &item.name)
+        && (matches!(&*types, ".reduce()" | ".reduce(,)")
+            || types.starts_with(".reduce") && types.contains("Record<string,"));
+    let rest = format!(".map(({}) => [{}, {}]))", item.name, code(key), code(part));
+    is_plain.then(|| {
+        vec![
+            Edit::insert(fold.span().start, "Object.fromEntries("),
+            Edit::replace(Span::new(items.span().end, fold.span().end), rest),
+        ]
+    })
 }
 
 /// `reduce((all, it) => all.concat(parts), [])` is `flatMap((it) => parts)`.

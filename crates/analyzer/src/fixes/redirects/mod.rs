@@ -1,5 +1,7 @@
 //! Sends a redirect's target through a function that lets only the program's own site pass.
 
+mod django;
+
 use semantic::project::Project;
 use syntax::Language;
 use syntax::file::File;
@@ -41,13 +43,15 @@ const GO: &str = r#"func sameSite(target, host string) string {
 	return "/"
 }"#;
 
+const STAYS: &str = "the redirect is never meant to lead to another site";
+
 patterns! {
     /// The last words of the names of what is often meant to lie on another site.
     OUTWARD = r"^(callback|href|link|uri|url|website)$";
     INWARD = r"(?i)next|return|back|continue";
     SETTING = r"^[A-Z_]{4,}$|^(config|settings|env|environ)$";
     OWN_ADDRESS = r"^(url_for|reverse)$";
-    GO_REQUEST = r"(\w+) \*http\.Request\b";
+    GO_REQUEST = r"(\w+ (?:\*http\.Request|\*gin\.Context|echo\.Context))\b";
 }
 
 pub fn same_site(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
@@ -59,6 +63,9 @@ pub fn same_site(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
     let mut given = call.arguments.iter().map(|it| &it.value);
     let target = match (file.language, &*flow.callee) {
         (Language::Go, "net/http.Redirect") => given.nth(2),
+        (Language::Go, callee) if callee.ends_with(".Redirect") && call.arguments.len() == 2 => {
+            given.nth(1)
+        }
         (Language::JavaScript, "web.Response.redirect") => given.next_back(),
         (Language::JavaScript, callee)
             if callee.ends_with("redirect") && call.arguments.len() == 1 =>
@@ -85,7 +92,18 @@ pub fn same_site(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
             .any(|it| SETTING.is_match(it.as_str()) && !matches!(&**it, "POST" | "META"));
     let is_outward = origin.names.iter().any(|it| OUTWARD.is_match(last_word(it)) && it != "URL")
         && !origin.names.iter().any(|it| INWARD.is_match(it.as_str()));
+    let default = django::default_of(file, target);
+    // The name of a route may hold a colon, and no test of a host lets that pass.
+    let names_route = origin.texts.iter().any(|it| it.contains(':') && !it.contains('/'));
+    if flow.callee.starts_with("django.")
+        && (default.is_some() || !names_route)
+        && let Some(edits) = django::same_site(flow.sink, target, default)
+    {
+        let stays = (is_local || default.is_some()) && !is_outward;
+        return Some(Fix::to(file, edits).unless(stays, STAYS));
+    }
     let (mut edits, name, host) = match file.language {
+        _ if names_route => return None,
         Language::Python => in_python(file, target.span)?,
         Language::JavaScript => in_javascript(file, target.span, flow.callee.starts_with("web."))?,
         _ => in_go(project, file, target.span)?,
@@ -97,7 +115,7 @@ pub fn same_site(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
     edits.extend(Edit::wrap(target.span, format!("{name}({before}"), &format!("{after}, {own})")));
     let fix = Fix::to(file, edits)
         .unless(host.is_some(), "the target is always a path, never a full address");
-    Some(fix.unless(is_local && !is_outward, "the redirect is never meant to lead to another site"))
+    Some(fix.unless(is_local && !is_outward, STAYS))
 }
 
 /// The edits that define the function, its name, and the code of the site's host.
@@ -138,8 +156,14 @@ fn in_go(project: &Project<'_>, file: &File, at: Span) -> Option<Helper> {
     let module = &file.module;
     let heads =
         module.scopes(module.function_at(at)).map(|it| file.source.bare(module.functions[it].span));
-    let request =
-        heads.filter_map(|it| GO_REQUEST.captured(it.lines().next()?).first().copied()).next()?;
+    let request = heads.filter_map(|it| it.lines().next()).find_map(|head| {
+        let (name, ty) = GO_REQUEST.captured(head).first()?.split_once(' ')?;
+        Some(match ty {
+            "*gin.Context" => format!("{name}.Request"),
+            "echo.Context" => format!("{name}.Request()"),
+            _ => name.to_owned(),
+        })
+    })?;
     // Another file of the package may be getting the same function.
     let folder = syntax::text::paths::parent(&file.path);
     let others = project.mentioning(&file.path, "Redirect");
