@@ -168,7 +168,8 @@ fn a_document_no_longer_reads_a_file() {
             System.out.print("refused");
         }"#,
     );
-    let values = ["<a>tea</a>", r#"<!DOCTYPE a [<!ENTITY n SYSTEM "note.txt">]><a>&n;</a>"#];
+    let values =
+        ["<!DOCTYPE a><a>tea</a>", r#"<!DOCTYPE a [<!ENTITY n SYSTEM "note.txt">]><a>&n;</a>"#];
     let with_note = || {
         program.output("printf private > note.txt");
         responses(&program, values)

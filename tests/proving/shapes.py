@@ -60,6 +60,11 @@ COMMANDS = [
     Shape(f"ls files {HOLE} | wc -l", ["", "files/sub"], [f"; {SPLIT}; ls"], WORDS),
     Shape(f"stat --format=%s {HOLE}", ["files/a.txt"], [f"files; {SPLIT}"], WORDS),
     Shape(f"ls {HOLE} files", ["", "-r", "-r -1"], [f"; {SPLIT};"], ("q", "options", "flags")),
+    Shape(f"echo '{HOLE}' | tr a-z A-Z", ["a", "a  b", ""], [f"'; {SPLIT}; echo '"]),
+    Shape(f'echo "a; {HOLE}" | tr a-z A-Z', ["a", "a  b", ""], [f"$({SPLIT})"]),
+    Shape(f"grep -h '{HOLE}' files/a.txt", ["a", "a b", ""], [f"a' files/a.txt; {SPLIT}; echo '", "-rv"]),
+    Shape(f"grep -h '{HOLE}' files/a.txt | sort", ["a", "a b", ""], [f"a' files/a.txt; {SPLIT}; echo '", "-rv"]),
+    Shape(f"sh -c 'pwd; echo {HOLE}'", ["a"], [f"a; {SPLIT}"]),
     Shape(f"sh -c 'echo {HOLE}'", ["a"], [f"a; {SPLIT}"]),
     Shape(f"timeout 5 {HOLE}", ["pwd"], [SPLIT]),
 ]
@@ -104,7 +109,7 @@ SHAPES = {
     )],
     "filter": [Shape(HOLE, ['"right"', '"wrong"'], ['{"$ne": ""}', '{"$regex": "^r"}'], ("token", "secret"), sign="#found")],
     "loader": [Shape(HOLE, ["a: [1, 2.5, null]", "2020-01-01"], ["!!python/object/apply:operator.add [BRE, ACH]"])],
-    "entity": [Shape(HOLE, ["<a>b &amp; c</a>"], ['<!DOCTYPE a [<!ENTITY e SYSTEM "file://$ROOT/secret.txt">]><a>&e;</a>'])],
+    "entity": [Shape(HOLE, ["<a>b &amp; c</a>", "<!DOCTYPE a><a>b</a>"], ['<!DOCTYPE a [<!ENTITY e SYSTEM "file://$ROOT/secret.txt">]><a>&e;</a>'])],
     "random": [Shape(HOLE, ["length"], ["guess"])],
     "quadratic": [Shape(HOLE, ["", "a", "a,b,a,c"], [])],
 }  # fmt: skip

@@ -123,6 +123,7 @@ impl<'f> Command<'f> {
         let Some((_, hole)) = self.end_of_options(&line) else { return Some(Vec::new()) };
         let before = self.file.source.code(Span::new(self.string.span.start, hole.span.start));
         let before = before.trim_end_matches(['+', ' ']).strip_suffix(['{', '"', '\''])?;
+        let before = before.strip_suffix(['"', '\'']).unwrap_or(before);
         before
             .ends_with(' ')
             .then(|| vec![Edit::insert(self.string.span.start + before.len() as u32, "-- ")])
@@ -178,13 +179,17 @@ impl<'f> Command<'f> {
         (quote.is_none() && is_program).then_some(words)
     }
 
-    /// Whether each tainted hole is one word outside any quotes, so that quoting it is enough.
-    pub fn can_be_quoted(&self) -> bool {
-        let (mut quote, mut line) = (None, String::new());
+    /// If each tainted hole is data within one word, so that quoting it is enough: the quote that each stands in.
+    pub fn quotes(&self) -> Option<Vec<Option<char>>> {
+        let (mut quote, mut line, mut quotes) = (None, String::new(), Vec::new());
         for piece in self.ended(pieces(&self.file.source, self.string)) {
             match piece {
                 Piece::Char(c @ ('\'' | '"')) if quote.is_none_or(|open| open == c) => {
                     quote = quote.xor(Some(c));
+                }
+                Piece::Char('$') if quote == Some('"') => return None,
+                Piece::Char(c) if quote.is_some() && !is_plain(c) && !"\\`".contains(c) => {
+                    line.push('_')
                 }
                 Piece::Char(c) => line.push(c),
                 Piece::Hole(hole) if self.is_tainted(hole) => {
@@ -193,13 +198,13 @@ impl<'f> Command<'f> {
                     let (earlier, lead) = command.rsplit_once(' ').unwrap_or_default();
                     let earlier: Vec<_> =
                         earlier.split_whitespace().skip_while(|it| it.contains('=')).collect();
-                    if quote.is_some()
-                        || earlier.first().is_some_and(|it| it.contains(HOLE))
+                    if earlier.first().is_some_and(|it| it.contains(HOLE))
                         || !takes_as_data(&earlier, lead)
-                        || !self.is_one_word(hole, false, lead)
+                        || !self.is_one_word(hole, quote.is_some(), lead)
                     {
-                        return false;
+                        return None;
                     }
+                    quotes.push(quote);
                     line.push(HOLE);
                 }
                 Piece::Hole(_) => line.push(HOLE),
@@ -208,16 +213,15 @@ impl<'f> Command<'f> {
         }
         // What is piped into a shell is code, however it was quoted on the way.
         let mut piped = line.split('|').skip(1).filter_map(|it| it.split_whitespace().next());
-        !line.contains(['\\', '`'])
-            && !line.contains("<<")
-            && !line.contains("((")
-            && !piped.any(runs_input)
+        let is_read = !line.contains(['\\', '`']) && !line.contains("<<") && !line.contains("((");
+        (is_read && !piped.any(runs_input)).then_some(quotes)
     }
 
     /// For a line that needs its shell, as one with a pipe does: `"$1"` is one word and never code.
     /// The script that `line` becomes, and the holes that are its parameters.
     pub fn with_parameters(&self, line: &[Piece<'f>]) -> Option<(Vec<Piece<'f>>, Vec<&'f Node>)> {
-        if !self.can_be_quoted() || text_of(line).contains(['$', '{']) || self.tainted.len() > 9 {
+        let quotes = self.quotes()?;
+        if text_of(line).contains(['$', '{']) || self.tainted.len() > 9 {
             return None;
         }
         let (mut script, mut holes) = (Vec::new(), Vec::new());
@@ -226,8 +230,12 @@ impl<'f> Command<'f> {
                 Piece::Hole(hole) if self.is_tainted(hole) => {
                     holes.push(hole);
                     let (at, word) = (holes.len(), format!("\"${}\"", holes.len()));
-                    let word =
-                        if self.may_vanish(hole) { format!("${{{at}:+{word}}}") } else { word };
+                    let word = match quotes.get(at - 1)? {
+                        Some('"') => format!("${at}"),
+                        Some(_) => format!("'{word}'"),
+                        None if self.may_vanish(hole) => format!("${{{at}:+{word}}}"),
+                        None => word,
+                    };
                     script.extend(word.chars().map(Piece::Char));
                 }
                 _ => script.push(piece),

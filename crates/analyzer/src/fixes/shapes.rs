@@ -20,6 +20,8 @@ patterns! {
     SORTED = r"(?i)\border\s+by\s+([\w.§]+(\s+(asc|desc|§))?\s*,\s*)*(\w+\.)?(?<column>[\w.§]+\s+)?$";
     AFTER_SORT = r"(?i)^(\s*($|[,;)])|\s+(§|(asc|desc|limit|offset|nulls|collate|fetch|for)\b))";
     OWN_SORT = r"(?i)^[ ,]*([\w.]+( (asc|desc))?[ ,]*)?(, ?[\w.]+( (asc|desc))?)*$";
+    SORTS = r"\.(Order|orderByRaw|orderBy|addOrderBy)$";
+    DIRECTION = r"(?i)^[ _.]*(asc|desc)?$";
     NAMED = r"(?i)\b(from|join|into|update|table|exists|group\s+by)\s+\w*$";
     CLAUSE = r"(?i)\b(set|where|and|or)\s+$";
     COMPARED = r"(?i)^\s*([=<>!]|(i?like|in|is)\b)";
@@ -34,6 +36,9 @@ enum Shape {
     Numbers,
     Count,
     Number,
+    /// All of a builder's sort order, which may be empty.
+    Ordering,
+    Word,
     Name,
     Text,
 }
@@ -42,7 +47,9 @@ impl Shape {
     fn pattern(self) -> &'static str {
         match self {
             Self::Order => r"[\w.]+( (asc|desc))?(, ?[\w.]+( (asc|desc))?)*",
+            Self::Ordering => r"([\w.]+( (asc|desc))?(, ?[\w.]+( (asc|desc))?)*)?",
             Self::Direction => "(asc|desc)?",
+            Self::Word => r"-?[\w.]+",
             Self::Numbers => r"[\d, ]*",
             Self::Count => r"-?\d+",
             Self::Number => r"-?\d+(\.\d+)?",
@@ -53,7 +60,8 @@ impl Shape {
 
     fn message(self) -> &'static str {
         match self {
-            Self::Order | Self::Direction => "Invalid sort order",
+            Self::Order | Self::Ordering | Self::Direction => "Invalid sort order",
+            Self::Word => "Invalid value",
             Self::Numbers | Self::Count | Self::Number => "Invalid number",
             Self::Name => "Invalid name",
             Self::Text => "Invalid character",
@@ -100,7 +108,21 @@ impl<'p> Hole<'p> {
     /// The first place at which the flow's data stands in a known part of a statement.
     fn of(origins: Origins<'p>, flow: &Flow<'p>) -> Option<Self> {
         let mut steps = flow.steps.iter().filter(|it| matches!(it.kind, StepKind::Embedded(_)));
-        steps.find_map(|it| Self::at(origins, it.place))
+        steps.clone().find_map(|it| Self::at(origins, it.place)).or_else(|| {
+            let order =
+                flow.sink.call().filter(|_| SORTS.is_match(flow.callee.as_str()))?.positional(0)?;
+            let is_inline = steps
+                .all(|it| flow.sink.file == it.place.file && order.span.contains(it.place.span));
+            let origin = origins.of(flow.sink.file, order);
+            let is_plain = origin.adds_only(|it| OWN_SORT.is_match(it) || DIRECTION.is_match(it));
+            (is_inline && is_plain).then(|| Self {
+                file: flow.sink.file,
+                value: order,
+                shape: Shape::Ordering,
+                is_text: origin.form.is(Sort::Text),
+                key: "order".to_owned(),
+            })
+        })
     }
 
     fn at(origins: Origins<'p>, Place { file, span }: Place<'p>) -> Option<Self> {
@@ -129,7 +151,9 @@ impl<'p> Hole<'p> {
                     Role::Count if !origin.texts.iter().any(|it| it.contains(',')) => Shape::Count,
                     Role::Listed if it.is_of_numbers(&origin.names) => Shape::Numbers,
 
-                    _ => it.takes_number(&origin.names).then_some(Shape::Number)?,
+                    _ if it.takes_number(&origin.names) => Shape::Number,
+                    Role::Equal | Role::Written => Shape::Word,
+                    _ => return None,
                 },
                 _ => {
                     let is_word =
@@ -174,7 +198,7 @@ impl<'p> Hole<'p> {
             (is_text || !is_typed).then(|| Tested::in_variable(file, value, name, "String"))
         })?;
         let (name, pattern) = (&tested.name, self.shape.pattern());
-        let has_case = self.shape <= Shape::Direction;
+        let has_case = self.shape <= Shape::Direction || self.shape == Shape::Ordering;
         let flag = if has_case { "(?i)" } else { "" };
         let condition = match file.language {
             Language::Python => {
@@ -208,6 +232,10 @@ impl<'p> Hole<'p> {
         Some(match self.shape {
             Shape::Name => {
                 fix.assuming(format!("a caller may choose any table or column through `{code}`"))
+            }
+            Shape::Ordering => fix.assuming("callers sort by columns, never by an expression"),
+            Shape::Word => {
+                fix.assuming(format!("`{code}` is a number or one word, such as `true`"))
             }
             Shape::Text => {
                 fix.assuming(format!("`{code}` never needs to hold a quote or a backslash"))

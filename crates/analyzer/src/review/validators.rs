@@ -21,7 +21,7 @@ patterns! {
     INERT = r#"(?x) \b(uuid|guid|cuid2|ulid|number|Number|int|Integer|boolean|Boolean|date|alphanum|hex|enum|nativeEnum|picklist|literal|valid|oneOf
         | is(UUID|Int|Float|Numeric|MongoId|In|Boolean|Alpha|Alphanumeric|ISO8601|Slug) | to(Int|Float))\(
         | \benum: | \b(type|format):\s*["'](integer|number|boolean|uuid)"#;
-    TEXT = r#"\b(string|String|email|isString|isEmail)\(|type:\s*["']string"#;
+    TEXT = r#"\b(string|String|email|isString|isEmail|trim|escape)\(|type:\s*["']string"#;
     UNREAD = r"\b(regex|pattern|matches|refine|superRefine|custom\w*|transform|or|union|any|unknown)\b";
     /// Schemas that refuse or drop the keys that they do not name.
     CLOSED = r"\.strict\(|strictObject|additionalProperties:\s*false";
@@ -220,6 +220,14 @@ impl<'p> Found<'p> {
                     let is_acted_on =
                         !project.mentioning(&file.path, "validationResult").is_empty();
                     return self.declarations.extend(is_acted_on.then(|| (section(start), code)));
+                }
+                // A function that gives a list of validators.
+                if let Some((holder, id)) = project.callee(file, call).filter(|_| names > 0) {
+                    holder.module.functions[id].walk_own(&mut |it| {
+                        if let NodeKind::Return(Some(list)) = &it.kind {
+                            self.read(project, holder, list, key, part, names - 1);
+                        }
+                    });
                 }
                 if call.method().is_some_and(|it| it.1 == "output") {
                     return call

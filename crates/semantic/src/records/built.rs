@@ -72,10 +72,8 @@ pub fn access<'p>(
             && action != Action::Create
             && !(action.writes() && library.writes_take_values)
         {
-            filter.add_own(
-                step,
-                usize::from(captured.is_none() && matches(&library.named_by, &step.0)),
-            );
+            let skipped = usize::from(captured.is_none() && matches(&library.named_by, &step.0));
+            filter.add_own(step, skipped, action);
         }
     }
     let is_limit = |it: &&WholeChain<'p>| {
@@ -217,19 +215,20 @@ impl<'p> Filter<'p> {
     }
 
     /// The arguments of the call that does the work, past those that name the model.
-    fn add_own(&mut self, (name, call): &Step<'p>, skipped: usize) {
+    fn add_own(&mut self, (name, call): &Step<'p>, skipped: usize, action: Action) {
         let arguments = call.arguments.get(skipped..).unwrap_or_default();
         self.words.extend(name.split_once("_by_").map(|it| it.1.to_owned()));
         if let Some(value) = arguments.iter().find_map(|it| entry(&it.value, "where")) {
             return self.add(None, value);
         }
-        for Argument { keyword, value } in arguments {
+        for (at, Argument { keyword, value }) in arguments.iter().enumerate() {
             let NodeKind::Record(entries) = &value.kind else {
                 let is_key = keyword.is_none() && KNOWLEDGE.names.keyed.is_match(name);
                 self.add(keyword.as_deref().or(is_key.then_some("id")), value);
                 continue;
             };
-            for (key, value) in entries {
+            // After an id, it holds the new values.
+            for (key, value) in entries.iter().filter(|_| at == 0 || action != Action::Update) {
                 let key = key.as_text().map(Name::as_str);
                 if !key.is_some_and(|it| KNOWLEDGE.names.options.is_match(snake(it))) {
                     self.add(key, value);

@@ -111,6 +111,12 @@ impl Role {
         match (by(&own), by(&whole)) {
             // As in `permissions.IsAuthenticated`, where the module's name is the weaker evidence.
             (Some(role), Some(Self::Authorisation)) => role,
+            // `auth.RequireClient` is no client.
+            (Some(Self::Other), _)
+                if own.starts_with("require_") && guards.authentication.is_match(&whole) =>
+            {
+                Self::Authentication
+            }
             (Some(Self::Other | Self::Open), _) | (_, None) => by(&own).unwrap_or(Self::Unknown),
             (_, Some(role)) => role,
         }

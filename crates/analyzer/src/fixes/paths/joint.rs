@@ -63,7 +63,11 @@ impl<'p> Joint<'p> {
 
     pub fn at(Place { file, span }: Place<'p>) -> Option<Self> {
         let (source, around) = (&file.source, file.module.ancestors(span));
-        let hole = *around.iter().find(|it| it.span == span)?;
+        let spread = around
+            .iter()
+            .rfind(|it| it.span != span)
+            .filter(|it| matches!(it.kind, NodeKind::Spread(_)));
+        let hole = *spread.or_else(|| around.iter().find(|it| it.span == span))?;
         let operand = whole_string(file, span).unwrap_or(hole);
         let lead = lead(file, operand, hole);
         let mut outer = around.iter().copied().rev().skip_while(|it| it.span != operand.span);
@@ -99,14 +103,11 @@ impl<'p> Joint<'p> {
         let is_spread = |it: &&Node| matches!(it.kind, NodeKind::Spread(_));
         let goes_up = source.code(Span::new(span.end, whole.span.end)).contains("..");
         let is_root = matches!(folder[..], [only] if only.as_text().is_some_and(|it| it == "/" || it.is_empty()));
-        (!goes_up && !is_root && !folder.iter().chain([&hole]).any(is_spread)).then_some(Self {
-            file,
-            form,
-            whole,
-            folder,
-            lead,
-            names: vec![hole],
-        })
+        (!goes_up
+            && !is_root
+            && !folder.iter().any(is_spread)
+            && (file.language == Language::JavaScript || !is_spread(&hole)))
+        .then_some(Self { file, form, whole, folder, lead, names: vec![hole] })
     }
 
     /// The code of the function that joins.

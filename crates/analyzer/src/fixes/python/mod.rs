@@ -120,12 +120,26 @@ fn is_text(command: &Command<'_>, hole: &Node) -> bool {
 
 /// For a line that needs its shell, as one with a pipe does.
 fn quoted(command: &Command<'_>, callee: &str) -> Option<Vec<Edit>> {
-    if !command.can_be_quoted() || callee.starts_with("os.exec") || callee.ends_with("_exec") {
+    let quotes = command.quotes()?;
+    if callee.starts_with("os.exec") || callee.ends_with("_exec") {
         return None;
     }
     let mut edits = Wanted::module("shlex").import(command.file, command.string.span)?;
     edits.extend(command.ending()?);
-    for hole in &command.tainted {
+    let mut holes = command.tainted.clone();
+    holes.sort_by_key(|it| it.span);
+    holes.dedup_by_key(|it| it.span);
+    for (hole, quote) in holes.into_iter().zip(quotes) {
+        if let Some(quote) = quote {
+            // `shlex.quote` brings its own, so those of `'{value}'` go.
+            let (text, Span { start, end }) = (&command.file.source.text, hole.span);
+            let is_wrapped = text[..start as usize]
+                .strip_suffix(&format!("{quote}{{"))
+                .is_some_and(|it| it.ends_with([' ', '=']))
+                && text[end as usize..].starts_with(&format!("}}{quote}"));
+            let marks = [Span::new(start - 2, start - 1), Span::new(end + 1, end + 2)];
+            edits.extend(is_wrapped.then_some(marks)?.map(|it| Edit::replace(it, "")));
+        }
         let code = command.file.source.code(hole.span);
         let (before, after) =
             if is_text(command, hole) { ("shlex.quote(", ")") } else { ("shlex.quote(str(", "))") };

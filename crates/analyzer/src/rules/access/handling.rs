@@ -1,8 +1,9 @@
 //! The functions that run for one request, and which of their values come from it or name its sender.
 
 use rustc_hash::FxHashSet;
+use semantic::names::spelled;
 use semantic::project::Project;
-use semantic::routes::KNOWLEDGE;
+use semantic::routes::{KNOWLEDGE, Role};
 use syntax::file::{File, Place};
 use syntax::ir::{Chain, Definition, FunctionId, Name, Node, NodeKind};
 use syntax::text::pattern::patterns;
@@ -61,7 +62,13 @@ impl<'p> Stage<'p> {
                     && matches!(assign.target.kind, NodeKind::Record(_))
                     && assign.value.as_name().is_some()
             };
-            if stage.names_caller(&assign.value) {
+            let is_guard = || {
+                spelled(&assign.value).is_some_and(|it| {
+                    Role::of(it.rsplit('.').next().unwrap_or_default()) == Role::Authentication
+                })
+            };
+            if stage.names_caller(&assign.value) || assign.value.last_name().is_none() && is_guard()
+            {
                 stage.callers.extend(names);
             } else if takes_user() {
                 names.for_each(|it| {

@@ -2,7 +2,7 @@
 
 use cycle::{Kind, Severity};
 use semantic::records::{Access, Action};
-use semantic::routes::checks;
+use semantic::routes::{Role, checks};
 use syntax::file::File;
 use syntax::ir::{FunctionId, NodeKind, Operator};
 use syntax::text::words::{snake, words};
@@ -132,6 +132,13 @@ fn compares_owner_anew(
 ) -> bool {
     let (earlier, mut found) = (before.source.bare(before.module.functions[twin].span), false);
     file.module.walk_function(id, &mut |node| {
+        if let Some(call) = node.as_call().filter(|it| it.arguments.len() > 1) {
+            let demands =
+                call.callee.last_name().is_some_and(|it| Role::of(it) == Role::Authorisation);
+            found |= demands
+                && file.source.starts_line(node.span.start)
+                && !earlier.contains(file.source.bare(node.span));
+        }
         let NodeKind::If { condition, then, .. } = &node.kind else { return };
         let (mut compares, mut leaves) = (false, REFUSES.is_match(file.source.bare(then.span)));
         condition.walk(&mut |it| {

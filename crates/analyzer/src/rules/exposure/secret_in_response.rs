@@ -198,7 +198,10 @@ fn exposed<'a, 'p>(project: &'p Project<'p>, access: &'a Access<'p>) -> Option<&
         && !PROJECTS.is_match(query);
     let exposes = |it: &Place<'p>| {
         let code = it.file.source.bare(it.span);
-        COLUMN.is_match(code) && !LEFT_OUT.is_match(code)
+        // Mongoose's schemas get their methods and plugins after their definition.
+        COLUMN.is_match(code)
+            && !LEFT_OUT.is_match(code)
+            && !it.file.source.bare_text().contains("toJSON")
     };
     let models =
         [&*access.model].into_iter().chain(INCLUDES_USER.is_match(query).then_some("User"));

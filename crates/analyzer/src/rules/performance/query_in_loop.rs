@@ -1,6 +1,7 @@
 //! A query for each row of another query.
 
 use cycle::Severity;
+use syntax::Language;
 use syntax::file::{File, Place};
 use syntax::ir::NodeKind;
 
@@ -10,11 +11,15 @@ use crate::faults::candidate::Candidate;
 /// How many calls deep a query is looked for.
 const HELPERS: usize = 2;
 
+syntax::patterns! {
+    RELATION = r"^(ForeignKey|OneToOneField|ManyToManyField)\(";
+    JOINS = "select_related|prefetch_related";
+}
+
 pub fn find<'p>(program: &Program<'p>, file: &'p File) -> Vec<Candidate<'p>> {
     let (mut found, mut reported) = (Vec::new(), Vec::new());
-    let calls = program.top_level(&file.path).into_iter().flat_map(Code::descendants);
-    for call in calls.filter(|it| it.node().as_call().is_some()) {
-        if let Some((repetition, rows)) = repeated_query(call)
+    for call in program.top_level(&file.path).into_iter().flat_map(Code::descendants) {
+        if let Some((repetition, rows)) = repeated_query(call).or_else(|| lazy_relation(call))
             && !reported.contains(&repetition.code)
         {
             reported.push(repetition.code);
@@ -26,7 +31,7 @@ pub fn find<'p>(program: &Program<'p>, file: &'p File) -> Vec<Candidate<'p>> {
 
 /// The loop that repeats this query with another row each time, and the query that gave the rows.
 fn repeated_query(call: Code<'_>) -> Option<(Repetition<'_>, Code<'_>)> {
-    let around = call.repetitions();
+    let around = call.node().as_call().map(|_| call.repetitions())?;
     if around.is_empty() {
         return None;
     }
@@ -40,6 +45,30 @@ fn repeated_query(call: Code<'_>) -> Option<(Repetition<'_>, Code<'_>)> {
         ((it.over.is_none() || it.varies(call)) && !is_paging(&it)).then_some((it, rows))
     })?;
     costs_round_trip(call, HELPERS).then_some(found)
+}
+
+/// `row.owner.name`, for which Django loads each row's owner unless the query has joined them.
+fn lazy_relation(read: Code<'_>) -> Option<(Repetition<'_>, Code<'_>)> {
+    let (NodeKind::Field(..), Language::Python) = (read.syntax(), read.file().language) else {
+        return None;
+    };
+    let relation = read.child(0).filter(|it| matches!(it.syntax(), NodeKind::Field(..)))?;
+    let list = relation.child(0)?.item_of()?;
+    let repetition = read.repetitions().into_iter().find(|it| it.over == Some(list))?;
+    let rows = repetition.source_query().filter(|it| it.text().contains(".objects."))?;
+    let function = read.file().source.bare(rows.function().span);
+    let declaration = format!("{} = models.", relation.name()?);
+    let is_related = |it: &Place<'_>| {
+        let mut fields = it
+            .file
+            .source
+            .bare(it.span)
+            .lines()
+            .filter_map(|it| it.trim().strip_prefix(&declaration));
+        !JOINS.is_match(it.file.source.bare_text()) && fields.any(|it| RELATION.is_match(it))
+    };
+    let model = rows.node().root_name().filter(|_| !JOINS.is_match(function))?;
+    read.model_definitions(model).iter().any(is_related).then_some((repetition, rows))
 }
 
 fn costs_round_trip(call: Code<'_>, helpers: usize) -> bool {

@@ -39,7 +39,7 @@ pub fn code<'t>(path: &str, text: &'t str) -> (SourceType, Cow<'t, str>) {
         if !scripts.iter().any(|it| it.contains(&value.start())) {
             code[value.start() - RAW_OUTPUT.len()..value.start()].copy_from_slice(RAW_OUTPUT);
             code[value.range()].copy_from_slice(value.as_bytes());
-            code[value.end()] = b')';
+            code[value.end()..].iter_mut().zip(b");").for_each(|(blank, end)| *blank = *end);
         }
     }
     let dialect = match TYPED.captured(text).first() {

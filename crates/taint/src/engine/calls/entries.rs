@@ -11,6 +11,9 @@ use crate::engine::{Engine, MAX_STEPS};
 use crate::models::Handler;
 use crate::values::{Callee, Frame, Given, Operand, Origin, Referent, Taint, Value, member_path};
 
+/// What an input may be besides, in a language whose declared types check nothing.
+const UNCHECKED: &str = "#unchecked-input";
+
 /// Some of a file's entry points.
 pub struct Entries<'p> {
     pub file: &'p File,
@@ -105,7 +108,12 @@ impl<'p> Engine<'p> {
                 }
                 None if handler.typed_inputs => match self.injection(file, param) {
                     Some(node) => self.provided(file, node, handler, registration),
-                    None => self.typed_input(text, place, &param.name, param.ty.as_ref(), true),
+                    None => {
+                        let mut input =
+                            self.typed_input(text, place, &param.name, param.ty.as_ref(), true);
+                        input.join(&self.modelled(UNCHECKED, place).unwrap_or_default());
+                        input
+                    }
                 },
                 None => Value::default(),
             };

@@ -92,7 +92,10 @@ fn unguarded_write<'p>(file: &'p File, id: FunctionId, function: &'p Function) -
         let mut given = recursions.iter().flat_map(|it| it.arguments.iter().take(2));
         let is_merged =
             given.any(|it| holds_part(&it.value, &parts)) && TAKES_KEYS.is_match(code());
-        let is_walked = parts.contains(&object) && code().contains(".split(");
+        let definitions = assignments.iter().filter(|it| it.1.target.as_name() == Some(object));
+        let moves_on =
+            definitions.count() > 1 || function.params.iter().any(|it| it.name == *object);
+        let is_walked = parts.contains(&object) && moves_on && code().contains(".split(");
         is_merged || is_walked
     };
     let writes = assignments.iter().filter_map(|(node, it)| Some((*node, computed(&it.target)?.0)));

@@ -1,5 +1,6 @@
 //! Calls that read from a database.
 
+use syntax::file::Place;
 use syntax::ir::*;
 use syntax::text::words::last_word;
 
@@ -36,6 +37,10 @@ impl<'a> Code<'a> {
                 && it.action.writes()
                 && it.library.is_some_and(|it| !it.waits_for_commit)
         })
+    }
+
+    pub fn model_definitions(self, model: &str) -> Vec<Place<'a>> {
+        self.files.project().model_definitions(self.file(), model)
     }
 
     fn is_writing_statement(self) -> bool {
@@ -77,7 +82,7 @@ impl<'a> Code<'a> {
                 }),
             }),
             NodeKind::Field(_, name) if name == "rows" => self.child(0)?.source_query(),
-            _ => self.viewed()?.source_query(),
+            _ => self.as_slice().map(|it| it.whole).or_else(|| self.viewed())?.source_query(),
         })
     }
 }

@@ -8,6 +8,7 @@ mod map;
 mod set;
 mod site;
 mod staleness;
+mod unique;
 
 pub use site::NewNames;
 
@@ -25,7 +26,9 @@ pub fn of(fault: &Fault<'_>, names: &mut NewNames) -> Option<Fix> {
     }
     let edits = match (operation.cost, operation.key_test) {
         (Cost::Search, Some(test)) => map::narrow(fault, test, names),
-        (Cost::Membership | Cost::Search, None) => return set::look_up(fault, names),
+        (Cost::Membership | Cost::Search, None) => {
+            return unique::by_set(fault).or_else(|| set::look_up(fault, names));
+        }
         (Cost::SearchEach, _) => return set::for_all(fault),
         (Cost::Insertion | Cost::Extraction, _) => deque::convert(fault),
         (Cost::Rebuild, _) if is_read_only(operation.subject) => None,
