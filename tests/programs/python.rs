@@ -30,7 +30,7 @@ def application(environ, start_response):
     return [answer(parse_qs(environ["QUERY_STRING"])["q"][0]).encode()]
 "#
     );
-    Program::new(&[("app.py", &app), ("client.py", CLIENT)])
+    Program::new(&[("app.py", &app), ("client.py", CLIENT), ("requirements.txt", "lxml>=5\n")])
 }
 
 fn ask(program: &Program, term: &str) -> String {
@@ -135,8 +135,10 @@ fn an_entity_no_longer_reads_a_file() {
     let code = r#"from lxml import etree
 
 def answer(term):
-    order = etree.fromstring(term, etree.XMLParser(resolve_entities=True))
-    return (order.text or "nothing").split()[0]
+    try:
+        return etree.fromstring(term, etree.XMLParser(resolve_entities=True)).text.split()[0]
+    except etree.XMLSyntaxError:
+        return "nothing"
 "#;
     let entity = r#"<!DOCTYPE a [<!ENTITY e SYSTEM "app.py">]><a>&e;</a>"#;
     assert_fixed(code, "xxe", &[("<a>tea</a>", "tea", "tea"), (entity, "from", "nothing")]);

@@ -31,6 +31,7 @@ COMMANDS = {
 }
 COPIED = {"driver.go": "driver.go", "Driver.java": "Driver.java", "main.rs": "src/main.rs", "Cargo.toml": "Cargo.toml", "Cargo.lock": "Cargo.lock"}
 FILES = {
+    "requirements.txt": "lxml>=5",
     "files/a.txt": "first",
     "files/a..b.txt": "dots",
     "files/sub/b.txt": "second",

@@ -86,7 +86,7 @@ NAMES = [
     Shape(HOLE, ["a.txt", "sub/b.txt", "sub/../a.txt", "a..b.txt", "linked.txt"], ESCAPES),
     Shape(f"{HOLE}.txt", ["a", "sub/b"], [it.removesuffix(".txt") for it in ESCAPES]),
 ]
-STARTS = ("https://", "//", "///", "/\\", "\t//", "/\t/", " https://", "https:", "http:", "https://testserver@", "/a/../\\")
+STARTS = ("https://", "//", "///", "/\\", "\t//", "/\t/", " https://", "https:", "http:", "https://testserver@", "/a/../\\", "/#/../\\", "/#/../\t/")
 SHAPES = {
     "sql": QUERIES,
     "command": COMMANDS,
@@ -109,7 +109,7 @@ SHAPES = {
     )],
     "filter": [Shape(HOLE, ['"right"', '"wrong"'], ['{"$ne": ""}', '{"$regex": "^r"}'], ("token", "secret"), sign="#found")],
     "loader": [Shape(HOLE, ["a: [1, 2.5, null]", "2020-01-01"], ["!!python/object/apply:operator.add [BRE, ACH]"])],
-    "entity": [Shape(HOLE, ["<a>b &amp; c</a>", "<!DOCTYPE a><a>b</a>"], ['<!DOCTYPE a [<!ENTITY e SYSTEM "file://$ROOT/secret.txt">]><a>&e;</a>'])],
+    "entity": [Shape(HOLE, ["<a>b &amp; c</a>", '<!DOCTYPE a [<!ENTITY e "own">]><a>b &e;</a>'], ['<!DOCTYPE a [<!ENTITY e SYSTEM "file://$ROOT/secret.txt">]><a>&e;</a>'])],
     "random": [Shape(HOLE, ["length"], ["guess"])],
     "quadratic": [Shape(HOLE, ["", "a", "a,b,a,c"], [])],
 }  # fmt: skip

@@ -176,7 +176,13 @@ impl<'f> Command<'f> {
         let program = text_of(words.first()?);
         let is_program =
             !program.contains(['=', HOLE]) && program != "cd" && !runs_arguments(&program);
-        (quote.is_none() && is_program).then_some(words)
+        // The shell's own status for a missing program, and Go's way to add arguments later.
+        let function = self
+            .file
+            .source
+            .bare(self.file.module.functions[self.file.module.function_at(self.node.span)].span);
+        let expects_shell = ["== 127", "!= 127", ".Args"].iter().any(|it| function.contains(it));
+        (quote.is_none() && is_program && !expects_shell).then_some(words)
     }
 
     /// If each tainted hole is data within one word, so that quoting it is enough: the quote that each stands in.

@@ -9,7 +9,7 @@ use syntax::text::words::last_word;
 use taint::{Flow, StepKind};
 
 use super::markup::{Context, VALUE};
-use super::origins::{Origins, called_name};
+use super::origins::{Origins, Sort, called_name};
 use super::strings::{is_string, parts_of};
 use super::{Edit, Fix, Hole};
 
@@ -144,6 +144,17 @@ impl<'f> Embedding<'f> {
             .ancestors(span)
             .iter()
             .any(|it| matches!(&it.kind, NodeKind::Assign(assign) if assign.target.span == span));
+        // Two numbers before any text are added up.
+        let first = &parts_of(self.whole)[..];
+        let is_sum = self.is_operand
+            && self.file.language == Language::JavaScript
+            && first.len() > 1
+            && first[..2].iter().any(|it| it.span == span)
+            && first[..2].iter().all(|it| {
+                it.as_text().is_none()
+                    && origins.of(self.file, it).texts.is_empty()
+                    && !origins.of(self.file, it).form.is(Sort::Text)
+            });
         let broken = self.before_line_breaks();
         let origin = origins.of(self.file, broken.unwrap_or(self.hole));
         let is_markup = origin.names.iter().any(|it| matches!(&*last_word(it), "html" | "markup"));
@@ -157,7 +168,7 @@ impl<'f> Embedding<'f> {
         };
         (matches!(Context::after(&self.before()), Context::Text | Context::Attribute)
             && !matches!(self.hole.kind, NodeKind::Formatted { .. })
-            && !(is_accumulator || is_markup)
+            && !(is_accumulator || is_markup || is_sum)
             && origin.is_unescaped(is_plain))
         .then_some(match broken {
             Some(text) => Hole { span: text.span, is_operand: true, assumes },

@@ -88,6 +88,16 @@ pub fn string_of<'f>(file: &'f File, argument: &'f Node) -> Option<&'f Node> {
                 [other.target.bound_names(), Vec::from_iter(other.target.root_name())].concat();
             is_stale |= file.module.mentions(&assign.value, &|it| written.contains(&it));
         }
+        NodeKind::Call(call)
+            if between.contains(node.span) && file.source.starts_line(node.span.start) =>
+        {
+            let given =
+                call.arguments.iter().map(|it| &it.value).chain(call.method().map(|it| it.0));
+            let given = Vec::from_iter(given.filter_map(Node::as_name));
+            let mut parts =
+                assign.value.string_parts().into_iter().filter(|it| it.as_name().is_none());
+            is_stale |= parts.any(|it| it.root_name().is_some_and(|it| given.contains(&it)));
+        }
         NodeKind::Loop(repeat) if between.contains(node.span) => {
             let items = repeat.each.as_ref().map(|it| it.0.bound_names()).unwrap_or_default();
             is_stale |= file.module.mentions(&assign.value, &|it| items.contains(&it));

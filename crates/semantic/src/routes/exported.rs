@@ -8,7 +8,7 @@ use syntax::text::pattern::patterns;
 use super::addresses::by_file_name;
 use super::context::Context;
 use super::endpoint::Endpoint;
-use super::layer::{Layer, unwrap};
+use super::layer::{Layer, Role, unwrap};
 use super::prefixes::joined;
 use crate::names::Symbol;
 
@@ -79,7 +79,13 @@ fn answered_by<'p>(
             // As in `authActionClient.schema(…).action(…)`.
             let builder = value.root_name().and_then(|it| it.strip_suffix("ActionClient"));
             endpoint.layers.extend(builder.map(|it| {
-                Layer::named(Context { file, ..cx }, value.span, &format!("{it}Action"))
+                let role = Role::of(&format!("{it}Procedure"));
+                Layer::with_role(
+                    Context { file, ..cx },
+                    value.span,
+                    &format!("{it}ActionClient"),
+                    role,
+                )
             }));
             cx.project.resolve(file, handler)
         }

@@ -4,6 +4,7 @@ mod random;
 mod tagged;
 mod writer;
 
+use semantic::names::Symbol;
 use semantic::project::Project;
 use syntax::file::File;
 use syntax::ir::*;
@@ -23,6 +24,7 @@ const LISTS: ListSyntax = ListSyntax {
 };
 
 syntax::patterns! {
+    CALLBACK = r"^(cb|done|next|\w*[cC]allback)$";
     ON_WINDOWS = r"(?i)win32|windows|\.exe\b|findstr|wmic|powershell";
 }
 
@@ -38,7 +40,7 @@ pub fn fix(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
         },
         "command" => {
             let command = Command::of(project, flows, 0)?;
-            return Some(command.fix(argument_list(&command, &flow.callee)?, true));
+            return Some(command.fix(argument_list(project, &command, &flow.callee)?, true));
         }
         "random" => return random::secure(project, flow),
         "xml" => switch_off(flow.sink, &["noent", "replaceEntities"], "false")?,
@@ -47,14 +49,28 @@ pub fn fix(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
     Some(Fix::to(flow.sink.file, edits))
 }
 
-fn argument_list(command: &Command<'_>, callee: &str) -> Option<Vec<Edit>> {
+fn argument_list<'p>(
+    project: &'p Project<'p>,
+    command: &Command<'p>,
+    callee: &str,
+) -> Option<Vec<Edit>> {
     let Command { file, call, string, .. } = *command;
     let (old, new) =
         RUNNERS.into_iter().find(|(old, _)| callee.strip_prefix("child_process.") == Some(old))?;
     let argument = call.positional(0)?;
     let options = call.positional(1).filter(|it| !matches!(it.kind, NodeKind::Function(_)));
     let is_typed = |it: &&Node| matches!(&it.kind, NodeKind::Assign(assign) if assign.ty.is_some());
-    if options.is_some_and(|it| has_word(file.source.code(it.span), "shell"))
+    // `execFile` too runs a shell if its options name one.
+    let is_plain = |it: &'p Node| match project.value(file, it) {
+        (file, Node { kind: NodeKind::Record(_), span }) => {
+            !["shell", "..."].iter().any(|it| file.source.bare(*span).contains(it))
+        }
+        _ => {
+            matches!(project.resolve(file, it), Symbol::Function(..))
+                || CALLBACK.is_match(file.source.code(it.span))
+        }
+    };
+    if !options.is_none_or(is_plain)
         || file.module.ancestors(string.span).iter().rev().nth(1).is_some_and(is_typed)
     {
         return None;

@@ -4,12 +4,13 @@ mod check;
 mod helpers;
 mod joint;
 
+use super::strings::{text_around, whole_string};
 use semantic::project::Project;
 use syntax::Language;
 use syntax::ir::Span;
 use syntax::text::pattern::patterns;
-use taint::Flow;
 use taint::models::Provenance;
+use taint::{Flow, StepKind};
 
 use self::joint::Joint;
 use super::layout::quoted_like;
@@ -30,6 +31,7 @@ pub fn contain<'p>(project: &Project<'_>, flows: &[&Flow<'p>]) -> Option<Fix> {
         return filtered(flow);
     }
     let (origins, removes) = (Origins { project, flows }, REMOVES.is_match(flow.callee.as_str()));
+    let is_strict = removes || flows.iter().any(|it| gets_suffix(it));
     let is_request = flows.iter().all(|it| it.provenance == Provenance::Request);
     let mend =
         |joint: &Joint<'p>| {
@@ -53,13 +55,13 @@ pub fn contain<'p>(project: &Project<'_>, flows: &[&Flow<'p>]) -> Option<Fix> {
                 return None;
             }
             let edits = match joint.file.language {
-                _ if removes => None,
+                _ if is_strict => None,
                 Language::Python if is_request => helpers::of_framework(project, joint, flow),
                 Language::JavaScript | Language::Go => helpers::rooted(project, joint),
                 _ => None,
             };
             let fix = edits.map(|it| Fix::to(joint.file, it));
-            let fix = fix.or_else(|| check::after(joint, removes, is_request))?;
+            let fix = fix.or_else(|| check::after(joint, is_strict, is_request))?;
 
             let fix = fix.unless(
                 !REMOVES_IF_EMPTY.is_match(flow.callee.as_str()),
@@ -72,6 +74,16 @@ pub fn contain<'p>(project: &Project<'_>, flows: &[&Flow<'p>]) -> Option<Fix> {
             ))
         };
     Fix::all(Joint::all(flows)?.iter().map(mend))
+}
+
+/// As in `join(folder, name) + ".json"`, where the folder itself would become its neighbour.
+fn gets_suffix(flow: &Flow<'_>) -> bool {
+    let last =
+        flow.steps.iter().rfind(|it| matches!(it.kind, StepKind::Embedded(_))).map(|it| it.place);
+    let around = last
+        .filter(|it| Joint::at(*it).is_none())
+        .and_then(|it| text_around(whole_string(it.file, it.span)?, it.span, "x"));
+    around.is_some_and(|(_, after)| !after.is_empty() && !after.starts_with('/'))
 }
 
 fn filtered(flow: &Flow<'_>) -> Option<Fix> {

@@ -12,10 +12,11 @@ use taint::Flow;
 pub use writer::Python;
 
 use crate::fixes::imports::Wanted;
-use crate::fixes::layout::is_repeatable;
+use crate::fixes::layout::{is_repeatable, quoted_like};
 use crate::fixes::{
     Command, Edit, Fix, ListSyntax, Piece, Word, Writer, bind_appended, switch_off, uses_of,
 };
+use semantic::dependencies::Version;
 
 const STOCK_LOADERS: [&str; 6] =
     ["Loader", "CLoader", "UnsafeLoader", "CUnsafeLoader", "FullLoader", "CFullLoader"];
@@ -40,7 +41,7 @@ pub fn fix(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
         "command" => return without_injection(project, flows),
         "deserialization" => safe_loader(file, flow.sink.call()?, &flow.callee)?,
         "template" => return templates::pass_variables(project, flows),
-        "xml" => switch_off(flow.sink, &["resolve_entities"], "False")?,
+        "xml" => return without_external_entities(project, flow),
         "random" => system_random(file, flow.sink.call()?)?,
         _ => return None,
     };
@@ -209,6 +210,15 @@ fn safe_loader(file: &File, call: &Call, callee: &str) -> Option<Vec<Edit>> {
         edits.push(Edit::replace(Span::new(comma, loader.value.span.end), ""));
     }
     Some(edits)
+}
+
+/// Before lxml 5, any text counts as `True`.
+fn without_external_entities(project: &Project<'_>, flow: &Flow<'_>) -> Option<Fix> {
+    let (file, first) = (flow.sink.file, Version::parse("5")?);
+    let can_keep_own = project.versions(&file.path, "lxml").is_some_and(|it| it.oldest >= first);
+    let value = quoted_like(file, if can_keep_own { "\"internal\"" } else { "False" });
+    let fix = Fix::to(file, switch_off(flow.sink, &["resolve_entities"], &value)?);
+    Some(fix.unless(can_keep_own, "the documents declare no entities of their own"))
 }
 
 /// `SystemRandom` has every function of the module, but cannot be seeded.

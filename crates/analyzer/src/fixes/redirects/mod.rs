@@ -32,9 +32,11 @@ const JAVASCRIPT: &str = r#"function sameSite(target, host) {
 	}
 	return "/";
 }"#;
+/// `http.Redirect` resolves each `..` before the query, even one in a fragment.
 const GO: &str = r#"func sameSite(target, host string) string {
 	parsed, err := url.Parse(strings.TrimSpace(target))
-	if err != nil || strings.Contains(parsed.Path, `\`) || strings.HasPrefix(parsed.Path, "//") {
+	path := strings.Split(target, "?")[0]
+	if err != nil || strings.ContainsAny(path, "\\\t") || strings.HasPrefix(parsed.Path, "//") {
 		return "/"
 	}
 	if parsed.Host == host || parsed.Host == "" && parsed.Scheme == "" {

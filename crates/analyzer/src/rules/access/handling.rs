@@ -13,6 +13,8 @@ use syntax::text::words::snake;
 const CALLS: usize = 3;
 
 patterns! {
+    /// What a middleware has put into Hono's context.
+    PROVIDED = r"\bc\.(get\(|var\.)";
     CALLER_PARAMETER = r"(?i)\b(user|me|principal|auth\w*|claims|session|tenant|\w+_user|\w*(current|active|authed)User)\b|AuthUser|current_?user";
 }
 
@@ -21,6 +23,8 @@ pub struct Stage<'p> {
     pub id: FunctionId,
     inputs: FxHashSet<&'p str>,
     callers: FxHashSet<&'p str>,
+    /// The parameters that are given what a query or a function made of the input.
+    derived: FxHashSet<&'p str>,
 }
 
 /// The handler first.
@@ -53,7 +57,7 @@ impl<'p> Stage<'p> {
         inputs: FxHashSet<&'p str>,
         callers: FxHashSet<&'p str>,
     ) -> Self {
-        let mut stage = Self { file, id, inputs, callers };
+        let mut stage = Self { file, id, inputs, callers, derived: FxHashSet::default() };
         file.module.walk_function(id, &mut |node| {
             let NodeKind::Assign(assign) = &node.kind else { return };
             let names = assign.target.bound_names().into_iter().map(Name::as_str);
@@ -114,7 +118,11 @@ impl<'p> Stage<'p> {
                     .calls()
                     .any(|it| project.likely_callee(self.file, it.1).is_some())
         };
-        self.has_input(node) && !self.names_caller(node) && !assigned.chain([node]).any(is_computed)
+        let is_derived = node.root_name().is_some_and(|it| self.derived.contains(it.as_str()));
+        self.has_input(node)
+            && !is_derived
+            && !self.names_caller(node)
+            && !assigned.chain([node]).any(is_computed)
     }
 
     /// The code of each.
@@ -130,7 +138,9 @@ impl<'p> Stage<'p> {
 
     pub fn names_caller(&self, node: &Node) -> bool {
         self.file.module.mentions(node, &|it| self.callers.contains(it.as_str()))
-            || KNOWLEDGE.guards.identity.is_match(self.file.source.bare(node.span))
+            || [&KNOWLEDGE.guards.identity, &*PROVIDED]
+                .iter()
+                .any(|it| it.is_match(self.file.source.bare(node.span)))
     }
 
     fn callees(&self, project: &'p Project<'p>) -> Vec<Self> {
@@ -138,7 +148,7 @@ impl<'p> Stage<'p> {
         self.file.module.walk_function(self.id, &mut |node| {
             let Some(call) = node.as_call() else { return };
             let Some((file, id)) = project.likely_callee(self.file, call) else { return };
-            let given = |is_wanted: &dyn Fn(&Node) -> bool| {
+            let given = |is_wanted: &dyn Fn(&'p Node) -> bool| {
                 let params = file.module.functions[id].params.iter().enumerate();
                 let wanted = params.filter(|(at, it)| {
                     call.keyword(&it.name).or(call.positional(*at)).is_some_and(is_wanted)
@@ -146,7 +156,13 @@ impl<'p> Stage<'p> {
                 wanted.map(|(_, it)| it.name.as_str()).collect()
             };
             let inputs = given(&|it| self.has_input(it) && !self.names_caller(it));
-            found.push(Self::new(file, id, inputs, given(&|it| self.names_caller(it))));
+            let derived = given(&|it| {
+                it.root_name().is_some() && self.has_input(it) && !self.is_input(project, it)
+            });
+            found.push(Self {
+                derived,
+                ..Self::new(file, id, inputs, given(&|it| self.names_caller(it)))
+            });
         });
         found
     }

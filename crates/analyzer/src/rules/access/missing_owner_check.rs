@@ -59,6 +59,8 @@ const HELP: &str =
 
 patterns! {
     ASKS_FOR_ROLE = r"(?i)is_?(admin|staff|superuser)|\broles?\b|permission|\bcan\w*\(|authori[sz]e\(|policy";
+    /// Who holds the server's own key may reach every record.
+    SHARED_KEY = r"(?i)[!=]=.*\b(env|environ|settings)\W+\w*(secret|key|token)";
     SAVES = r"(?i)\.(save|commit|delete|destroy|remove|update)\w*\(";
     /// Calls that only show or record who called.
     TELLS = r"(^|_)(log\w*|info|debug|warn\w*|error|print\w*|render\w*|audit|track|flash|json\w*|send|redirect)(_|$)";
@@ -158,6 +160,7 @@ fn consults_caller<'p>(stage: &Stage<'p>, accesses: &[Access<'p>]) -> bool {
     let is_null =
         |it: &Node| matches!(it.kind, NodeKind::Constant(Constant::Null | Constant::Text(_)));
     let mut found = ASKS_FOR_ROLE.is_match(stage.code())
+        || stage.conditions().any(|it| SHARED_KEY.is_match(it))
         || accesses.iter().flat_map(|it| &it.filter).any(|it| stage.names_caller(it));
     stage.file.module.walk_function(stage.id, &mut |node| {
         found = found

@@ -4,7 +4,7 @@ use cycle::{Kind, Severity};
 use petgraph::graphmap::DiGraphMap;
 use semantic::project::Project;
 use syntax::file::{File, Place};
-use syntax::ir::{Span, Timing};
+use syntax::ir::{Node, NodeKind, Span, TOP_LEVEL, Timing};
 
 use crate::change::scope::Scope;
 use crate::faults::candidate::Candidate;
@@ -143,9 +143,21 @@ fn eager_imports<'p>(
         let target = project.imported_path(file, id).filter(|_| import.timing == Timing::Eager)?;
         let adds_nothing = import.member.is_none()
             && project.resolver(&file.path)?.loads_before(target, &file.path);
-        (target != file.path && !adds_nothing && !file.path.ends_with(".pyi"))
+        let is_harmless = adds_nothing || registers_parts(file, import.span, target);
+        (target != file.path && !is_harmless && !file.path.ends_with(".pyi"))
             .then_some((target, import.span))
     })
+}
+
+/// Whether a package imports its own module after making what that needs, as Flask's blueprints do.
+/// The package always loads first, so the order is fixed.
+fn registers_parts(package: &File, import: Span, target: &str) -> bool {
+    let makes_something = |it: &Node| {
+        it.span.end <= import.start
+            && matches!(&it.kind, NodeKind::Assign(it) if it.value.as_call().is_some_and(|it| it.callee.last_name().is_some_and(|it| it.starts_with(char::is_uppercase))))
+    };
+    package.path.strip_suffix("__init__.py").is_some_and(|folder| target.starts_with(folder))
+        && package.module.functions[TOP_LEVEL].body.iter().any(makes_something)
 }
 
 struct Graph<'p> {

@@ -14,8 +14,9 @@ const MAX_NAME: usize = 120;
 const MAX_VALUE: usize = 4096;
 
 patterns! {
-    /// The start of a table of values that the program will not run with.
-    REFUSED = r"(?i)(placeholder|insecure|weak|forbidden|banned)\w*(:[^=\n]*)?\s*=\s*\{[^{}]*$";
+    /// The start of a table of values that the program will not run with, or of its settings for tests.
+    UNUSED = r"(?x) (?i:placeholder|insecure|weak|forbidden|banned)\w*(:[^=\n]*)?\s*=\s*\{[^{}]*$
+        | \bclass\ Test(ing)?(Config|Settings)\w*[(:].*(\n([\ \t].*)?)*$";
     /// The end of a name, from the word that makes it worth a look.
     NAME_END = format!(r"(?i:{})[\w.-]*", KNOWLEDGE.names.hint);
     ASSIGNS = r#"^(?:\\?["'])?\]?(?:[ \t]*:[ \t]*(?:[&\w][\w&' \[\];.<>|]{0,24}|[\w.]+\[[^\n]*?\]|"[\w\[\] |.]+") =|[ \t]+string[ \t]*=|[ \t]*(?:=>|[=!]==?|[:?]=|=|:))[ \t]*"#;
@@ -70,7 +71,7 @@ pub fn named(text: &str, syntax: Syntax) -> impl Iterator<Item = Secret> {
             - before(text, end.start(), MAX_NAME).iter().rev().take_while(in_name).count();
         let start = start + usize::from(start < end.start() && text[..start].ends_with('\\'));
         let name = text.get(start..end.end()).filter(|name| name.len() <= MAX_NAME)?;
-        let purpose = Purpose::of(name).filter(|_| !REFUSED.is_match(before(text, start, 400)))?;
+        let purpose = Purpose::of(name).filter(|_| !UNUSED.is_match(before(text, start, 400)))?;
         let (range, is_fallback) = value_of(text, start..end.end(), syntax)?;
         let value = text.get(range.clone())?;
         let is_fallback = is_fallback || has_defaults && purpose == Purpose::Signing;

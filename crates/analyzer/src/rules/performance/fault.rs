@@ -92,9 +92,7 @@ fn judge(operation: Operation<'_>) -> Option<Fault<'_>> {
         _ => Severity::Critical,
     };
     // An application has no callers but its own, and most of its lists are short.
-    let is_assumed = passes.min(size) == Size::Grows
-        && passes.max(size) != Size::Shown
-        && operation.at.is_in_application();
+    let is_assumed = passes.min(size) == Size::Grows && operation.at.is_in_application();
     let is_over_collection = main.and_then(|it| it.over).is_some();
     let severity = match (passes.min(size), passes.max(size)) {
         (Size::Fixed, _) => return None,

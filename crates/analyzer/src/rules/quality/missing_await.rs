@@ -204,6 +204,7 @@ impl<'p> Finder<'p> {
                     return Some(self.describe(id, node, call, "so it never runs", true));
                 }
                 if call.callee.last_name().is_some_and(|it| Role::of(it).is_guard())
+                    && statements(function).iter().any(|it| it.0.span.start > node.span.end)
                     && self.coroutine(call).is_some()
                 {
                     return Some(self.describe(

@@ -39,7 +39,12 @@ pub fn code<'t>(path: &str, text: &'t str) -> (SourceType, Cow<'t, str>) {
         if !scripts.iter().any(|it| it.contains(&value.start())) {
             code[value.start() - RAW_OUTPUT.len()..value.start()].copy_from_slice(RAW_OUTPUT);
             code[value.range()].copy_from_slice(value.as_bytes());
-            code[value.end()..].iter_mut().zip(b");").for_each(|(blank, end)| *blank = *end);
+            code[value.end()] = b')';
+            // The statement would else reach to the next one.
+            code.get_mut(value.end() + 1)
+                .into_iter()
+                .filter(|it| **it == b' ')
+                .for_each(|it| *it = b';');
         }
     }
     let dialect = match TYPED.captured(text).first() {

@@ -53,7 +53,9 @@ pub fn lower(path: &str, text: &str) -> Result<Module, ParseError> {
         module.gap = Some("its Java code is not read");
     }
     let mut scope = Scope::new(text);
-    let tags = tags::all(extension(path), text).into_iter();
+    // Django's mails are plain text in files that end with `.html`.
+    let is_mail = stem(path).contains("mail") && !text.contains('<');
+    let tags = tags::all(extension(path), text).into_iter().filter(|_| !is_mail);
     let body = tags.flat_map(|tag| statements(text, &mut scope, tag)).collect();
     module.functions.push(Function {
         name: RENDER.into(),

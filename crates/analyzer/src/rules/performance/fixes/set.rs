@@ -30,7 +30,7 @@ struct Test<'a> {
     is_hashable: bool,
 }
 
-const HASHES: &str = "equal items have equal hashes";
+const HASHES: &str = "each item has a hash, and equal items the same";
 
 pub fn look_up(fault: &Fault<'_>, names: &mut NewNames) -> Option<Fix> {
     let list = fault.operation.subject;
