@@ -61,7 +61,7 @@ COMMANDS = [
     Shape(f"stat --format=%s {HOLE}", ["files/a.txt"], [f"files; {SPLIT}"], WORDS),
     Shape(f"ls {HOLE} files", ["", "-r", "-r -1"], [f"; {SPLIT};"], ("q", "options", "flags")),
     Shape(f"echo '{HOLE}' | tr a-z A-Z", ["a", "a  b", ""], [f"'; {SPLIT}; echo '"]),
-    Shape(f'echo "a; {HOLE}" | tr a-z A-Z', ["a", "a  b", ""], [f"$({SPLIT})"]),
+    Shape(f'echo \\"a; {HOLE}\\" | tr a-z A-Z', ["a", "a  b", ""], [f"$({SPLIT})"]),
     Shape(f"grep -h '{HOLE}' files/a.txt", ["a", "a b", ""], [f"a' files/a.txt; {SPLIT}; echo '", "-rv"]),
     Shape(f"grep -h '{HOLE}' files/a.txt | sort", ["a", "a b", ""], [f"a' files/a.txt; {SPLIT}; echo '", "-rv"]),
     Shape(f"sh -c 'pwd; echo {HOLE}'", ["a"], [f"a; {SPLIT}"]),
