@@ -83,12 +83,14 @@ pub fn is_lock_file(path: &str) -> bool {
 
 /// Whether a tool wrote it, to judge by its text.
 pub fn is_generated(path: &str, text: &str) -> bool {
-    is_marked_generated(text)
-        || matches!(extension(path), "js" | "mjs" | "cjs") && is_bundle(path, text)
+    is_marked_generated(text) || is_bundle(path, text)
 }
 
 /// Minified, compiled, or a library's release that lies among the files which are served.
-fn is_bundle(path: &str, text: &str) -> bool {
+pub fn is_bundle(path: &str, text: &str) -> bool {
+    if !matches!(extension(path), "js" | "mjs" | "cjs") {
+        return false;
+    }
     let is_served = folders(path)
         .any(|it| is_among("dist static public assets vendor webapp plugins libs", it));
     let head = &text[..text.floor_char_boundary(400)];

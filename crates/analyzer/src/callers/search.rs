@@ -45,6 +45,10 @@ fn holders<'p>(scope: &Scope<'p>, leads: &[&Lead<'p>]) -> Vec<&'p str> {
         texts.retain(|text| leads.iter().any(|lead| parent(lead.path) == parent(&text.path)));
     }
     texts.retain(|it| spelling::may_use(&it.path, &it.bytes, name) && scope.is_product(&it.path));
+    texts.retain(|it| {
+        !it.path.ends_with("js")
+            || !cycle::files::is_bundle(&it.path, &String::from_utf8_lossy(&it.bytes))
+    });
     let is_phrase = words(name).len() > 1;
     if texts.len() > if is_phrase { MAX_TELLING_USES_OF_PHRASE } else { MAX_TELLING_USES } {
         let shared = leads.iter().filter(|lead| project.has_neighbours(lead.path, name));

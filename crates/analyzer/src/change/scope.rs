@@ -38,7 +38,11 @@ impl<'p> Side<'p> {
     ) -> Self {
         let side = Self::unparsed(old, change.files.iter().map(|it| (&it.old, &it.new)));
         let mut paths: Vec<_> = side.counterparts.keys().copied().collect();
-        paths.retain(|path| is_product(settings, new, path));
+        let is_bundle = |path: &str| {
+            path.ends_with("js")
+                && change.old.text(path).is_some_and(|it| files::is_bundle(path, &it))
+        };
+        paths.retain(|path| is_product(settings, new, path) && !is_bundle(path));
         Self { files: old.files(&paths), ..side }
     }
 

@@ -136,7 +136,8 @@ impl<'p> State<'p> {
             }
         }
         if checks.iter().any(|check| matches!(check, Safe::Input(_))) {
-            self.effort += self.variables.map(|it| it.taint, |value| value.after(checks));
+            let changed = self.variables.map(|it| it.taint, |value| value.after(checks));
+            self.effort += (changed + self.checked.len() / 4) * checks.len();
         }
     }
 

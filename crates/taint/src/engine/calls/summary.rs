@@ -15,6 +15,7 @@ use crate::values::{
 
 /// Each hit is compared with those that the caller has, and again in every caller above.
 const HITS_PER_STEP: usize = 256;
+const COMPARISONS_PER_STEP: usize = 32;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct CallShape<'p> {
@@ -173,6 +174,11 @@ impl<'p> Engine<'p> {
                 actual[index].iter().map(|outer| continued(outer, &passed, inner)).collect()
             }
         };
+        // Each piece of data in what the callee gives stands for all that an operand holds.
+        let outputs = summary.written.iter().map(|it| &it.1).chain([&summary.result]);
+        let pieces: usize = outputs.map(|it| it.all_taints().len()).sum();
+        let widest = actual.iter().map(Vec::len).max().unwrap_or(0);
+        self.steps += pieces * (1 + widest) * (1 + widest / COMPARISONS_PER_STEP) / 2;
         self.steps += summary.hits.len()
             * (1 + (frame.hits.len() + summary.hits.len()) / HITS_PER_STEP).pow(2);
         if self.steps > MAX_STEPS {
@@ -216,7 +222,15 @@ impl<'p> Engine<'p> {
                 }
                 Shown::Input(input) => for_caller(input, &actual),
             });
-            safe.collect::<Vec<_>>()
+            // Each call would else multiply the copies.
+            let mut distinct = Vec::new();
+            for check in Vec::from_iter(safe) {
+                self.steps += distinct.len() / COMPARISONS_PER_STEP;
+                if self.steps <= MAX_STEPS && !distinct.contains(&check) {
+                    distinct.push(check);
+                }
+            }
+            distinct
         });
         frame.state.assume_safe(&always);
         frame.state.disarmed |= summary.disarmed;
