@@ -105,42 +105,31 @@ fn with_brackets(file: &File, span: Span) -> Span {
 fn holds_something(file: &File, at: Span) -> bool {
     let (source, module) = (&file.source, &file.module);
     let function = &module.functions[module.function_at(at)];
-    let earlier = source
-        .bare(Span::new(function.span.start, source.line_start(at.start).max(function.span.start)));
-    let is_certain = |call: Span| {
-        source.before_on_line(call.start).contains("defer ")
-            || module.ancestors(call).iter().any(|it| {
-                matches!(&it.kind, NodeKind::Try { finally: Some(last), .. } if last.span.contains(call) && it.span.contains(at))
-            })
-    };
+    let start = function.span.start;
+    let earlier = source.bare(Span::new(start, source.line_start(at.start).max(start)));
+    let finals = Vec::from_iter(module.ancestors(at).into_iter().filter_map(|it| match &it.kind {
+        NodeKind::Try { finally, .. } => Some(finally.as_ref()?.span),
+        _ => None,
+    }));
     let (mut deferred, mut skipped) = (Vec::new(), Vec::new());
     function.walk_own(&mut |node| {
-        let Some((call, (object, method))) = node.as_call().and_then(|it| Some((it, it.method()?)))
+        let Some(object) = node.as_call().and_then(given_back).map(|it| source.code(it.span))
         else {
             return;
         };
-        let ends = call
-            .positional(0)
-            .and_then(Node::as_text)
-            .is_some_and(|it| ENDS_TRANSACTION.is_match(it.as_str()));
-        let object = source.code(object.span);
-        if (ends || GIVES_BACK.is_match(method.as_str())) && has_word(earlier, object) {
-            if is_certain(node.span) {
-                deferred
-                    .extend((!ends).then_some(object).filter(|_| file.language == Language::Go));
-            } else if node.span.start > at.end {
-                skipped.push(object);
-            }
+        if source.before_on_line(node.span.start).contains("defer ") {
+            deferred.push(object);
+        } else if node.span.start > at.end && !finals.iter().any(|it| it.contains(node.span)) {
+            skipped.push(object);
         }
     });
-    skipped.iter().any(|it| !deferred.contains(it))
+    skipped.iter().any(|it| has_word(earlier, it) && !deferred.contains(it))
 }
 
-pub fn is_caught(file: &File, at: Span) -> bool {
-    let around = file.module.ancestors(at).into_iter().rev();
-    around.take_while(|it| !matches!(it.kind, NodeKind::Function(_))).any(|it| {
-        matches!(&it.kind, NodeKind::Try { body, handlers, .. } if body.span.contains(at) && !handlers.is_empty())
-    })
+fn given_back(call: &Call) -> Option<&Node> {
+    let (object, method) = call.method()?;
+    let statement = call.positional(0).and_then(Node::as_text).map_or("", |it| it.as_str());
+    (GIVES_BACK.is_match(method.as_str()) || ENDS_TRANSACTION.is_match(statement)).then_some(object)
 }
 
 impl Refusal {
@@ -150,7 +139,9 @@ impl Refusal {
         match file.language {
             Language::Python => Some((self.in_python(file, at, edits), true)),
             // What a failing query does is to throw, and a handler expects that.
-            Language::JavaScript if holds_something(file, at) => is_caught(file, at)
+            Language::JavaScript if holds_something(file, at) => file
+                .module
+                .is_caught(at)
                 .then(|| (format!("throw new Error(\"{}\");", self.message), true)),
             Language::Go if holds_something(file, at) => None,
             Language::JavaScript => Some(self.in_javascript(file, function)),

@@ -141,4 +141,15 @@ impl Module {
         parts.reverse();
         parts.join(".")
     }
+
+    /// Whether its own function has a handler for what the code throws.
+    pub fn is_caught(&self, code: Span) -> bool {
+        let around = self.ancestors(code).into_iter().rev();
+        around.take_while(|it| !matches!(it.kind, NodeKind::Function(_))).any(|it| match &it.kind {
+            NodeKind::Try { body, handlers, .. } => {
+                body.span.contains(code) && !handlers.is_empty()
+            }
+            _ => false,
+        })
+    }
 }

@@ -9,7 +9,6 @@ use taint::Flow;
 use super::joint::{Form, Joint};
 use crate::fixes::imports::{Wanted, uses_library};
 use crate::fixes::layout::quoted_like;
-use crate::fixes::refusal::is_caught;
 use crate::fixes::{Edit, go, parts_of};
 
 /// A name that is resolved against `/` has no `..` left.
@@ -93,7 +92,7 @@ fn in_flask(joint: &Joint<'_>, call: &Call, sink: &Call) -> Option<Vec<Edit>> {
     let is_sent = sink.callee.as_name().is_some_and(|it| it == "send_file")
         && sink.arguments[0].value.span == span
         // For a missing file, it raises an error that the handler does not expect.
-        && !is_caught(file, span);
+        && !file.module.is_caught(span);
     if let (true, [folder, name]) = (is_sent && sink.positional(1).is_none(), &call.arguments[..]) {
         let mut edits = Wanted::member("flask", "send_from_directory").import(file, span)?;
         let operands = file.source.code(Span::new(folder.value.span.start, name.value.span.end));

@@ -23,8 +23,8 @@ pub static RULE: Rule = Rule {
 };
 
 const EXPLANATION: &str = r#"A variable that is forgotten in one environment then opens the route, and nothing shows it. The rule reports a refusal
-that depends on a secret from the environment being set, a comparison of a missing header with a missing secret, a guard that passes when it is not set, and a guard that passes
-when it catches an error.
+that depends on a secret from the environment being set, a guard that passes when it is not or when it catches an
+error, and a comparison in which a missing header equals a missing secret.
 
 ## Faulty
 

@@ -25,8 +25,8 @@ pub static RULE: Rule = Rule {
 };
 
 const EXPLANATION: &str = r#"The old query reached a record only if it was the caller's. Without that condition, anyone who can guess an id reaches
-it. A new refusal that compares the owner clears it. It is a warning if the function still names the owner elsewhere as often as
-before, or if the change adds some other check.
+it. A new refusal that compares the owner clears it. It is a warning if the function still names the owner elsewhere
+as often as before, or if the change adds some other check.
 
 ## Faulty
 

@@ -27,7 +27,8 @@ pub static RULE: Rule = Rule {
 
 const EXPLANATION: &str = r#"Whoever can call the route can then make themself an administrator, or write in another's name. The rule reports a
 user's `role`, `is_admin` and the like, and a new record's owner, if the value comes from the request and nothing on the
-way tests the caller's role or that value. That includes a field of a typed body or a serializer which is written whole.
+way tests the caller's role or that value. That includes a field of a typed body or a serializer which is
+written whole.
 
 ## Faulty
 

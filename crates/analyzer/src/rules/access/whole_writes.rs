@@ -4,7 +4,7 @@ use semantic::names::Symbol;
 use semantic::project::Project;
 use semantic::routes::Endpoint;
 use syntax::file::{File, Place};
-use syntax::ir::{Class, Node, NodeKind};
+use syntax::ir::{Class, Node, NodeKind, entry};
 use syntax::text::pattern::patterns;
 use syntax::text::words::{has_word, snake, words};
 
@@ -82,30 +82,27 @@ fn fields_of<'p>(
 }
 
 fn writes_whole<'p>(project: &'p Project<'p>, stage: &Stage<'p>) -> bool {
+    let is_input = |it: &Node| it.as_name().is_some() && stage.has_input(it);
     let is_whole = |node: &Node| {
-        match &node.kind {
-        NodeKind::Record(entries) => entries.iter().any(|it| matches!(&it.1.kind, NodeKind::Spread(it) if it.as_name().is_some() && stage.has_input(it)) || it.0.as_text().is_some_and(|key| key == "data") && it.1.as_name().is_some() && stage.has_input(&it.1)),
-        _ => node.as_name().is_some() && stage.has_input(node),
-    }
+        let NodeKind::Record(entries) = &node.kind else { return is_input(node) };
+        entry(node, "data").is_some_and(is_input)
+            || entries.iter().any(|it| matches!(&it.1.kind, NodeKind::Spread(it) if is_input(it)))
     };
-    let accesses = project.accesses_within(stage.file, stage.id);
+    let mut writes = project.accesses_within(stage.file, stage.id);
+    writes.retain(|it| it.action.writes());
     let mut found = false;
     stage.file.module.walk_function(stage.id, &mut |node| {
         let Some(call) = node.as_call() else { return };
         let name = call.callee.last_name().map(|it| snake(it)).unwrap_or_default();
-        let is_write =
-            accesses.iter().any(|it| it.action.writes() && it.place.span.contains(node.span));
-        let is_dumped = DUMPS.is_match(&name)
-            && call.keyword("include").is_none()
-            && call.method().is_some_and(|it| is_whole(it.0));
-        found |= is_dumped
-            || (is_write || COPIES.is_match(&name))
-                && call
-                    .arguments
-                    .last()
-                    .into_iter()
-                    .chain(call.arguments.first().filter(|_| !is_write))
-                    .any(|it| is_whole(&it.value));
+        let mut given = call.arguments.iter().map(|it| &it.value);
+        found |= if DUMPS.is_match(&name) {
+            call.keyword("include").is_none() && call.method().is_some_and(|it| is_input(it.0))
+        } else if COPIES.is_match(&name) {
+            given.any(is_whole)
+        } else {
+            writes.iter().any(|it| it.place.span.contains(node.span))
+                && given.next_back().is_some_and(is_whole)
+        };
     });
     found
 }

@@ -4,7 +4,7 @@ use cycle::{Kind, Severity};
 use petgraph::graphmap::DiGraphMap;
 use semantic::project::Project;
 use syntax::file::{File, Place};
-use syntax::ir::{Node, NodeKind, Span, TOP_LEVEL, Timing};
+use syntax::ir::{Call, Node, NodeKind, Span, TOP_LEVEL, Timing};
 
 use crate::change::scope::Scope;
 use crate::faults::candidate::Candidate;
@@ -152,9 +152,11 @@ fn eager_imports<'p>(
 /// Whether a package imports its own module after making what that needs, as Flask's blueprints do.
 /// The package always loads first, so the order is fixed.
 fn registers_parts(package: &File, import: Span, target: &str) -> bool {
+    let is_class =
+        |it: &Call| it.callee.last_name().is_some_and(|it| it.starts_with(char::is_uppercase));
     let makes_something = |it: &Node| {
         it.span.end <= import.start
-            && matches!(&it.kind, NodeKind::Assign(it) if it.value.as_call().is_some_and(|it| it.callee.last_name().is_some_and(|it| it.starts_with(char::is_uppercase))))
+            && matches!(&it.kind, NodeKind::Assign(it) if it.value.as_call().is_some_and(is_class))
     };
     package.path.strip_suffix("__init__.py").is_some_and(|folder| target.starts_with(folder))
         && package.module.functions[TOP_LEVEL].body.iter().any(makes_something)

@@ -2,11 +2,12 @@
 
 use cycle::{Kind, Severity, Side, files};
 use semantic::packages::read_text;
-use semantic::routes::Address;
+use semantic::routes::{Address, KNOWLEDGE};
 use syntax::Language;
 use syntax::declarations::marks::is_deprecation_notice;
 use syntax::file::File;
 use syntax::text::pattern::patterns;
+use syntax::text::words::snake;
 
 use super::notice::{self, Notices};
 use crate::change::scope::Scope;
@@ -99,6 +100,14 @@ fn check<'p>(scope: &Scope<'p>) -> Vec<Candidate<'p>> {
         is_kept.next() == Some(false) && !is_served && is_readable
     });
     gone.retain(|old| !added.iter().any(|new| new.may_serve(old)) && !is_retired(old));
+    // What was a router's place is now the start of its routes' paths.
+    gone.retain(|old| {
+        let start =
+            old.path.as_ref().filter(|_| KNOWLEDGE.routes.adders.is_match(snake(&old.handler)));
+        !start.is_some_and(|start| {
+            added.iter().flat_map(|it| &it.path).any(|it| it.starts_with(start))
+        })
+    });
     if gone.is_empty() || notice::bumps_major_version(scope.change) {
         return Vec::new();
     }

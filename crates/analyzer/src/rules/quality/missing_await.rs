@@ -215,8 +215,7 @@ impl<'p> Finder<'p> {
                         true,
                     ));
                 }
-                let is_unwatched =
-                    is_async(self.file, function) && self.is_unwatched(id, node, call);
+                let is_unwatched = is_async(self.file, function) && self.is_unwatched(node, call);
                 return is_unwatched.then(|| {
                     self.describe(id, node, call, "so nothing waits for it or sees it fail", false)
                 });
@@ -264,21 +263,14 @@ impl<'p> Finder<'p> {
     }
 
     /// Leaving a promise alone is common in JavaScript, so it takes a sign that this one was meant to be awaited.
-    fn is_unwatched(&self, id: FunctionId, node: &Node, call: &'p Call) -> bool {
-        let (source, function) = (&self.file.source, &self.file.module.functions[id]);
-        let is_tried = || {
-            let around = self.file.module.ancestors(node.span);
-            around.iter().any(|it| {
-                function.span.contains(it.span)
-                    && matches!(&it.kind, NodeKind::Try { body, handlers, .. } if !handlers.is_empty() && body.span.contains(node.span))
-            })
-        };
+    fn is_unwatched(&self, node: &Node, call: &'p Call) -> bool {
+        let source = &self.file.source;
         let is_awaited_elsewhere =
             || source.bare_text().contains(&format!("await {}(", source.code(call.callee.span)));
         self.coroutine(call).is_some_and(|callee| {
             holds(callee, |it| matches!(it, NodeKind::Await(_)))
                 && !holds(callee, |it| matches!(it, NodeKind::Try { .. }))
-        }) && (is_awaited_elsewhere() || is_tried())
+        }) && (is_awaited_elsewhere() || self.file.module.is_caught(node.span))
     }
 
     /// The asynchronous function that `call` is sure to reach.
