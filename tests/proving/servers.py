@@ -77,7 +77,7 @@ def databases(root: Path, with_mongo: bool) -> Iterator[dict[str, str]]:
         if with_mongo:
             start("mongod", "--dbpath", "mongo", "--bind_ip", "127.0.0.1", "--port", str(mongo), "--nounixsocket")
             with pymongo.MongoClient[dict[str, str]]("127.0.0.1", mongo) as client:
-                client.shop.users.insert_one({"token": "right"})
+                client.shop.users.insert_many([{"token": "right"}, {"name": "has no token"}])
         yield {
             "POSTGRES": address,
             "POSTGRES_PORT": str(postgres),

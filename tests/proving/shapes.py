@@ -107,7 +107,7 @@ SHAPES = {
     "unescaped": [Shape(text, ["a b"], hostile, sign="") for text, hostile in (
         (f"<p>{HOLE}</p>", [TAG]), (f"<p title='{HOLE}'>a</p>", ["' breach='1"]), (f"<script>{HOLE}</script>", ["breach()"]),
     )],
-    "filter": [Shape(HOLE, ['"right"', '"wrong"'], ['{"$ne": ""}', '{"$regex": "^r"}'], ("token", "secret"), sign="#found")],
+    "filter": [Shape(HOLE, ['"right"', '"wrong"'], ['{"$ne": ""}', '{"$regex": "^r"}', "null"], ("token", "secret"), sign="#found")],
     "loader": [Shape(HOLE, ["a: [1, 2.5, null]", "2020-01-01"], ["!!python/object/apply:operator.add [BRE, ACH]"])],
     "entity": [Shape(HOLE, ["<a>b &amp; c</a>", '<!DOCTYPE a [<!ENTITY e "own">]><a>b &e;</a>'], ['<!DOCTYPE a [<!ENTITY e SYSTEM "file://$ROOT/secret.txt">]><a>&e;</a>'])],
     "random": [Shape(HOLE, ["length"], ["guess"])],

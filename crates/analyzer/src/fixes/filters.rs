@@ -3,10 +3,15 @@
 use semantic::project::Project;
 use syntax::Language;
 use syntax::ir::*;
+use syntax::text::pattern::patterns;
 use taint::Flow;
 
 use super::layout::quoted_like;
 use super::{Edit, Fix};
+
+patterns! {
+    CREDENTIAL = r"(?i)token|passw|secret|session|(key|code|hash|otp|nonce)$";
+}
 
 pub fn compare_only(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
     let flow = flows.first().filter(|it| it.site == it.sink)?;
@@ -40,18 +45,26 @@ pub fn compare_only(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
     if !entries.iter().all(is_plain) || !flows.iter().all(is_found) {
         return None;
     }
-    let (before, after) = match file.language {
-        Language::JavaScript => ("{ $eq: ".to_owned(), " }"),
-        Language::Python => (quoted_like(file, "{\"$eq\": "), "}"),
+    let (before, not_null) = match file.language {
+        Language::JavaScript => ("{ $eq: ".to_owned(), ", $ne: null".to_owned()),
+        Language::Python => (quoted_like(file, "{\"$eq\": "), quoted_like(file, ", \"$ne\": None")),
         _ => return None,
     };
+    let close = if file.language == Language::Python { "}" } else { " }" };
     let values: Vec<_> =
         entries.iter().filter(|it| flows.iter().any(|flow| comes_by(&it.1, flow))).collect();
-    let edits = values.iter().flat_map(|(key, value)| match key.span.start == value.span.start {
-        true => {
-            Edit::wrap(value.span, format!("{}: {before}", file.source.code(value.span)), after)
+    let edits = values.iter().flat_map(|(key, value)| {
+        // A null equals the credential of everyone who has none.
+        let is_credential = key.as_text().is_some_and(|it| CREDENTIAL.is_match(it.as_str()));
+        let after = format!("{}{close}", if is_credential { &not_null } else { "" });
+        match key.span.start == value.span.start {
+            true => Edit::wrap(
+                value.span,
+                format!("{}: {before}", file.source.code(value.span)),
+                &after,
+            ),
+            false => Edit::wrap(value.span, &before, &after),
         }
-        false => Edit::wrap(value.span, &before, after),
     });
     // Mongoose reads a list as any of its items.
     let is_single = values

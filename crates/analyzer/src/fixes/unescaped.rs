@@ -29,7 +29,7 @@ pub fn show_as_text(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
     if holes.any(|it| file.language != Language::Template || it.place.file != file) {
         return None;
     }
-    if let Some(edits) = in_template(flow.sink) {
+    if let Some(edits) = in_template(flow.sink, flows.iter().all(|it| escapes_unasked(it))) {
         if ADDS_MARKUP.is_match(file.source.code(flow.sink.span).trim_start_matches('<')) {
             return None;
         }
@@ -78,24 +78,35 @@ fn is_plain<'p>(origins: Origins<'p>, file: &'p File, value: &'p Node) -> bool {
 fn passed<'p>(flow: &Flow<'p>) -> Option<(&'p File, &'p Node)> {
     let hole = flow.steps.iter().rfind(|it| matches!(it.kind, StepKind::Embedded(_)))?.place;
     let name = hole.file.source.code(hole.span);
-    let step = flow
-        .steps
-        .iter()
-        .rfind(|it| it.kind == StepKind::Passed && it.place.file != flow.sink.file)?;
-    let call = step.place.call()?;
+    let place = rendering(flow)?;
+    let call = place.call()?;
     let in_record = |it: &'p Argument| match &it.value.kind {
         NodeKind::Record(entries) => {
             entries.iter().find(|it| it.0.as_text().is_some_and(|it| it == name)).map(|it| &it.1)
         }
         _ => None,
     };
-    Some((
-        step.place.file,
-        call.keyword(name).or_else(|| call.arguments.iter().find_map(in_record))?,
-    ))
+    Some((place.file, call.keyword(name).or_else(|| call.arguments.iter().find_map(in_record))?))
 }
 
-fn in_template(Place { file, span }: Place<'_>) -> Option<Vec<Edit>> {
+fn rendering<'p>(flow: &Flow<'p>) -> Option<Place<'p>> {
+    let mut places = flow.steps.iter().filter(|it| it.kind == StepKind::Passed).map(|it| it.place);
+    places.rfind(|it| it.file != flow.sink.file)
+}
+
+/// Flask and Django do in an HTML file. Jinja on its own does not.
+fn escapes_unasked(flow: &Flow<'_>) -> bool {
+    let (template, call) = (flow.sink.file, rendering(flow).and_then(|it| it.call()));
+    let is_shortcut = |it: &Call| match super::called_name(it) {
+        Some(name) if name == "render" => it.method().is_none(),
+        name => name.is_some_and(|it| it == "render_template"),
+    };
+    call.is_some_and(is_shortcut)
+        && template.path.ends_with(".html")
+        && !template.source.code(Span::new(0, flow.sink.span.start)).contains("autoescape")
+}
+
+fn in_template(Place { file, span }: Place<'_>, escapes_unasked: bool) -> Option<Vec<Edit>> {
     let source = &file.source;
     if file.language != Language::Template
         && !syntax::languages::javascript::components::is_component(&file.path)
@@ -108,11 +119,11 @@ fn in_template(Place { file, span }: Place<'_>) -> Option<Vec<Edit>> {
     let mut marks = RAW.captures_iter(source.whole_lines(span).as_bytes());
     let found =
         marks.find(|it| it.get(0).map(span_of).map(shifted).is_some_and(|it| is_near(&it)))?;
-    let edit = |it: Span| {
-        Edit::replace(
-            it,
-            ESCAPING.iter().find(|own| own.0 == source.code(it)).map_or("", |it| it.1),
-        )
+    let edit = |it: Span| match source.code(it) {
+        code if code.ends_with("safe") && !escapes_unasked => {
+            Edit::replace(it, code.replace("safe", "escape"))
+        }
+        code => Edit::replace(it, ESCAPING.iter().find(|own| own.0 == code).map_or("", |it| it.1)),
     };
     let edits: Vec<_> =
         found.iter().skip(1).flatten().map(span_of).map(shifted).map(edit).collect();
