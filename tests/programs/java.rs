@@ -176,5 +176,5 @@ fn a_document_no_longer_reads_a_file() {
     };
     assert_eq!(with_note(), ["tea", "private"]);
     program.fix("xxe");
-    assert_eq!(with_note(), ["tea", "refused"]);
+    assert_eq!(with_note(), ["tea", ""]);
 }
