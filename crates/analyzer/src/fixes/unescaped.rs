@@ -98,7 +98,7 @@ fn rendering<'p>(flow: &Flow<'p>) -> Option<Place<'p>> {
 fn escapes_unasked(flow: &Flow<'_>) -> bool {
     let (template, call) = (flow.sink.file, rendering(flow).and_then(|it| it.call()));
     let is_shortcut = |it: &Call| match super::called_name(it) {
-        Some(name) if name == "render" => it.method().is_none(),
+        Some("render") => it.method().is_none(),
         name => name.is_some_and(|it| it == "render_template"),
     };
     call.is_some_and(is_shortcut)
