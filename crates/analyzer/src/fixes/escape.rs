@@ -146,15 +146,15 @@ impl<'f> Embedding<'f> {
             .any(|it| matches!(&it.kind, NodeKind::Assign(assign) if assign.target.span == span));
         // Two numbers before any text are added up.
         let first = &parts_of(self.whole)[..];
+        let may_be_number = |it| {
+            let origin = origins.of(self.file, it);
+            origin.texts.is_empty() && !origin.form.is(Sort::Text)
+        };
         let is_sum = self.is_operand
             && self.file.language == Language::JavaScript
             && first.len() > 1
             && first[..2].iter().any(|it| it.span == span)
-            && first[..2].iter().all(|it| {
-                it.as_text().is_none()
-                    && origins.of(self.file, it).texts.is_empty()
-                    && !origins.of(self.file, it).form.is(Sort::Text)
-            });
+            && first[..2].iter().all(|it| it.as_text().is_none() && may_be_number(it));
         let broken = self.before_line_breaks();
         let origin = origins.of(self.file, broken.unwrap_or(self.hole));
         let is_markup = origin.names.iter().any(|it| matches!(&*last_word(it), "html" | "markup"));

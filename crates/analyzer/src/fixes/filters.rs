@@ -45,12 +45,13 @@ pub fn compare_only(project: &Project<'_>, flows: &[&Flow<'_>]) -> Option<Fix> {
     if !entries.iter().all(is_plain) || !flows.iter().all(is_found) {
         return None;
     }
-    let (before, not_null) = match file.language {
-        Language::JavaScript => ("{ $eq: ".to_owned(), ", $ne: null".to_owned()),
-        Language::Python => (quoted_like(file, "{\"$eq\": "), quoted_like(file, ", \"$ne\": None")),
+    let (before, not_null, close) = match file.language {
+        Language::JavaScript => ("{ $eq: ".to_owned(), ", $ne: null".to_owned(), " }"),
+        Language::Python => {
+            (quoted_like(file, "{\"$eq\": "), quoted_like(file, ", \"$ne\": None"), "}")
+        }
         _ => return None,
     };
-    let close = if file.language == Language::Python { "}" } else { " }" };
     let values: Vec<_> =
         entries.iter().filter(|it| flows.iter().any(|flow| comes_by(&it.1, flow))).collect();
     let edits = values.iter().flat_map(|(key, value)| {

@@ -46,19 +46,17 @@ pub fn of_both_sides<'p>(
     let run = |project: &'p Project<'p>, functions: &[(&'p File, FunctionId)]| {
         analyse(scope, project, &unchanged_entries(scope, project, functions), &suspects, watcher)
     };
-    let mut later = run(new.project, &unchanged);
+    let later = run(new.project, &unchanged);
     for file in [after.unfinished, later.unfinished].concat() {
         skip(coverage, file);
     }
     // Most changes add no flow, and the few functions that hold one are enough to show it.
-    let mut earlier = run(old.project, &later.involved);
-    if after.flows.len() > before.flows.len() || !are_among(scope, &later.flows, &earlier.flows) {
-        earlier = run(old.project, &unchanged);
-    } else {
-        (earlier.flows, later.flows) = Default::default();
+    let adds_flow = after.flows.len() > before.flows.len()
+        || !are_among(scope, &later.flows, &run(old.project, &later.involved).flows);
+    if adds_flow {
+        before.flows.extend(run(old.project, &unchanged).flows);
+        after.flows.extend(later.flows);
     }
-    before.flows.append(&mut earlier.flows);
-    after.flows.append(&mut later.flows);
     (before.flows, after.flows)
 }
 

@@ -5,7 +5,7 @@ use semantic::project::Project;
 use semantic::records::{Access, Action};
 use syntax::Language;
 use syntax::file::{File, Place};
-use syntax::ir::{FunctionId, Node, NodeKind};
+use syntax::ir::{Call, Chain, FunctionId, Node, NodeKind};
 use syntax::text::pattern::patterns;
 use syntax::text::words::{has_word, snake};
 
@@ -13,7 +13,6 @@ use crate::faults::candidate::Candidate;
 use crate::fixes::imports::uses_library;
 use crate::rules::access::Table;
 use crate::rules::{Check, Rule};
-use syntax::ir::Chain;
 
 pub static RULE: Rule = Rule {
     name: "secret-in-response",
@@ -142,12 +141,8 @@ fn record_in<'p>(
 ) -> Option<Access<'p>> {
     let value = if let NodeKind::Await(inner) = &value.kind { inner } else { value };
     let fills = |it: &Access<'p>| {
-        let mut given = Chain::of(it.node)
-            .calls()
-            .filter_map(|it| it.1.positional(0))
-            .collect::<Vec<_>>()
-            .into_iter();
-        file.language == Language::Go && given.any(|it| it.as_name() == value.as_name())
+        let is_given = |call: &Call| call.positional(0).and_then(Node::as_name) == value.as_name();
+        file.language == Language::Go && Chain::of(it.node).calls().any(|it| is_given(it.1))
     };
     let is_it = |it: &Access<'p>| match value.as_name() {
         Some(name) => it.variable == Some(name) || fills(it),
